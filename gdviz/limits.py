@@ -1,0 +1,16 @@
+"""How much gdviz accepts. Each limit is set above real use, and refused quickly."""
+
+from gdviz.errors import InputError
+
+FILE_BYTES = 100 * 2**20  # packed or unpacked
+ROWS = 2_000_000
+WEIGHTS = 100
+STEPS = 100_000
+CELLS = 40_000_000  # rows × weights of one problem
+RECORDED = 60_000_000  # runs × steps × weights kept in memory
+WORK = 20_000_000_000  # numbers touched by one call: runs × steps × the cost of a step
+
+
+def require(amount: float, limit: int, what: str, remedy: str) -> None:
+    if amount > limit:
+        raise InputError(f"Too many {what}: {amount:,.0f}, and the limit is {limit:,}. {remedy}")

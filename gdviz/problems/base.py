@@ -1,0 +1,118 @@
+"""What every problem offers. Weights are shaped (..., d), so one method serves a point, a ladder or a surface."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gdviz.lazy import lazy
+from gdviz.problems.bowl import Bowl
+from gdviz.text import Notation
+
+Array = NDArray[np.float64]
+Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+Window = tuple[tuple[float, float], ...]  # the lowest and highest value of each weight
+
+
+@dataclass(frozen=True, eq=False)
+class Optimum:
+    """The best point known. `weights` is in the solver's coordinates, and None where there is no such point."""
+
+    kind: Literal["unique", "many", "numerical", "none", "unknown"]
+    weights: Array | None = None
+    loss: float | None = None
+    note: str = ""  # a sentence on why there are many or none, or on how it was found
+
+
+class Objective(ABC):
+    """A loss with its derivatives: all that a solver sees in one step."""
+
+    bowl: Bowl | None = None  # the exact geometry of a quadratic loss that has a minimum
+    quadratic: bool = False  # the Hessian is constant; a saddle is quadratic too
+
+    @abstractmethod
+    def loss(self, w: Array) -> Array:
+        """Shape (...). NaN outside the domain, and infinite on overflow."""
+
+    @abstractmethod
+    def gradient(self, w: Array) -> Array:
+        """Shape (..., d)."""
+
+    @abstractmethod
+    def hessian(self, w: Array) -> Array:
+        """Shape (..., d, d)."""
+
+    def newton_step(self, w: Array) -> Array:
+        """H⁺∇E: what Newton's method subtracts from w."""
+        if self.bowl:
+            return w - self.bowl.nearest(w)
+        hessian = self.hessian(w)
+        broken = ~np.isfinite(hessian).all(axis=(-2, -1))
+        inverse = np.linalg.pinv(np.where(broken[..., None, None], 0, hessian), hermitian=True)
+        return np.where(broken[..., None], np.nan, np.matvec(inverse, self.gradient(w)))
+
+
+class Problem(Objective):
+    """An objective with a name for each weight, an optimum and a place to start."""
+
+    convex: bool = False  # proven, so that every minimum is the best one
+    rows: int = 0  # training rows; a typed loss has none
+
+    @property
+    @abstractmethod
+    def size(self) -> int:
+        """The number of weights, d."""
+
+    @property
+    @abstractmethod
+    def cost(self) -> int:
+        """Roughly how many numbers one gradient at one point touches. Budgets are set in this unit."""
+
+    @abstractmethod
+    def find_optimum(self) -> Optimum: ...
+
+    @abstractmethod
+    def names(self, notation: Notation) -> list[str]:
+        """The symbol of each weight."""
+
+    @abstractmethod
+    def loss_formula(self, notation: Notation) -> str:
+        """The loss on one short line of plain text, such as `E = RSS / 2n`."""
+
+    @lazy
+    def optimum(self) -> Optimum:
+        with np.errstate(all="ignore"):
+            return self.find_optimum()
+
+    @property
+    def default_start(self) -> Array:
+        return np.zeros(self.size)
+
+    @property
+    def relief(self) -> float:
+        """A loss gap that is large for this problem, whatever the start. It guards verdicts against far starts."""
+        return np.inf
+
+    @property
+    def validation(self) -> Objective | None:
+        """The same loss on the held-out rows, if there are any."""
+        return None
+
+    def batch(self, rows: Indices) -> Objective:
+        """The same loss on some training rows alone."""
+        raise NotImplementedError
+
+    def coefficients(self, w: Array) -> Array:
+        """The solver's weights in the data's own units."""
+        return w
+
+    def weights_for(self, coefficients: Array) -> Array:
+        """The inverse of `coefficients`."""
+        return coefficients
+
+    def gap(self, w: Array) -> Array:
+        """E − E*, or plain E where no optimum is known."""
+        return self.bowl.gap(w) if self.bowl else self.loss(w) - (self.optimum.loss or 0.0)

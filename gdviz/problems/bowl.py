@@ -1,0 +1,67 @@
+"""The geometry of a quadratic loss that has a minimum."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gdviz.lazy import lazy
+
+Array = NDArray[np.float64]
+EPS = float(np.finfo(float).eps)
+
+
+def squared_norm(vectors: Array) -> Array:
+    # A product with ones is several times faster than a sum over a short last axis.
+    flat = np.square(vectors).reshape(-1, vectors.shape[-1])
+    return (flat @ np.ones(vectors.shape[-1])).reshape(vectors.shape[:-1])
+
+
+@dataclass(frozen=True, eq=False)
+class Bowl:
+    """E(w) = floor + ½‖factor · (w − centre)‖², so the Hessian is factorᵀ · factor."""
+
+    factor: Array  # (at least rank, d)
+    centre: Array  # (d,), one optimum
+    floor: float
+    flat: Array  # (d, d − rank), orthonormal directions along which the loss does not change
+
+    @lazy
+    def _spectrum(self) -> tuple[Array, Array]:
+        # With the large columns first, the small singular values keep their digits on raw data.
+        order = np.argsort(-np.abs(self.factor).max(axis=0))
+        _, singular, axes = np.linalg.svd(np.linalg.qr(self.factor[:, order], mode="r"))
+        rank = len(self.centre) - self.flat.shape[1]
+        return np.maximum(singular[:rank] ** 2, 1e-300), axes[:rank, np.argsort(order)].T
+
+    @property
+    def curvatures(self) -> Array:
+        """The Hessian's non-zero eigenvalues, from L down to μ."""
+        return self._spectrum[0]
+
+    @property
+    def axes(self) -> Array:
+        """(d, rank): the matching eigenvectors."""
+        return self._spectrum[1]
+
+    @property
+    def condition(self) -> float:
+        return float(self.curvatures[0]) / float(self.curvatures[-1])
+
+    @lazy
+    def rounding(self) -> float:
+        """The loss gap that rounding alone can cause."""
+        terms = np.abs(self.factor) @ np.abs(self.centre)
+        return max(4 * EPS * abs(self.floor), float(squared_norm(16 * EPS * terms)))
+
+    def components(self, w: Array) -> Array:
+        """The error w − w* along each axis."""
+        return (w - self.centre) @ self.axes
+
+    def nearest(self, w: Array) -> Array:
+        """The optimum closest to w."""
+        return self.centre + (w - self.centre) @ self.flat @ self.flat.T
+
+    def gap(self, w: Array) -> Array:
+        errors = (w - self.centre).reshape(-1, len(self.centre))
+        return squared_norm(errors @ self.factor.T).reshape(w.shape[:-1]) / 2
