@@ -1,0 +1,60 @@
+"""A file's cells as text, before it is known which of them are the table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from gdviz import limits
+from gdviz.data.cells import Cells, Mask, Rows, as_cells, is_filled
+
+COLUMNS = 2000
+SPARE_LINES = 1000  # for titles, the header and footers, on top of the limit on rows
+
+
+def require_size(rows: int, columns: int) -> None:
+    if rows > limits.ROWS + SPARE_LINES:
+        limits.require(rows, limits.ROWS, "rows", "Use a sample of them.")
+    limits.require(columns, COLUMNS, "columns", "Keep only those you need, with one row for each case.")
+    limits.require(rows * columns, limits.CELLS, "cells", "Keep only the rows and columns you need.")
+
+
+def transposed(rows: Sequence[Sequence[str]]) -> list[Cells]:
+    require_size(len(rows), max(map(len, rows), default=0))
+    return [as_cells(column) for column in zip_longest(*rows, fillvalue="")]
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    columns: list[Cells]
+    lines: Rows  # each row's line in the file, from 1
+    widths: Rows  # how many cells each row was written with
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def __getitem__(self, rows: slice | Rows | Mask) -> "Grid":
+        if isinstance(rows, slice):
+            return Grid([column[rows] for column in self.columns], self.lines[rows], self.widths[rows])
+        if rows.dtype == bool and rows.all():
+            return self
+        places = np.arange(len(self))[rows]
+        return Grid([column.take(places) for column in self.columns], self.lines[rows], self.widths[rows])
+
+    def row(self, index: int) -> list[str]:
+        return [column[int(index)].as_py() for column in self.columns]
+
+    def flat(self) -> Cells:
+        """All cells, column after column."""
+        return pa.concat_arrays(self.columns)
+
+    def tidied(self) -> "Grid":
+        """Without empty rows, and without blanks around the cells."""
+        columns = [pc.utf8_trim(column, " \t\n\xa0\u202f\u200b\ufeff\x1a\x0c") for column in self.columns]
+        filled = np.zeros(len(self), bool)
+        for column in columns:
+            filled |= is_filled(column)
+        return Grid(columns, self.lines, self.widths)[filled]

@@ -1,0 +1,103 @@
+"""Excel and OpenDocument workbooks: their sheets, and one sheet's cells as text."""
+
+import io
+import re
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
+
+from gdviz import limits
+from gdviz.data.cells import quoted
+from gdviz.data.grid import Grid, require_size, transposed
+from gdviz.data.layout import value_columns
+from gdviz.errors import InputError
+from gdviz.text import listing
+
+ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+
+
+def is_workbook(raw: bytes) -> bool:
+    return raw.startswith((ZIP, OLD_EXCEL))
+
+
+def read_workbook(raw: bytes, sheet: str | None, skip: int) -> tuple[Grid, str, tuple[str, ...]]:
+    """The cells of `sheet`, or of the first sheet with a table of numbers; its name; and all the names."""
+    with _refusing_damage():
+        if raw.startswith(ZIP):
+            _require_modest(zipfile.ZipFile(io.BytesIO(raw)))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
+    sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
+    names = tuple(each.name for each in sheets)
+    if not names:
+        raise InputError("This workbook has no sheet of cells. Choose another file.")
+    if sheet is not None:
+        wanted = [name for name in names if name.strip().casefold() == sheet.strip().casefold()]
+        if not wanted:
+            raise InputError(
+                f"There is no sheet {quoted(sheet)}. The sheets are {listing(map(quoted, names))}."
+            )
+    else:
+        wanted = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible] or list(names)
+    tried = []
+    for name in wanted:
+        grid = _cells(book, name, skip)
+        tried.append((min(len(value_columns(grid)), 2), len(grid), name, grid))
+        if tried[-1][0] == 2 and len(grid) > 3:
+            break
+    *_, name, grid = max(tried, key=lambda each: each[:2])
+    return grid, name, names
+
+
+@contextmanager
+def _refusing_damage() -> Iterator[None]:
+    try:
+        yield
+    except (InputError, KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # a panic in calamine's Rust is not an Exception
+        raise InputError(
+            "This file is not a workbook that can be opened: it may be damaged, locked by a password, "
+            "or an archive. Save the table again as .xlsx or CSV."
+        ) from error
+
+
+def _require_modest(archive: zipfile.ZipFile) -> None:
+    """A sheet is loaded as a full rectangle, so two far-apart cells could fill the memory."""
+    unpacked = sum(member.file_size for member in archive.infolist())
+    limits.require(unpacked, limits.FILE_BYTES, "bytes in the unpacked workbook", "Save the sheet as CSV.")
+    for member in archive.infolist():
+        if "sheets/" in member.filename and member.filename.endswith(".xml"):
+            xml = archive.read(member)
+            filled = rb""" r=["']%b["'][^>/]*>"""
+            letters = set(re.findall(filled % rb"([A-Z]+)\d+", xml))
+            rows = max(map(int, re.findall(filled % rb"[A-Z]+(\d+)", xml)), default=0)
+            limits.require(
+                rows * max(map(_column_number, letters), default=0),
+                limits.CELLS,
+                "cells between the corners of a sheet",
+                "Delete the stray cells far from the table, or save the sheet as CSV.",
+            )
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters[:9])))
+
+
+def _cells(book: CalamineWorkbook, name: str, skip: int) -> Grid:
+    with _refusing_damage():
+        sheet = book.get_sheet_by_name(name)
+        require_size(sheet.height, sheet.width)
+        rows = [list(map(_written, row)) for row in sheet.to_python(preserve_errors=True)]
+    lines = np.arange(1, len(rows) + 1) + (sheet.start or (0, 0))[0]
+    return Grid(transposed(rows), lines, np.full(len(rows), sheet.width))[lines > skip].tidied()
+
+
+def _written(cell: object) -> str:
+    if isinstance(cell, float):
+        text = repr(cell)
+        # With an exponent, a true 1.234 is never taken for someone's way of writing 1234.
+        return text[:-2] if text.endswith(".0") else text if "e" in text else text + "e0"
+    return cell.value if isinstance(cell, CellError) else str(cell)
