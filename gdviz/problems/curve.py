@@ -1,0 +1,209 @@
+"""Least squares for a typed model, such as tanh(w0·x) + tanh(w1·x)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gdviz.errors import InputError
+from gdviz.lazy import lazy
+from gdviz.problems import survey
+from gdviz.problems.base import Array, Indices, Objective, Optimum, Window
+from gdviz.problems.chunks import chunked
+from gdviz.problems.fit import CONVENTIONS, Fit
+from gdviz.problems.model import Model
+from gdviz.problems.search import distinct, sink
+from gdviz.problems.typeset import MathML, labels
+from gdviz.text import Notation
+
+SEARCH_ROWS = 200  # the search runs on this many rows, and its best results are polished on all
+
+
+class Misfit(Objective):
+    """A convention's multiple of the residual sum of squares, on some rows."""
+
+    def __init__(self, model: Model, x: Array, y: Array, convention: str) -> None:
+        self.model, self.x, self.y = model, x, y
+        self.factor = CONVENTIONS[convention].factor(len(y))
+
+    def loss(self, w: Array) -> Array:
+        return chunked(self._loss, w, len(self.y))
+
+    def gradient(self, w: Array) -> Array:
+        return chunked(self._gradient, w, len(self.y))
+
+    def hessian(self, w: Array) -> Array:
+        return chunked(self._hessian, w, len(self.y) * self.model.size)
+
+    def _loss(self, w: Array) -> Array:
+        errors = self.model.evaluate(w, self.x)[:, 0] - self.y
+        return self.factor * np.vecdot(errors, errors)
+
+    def _gradient(self, w: Array) -> Array:
+        table = self.model.evaluate(w, self.x, order=1)
+        return 2 * self.factor * np.vecdot(table[:, 1:], table[:, :1] - self.y)
+
+    def _hessian(self, w: Array) -> Array:
+        table, d = self.model.evaluate(w, self.x, order=2), self.model.size
+        slopes, (rows, columns) = table[:, 1 : d + 1], self.model.bent
+        hessian = slopes @ slopes.mT
+        hessian[:, rows, columns] += np.vecdot(table[:, d + 1 :], table[:, :1] - self.y)
+        hessian[:, columns, rows] = hessian[:, rows, columns]
+        return 2 * self.factor * hessian
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Curve(Fit):
+    """In `model`, x or a column's own name is the data, and every other variable is a weight."""
+
+    model: str
+    convention: str = "half_mse"
+
+    def __post_init__(self) -> None:
+        with np.errstate(all="ignore"):
+            if not len(self._guesses):
+                raise InputError(
+                    f"The model has no finite value on some rows of {', '.join(self.sample.x_names)}, whatever weights "
+                    "were tried. Check its roots, logarithms and divisions against the data."
+                )
+
+    @lazy
+    def _model(self) -> Model:
+        return Model(self.model, self.sample.x_names)
+
+    @lazy
+    def _training(self) -> Misfit:
+        return Misfit(self._model, self.sample.x, self.sample.y, self.convention)
+
+    @property
+    def size(self) -> int:
+        return self._model.size
+
+    @property
+    def cost(self) -> int:
+        return self.rows * self._model.cost
+
+    def loss(self, w: Array) -> Array:
+        return self._training.loss(w)
+
+    def gradient(self, w: Array) -> Array:
+        return self._training.gradient(w)
+
+    def hessian(self, w: Array) -> Array:
+        return self._training.hessian(w)
+
+    def batch(self, rows: Indices) -> Misfit:
+        return Misfit(self._model, self.sample.x[rows], self.sample.y[rows], self.convention)
+
+    @lazy
+    def validation(self) -> Objective | None:  # type: ignore[override]
+        return self.held_out and Misfit(self._model, self.held_out.x, self.held_out.y, self.convention)
+
+    @np.errstate(all="ignore")
+    def predict(self, w: Array, x: Array) -> Array:
+        return chunked(lambda points: self._model.evaluate(points, x)[:, 0], w, len(x))
+
+    @np.errstate(all="ignore")
+    def parts(self, w: Array, x: Array) -> Array:
+        """(..., terms, m): the model's units, if it is a sum of two to four of them."""
+        return chunked(lambda points: self._model.parts(points, x), w, len(x))
+
+    def names(self, notation: Notation) -> list[str]:
+        return list(labels(self._model.weights, notation).values())
+
+    def loss_formula(self, notation: Notation) -> str:
+        return f"{notation.E} = {CONVENTIONS[self.convention].formula}"
+
+    def mathml(self, notation: Notation) -> list[str]:
+        """The model ŷ, then its partial derivative by each weight."""
+        model = self._model
+        pen = MathML(labels(list(model.columns), Notation("w", "", "")) | labels(model.weights, notation))
+        return pen.equations("ŷ", model.value, dict(zip(model.weights, model.slopes, strict=True)))
+
+    @lazy
+    def _spread(self) -> float:
+        """A large error, in the units of y."""
+        y = self.sample.y
+        return float(y.std() if np.ptp(y) else abs(y[0]) or 1)
+
+    @property
+    def relief(self) -> float:
+        """The loss of predicting the mean."""
+        return self._training.factor * self.rows * self._spread**2
+
+    def _some_rows(self, count: int) -> Misfit:
+        """A fixed random choice of rows, with the extremes of x, where the domain is likeliest to end."""
+        if self.rows <= count:
+            return self._training
+        chosen = np.random.default_rng(0).choice(self.rows, count, replace=False)
+        return self.batch(np.unique([*chosen, *self.sample.x.argmin(axis=0), *self.sample.x.argmax(axis=0)]))
+
+    @lazy
+    def _guesses(self) -> Array:
+        """Starts in the data's units, best first. Weights that enter linearly are solved for, not guessed."""
+        model, few, rng = self._model, self._some_rows(SEARCH_ROWS // 2), np.random.default_rng(0)
+        shape = (3000 if len(model.linear) < model.size else 1, model.size)
+        x = few.x[rng.integers(len(few.y), size=shape), rng.integers(few.x.shape[1], size=shape)]
+        span = rng.choice(np.where(np.ptp(few.x, axis=0) > 0, np.ptp(few.x, axis=0), 1), shape)
+        size = 10 ** rng.uniform(-1, 1, shape) * rng.choice([1, 1, -1], shape)
+        height = rng.choice(few.y, shape)
+        choices = [
+            size,
+            size,
+            size / span,
+            10 * size / span,
+            size * span / 5,
+            x,
+            size / span**2,
+            size / x,
+            height,
+        ]
+        w = np.choose(rng.integers(len(choices), size=shape), choices)
+        w = chunked(lambda points: model.solve_linear(points, few.x, few.y), w, len(few.y))
+        loss = np.where(model.aliased(w, few.x, self.rows), 1e6, 1) * few.loss(w)
+        return w[np.argsort(loss)[: np.isfinite(loss).sum()]]
+
+    def _scales(self, w: Array) -> Array:
+        """How far each weight must move to change the predictions by the spread of y."""
+        slopes = self._model.evaluate(w, self._some_rows(SEARCH_ROWS).x, order=1)[:, 1:]
+        scales = self._spread / np.sqrt(np.mean(slopes**2, axis=-1))
+        limit = np.where(
+            np.isin(np.arange(self.size), self._model.linear) | (np.abs(w) < 1e-6 * scales),
+            np.inf,
+            10 * np.abs(w),
+        )
+        scales = np.minimum(scales, limit)
+        return np.where(np.isfinite(scales) & (scales > 0), scales, np.where(w == 0, 1, np.abs(w)))
+
+    @lazy
+    def _ends(self) -> tuple[Array, Array]:
+        """The lowest points that descents from the best guesses reach, with their scales."""
+        few, tie = self._some_rows(SEARCH_ROWS), 1e-12 * self.relief
+        w = self._guesses[:200]
+        w = w[distinct(w, np.abs(w[0]) + self._scales(w[:1])[0], 0.02, most=40 if self.size <= 6 else 16)]
+        rounds = [(few, 40, 40), (few, 12, 150)]
+        rounds += [(self._some_rows(5000), 4, 40), (self._training, 1, 20)] if self.rows > SEARCH_ROWS else []
+        for rows, kept, steps in rounds:
+            w = sink(rows, w[:kept], 4 * self._scales(w[:kept]), steps)
+            w, scales = survey.ranked(rows, w, self._scales(w), tie)
+        return w, scales
+
+    def find_optimum(self) -> Optimum:
+        ends, scales = self._ends
+        judge = self._training
+        best = survey.best_minimum(judge, ends, scales, 1e-12 * self.relief)
+        return survey.found(judge, *best) if best else survey.without_minimum(judge, ends[0], scales[0])
+
+    @lazy
+    def _focus(self) -> Array:
+        return self._guesses[0] if self.optimum.weights is None else self.optimum.weights
+
+    @lazy
+    @np.errstate(all="ignore")
+    def window(self) -> Window:
+        reach = 1.5 * self._scales(self._focus[None])[0]
+        return survey.window_of(self._focus - reach, self._focus + reach)
+
+    @lazy
+    @np.errstate(all="ignore")
+    def default_start(self) -> Array:  # type: ignore[override]
+        return survey.good_start(self._some_rows(SEARCH_ROWS), self.window, self._focus)
