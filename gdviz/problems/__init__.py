@@ -1,0 +1,1 @@
+"""Losses to descend: least squares, logistic regression, typed models and typed losses."""

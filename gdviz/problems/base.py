@@ -97,6 +97,16 @@ class Problem(Objective):
         return np.inf
 
     @property
+    def window(self) -> Window | None:
+        """Where the landscape is worth looking at. A bowl needs none: it is framed by its level sets."""
+        return None
+
+    @property
+    def flat(self) -> Array:
+        """(d, k): orthonormal directions along which the loss never changes."""
+        return self.bowl.flat if self.bowl else np.zeros((self.size, 0))
+
+    @property
     def validation(self) -> Objective | None:
         """The same loss on the held-out rows, if there are any."""
         return None
@@ -104,6 +114,10 @@ class Problem(Objective):
     def batch(self, rows: Indices) -> Objective:
         """The same loss on some training rows alone."""
         raise NotImplementedError
+
+    def batch_share(self, rows: int) -> float:
+        """The mean loss of a batch of so many rows, as a share of the whole loss."""
+        return 1.0
 
     def coefficients(self, w: Array) -> Array:
         """The solver's weights in the data's own units."""

@@ -63,5 +63,10 @@ class Bowl:
         return self.centre + (w - self.centre) @ self.flat @ self.flat.T
 
     def gap(self, w: Array) -> Array:
-        errors = (w - self.centre).reshape(-1, len(self.centre))
-        return squared_norm(errors @ self.factor.T).reshape(w.shape[:-1]) / 2
+        return self.gap_of(w - self.centre)
+
+    def gap_of(self, errors: Array) -> Array:
+        """How far the loss is above the floor, this far from the centre."""
+        return (
+            squared_norm(errors.reshape(-1, len(self.centre)) @ self.factor.T).reshape(errors.shape[:-1]) / 2
+        )

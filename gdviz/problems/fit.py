@@ -61,7 +61,9 @@ class WeightedSum(Fit):
 
     def __post_init__(self) -> None:
         if self.degree > 1 and len(self.sample.x_names) > 1:
-            raise InputError("A degree above 1 takes the powers of a single column. Choose one x, or degree 1.")
+            raise InputError(
+                "A degree above 1 takes the powers of a single column. Choose one x, or degree 1."
+            )
         if self.scaling == "center" and not self.intercept:
             raise InputError("Centring needs an intercept to absorb the shift. Turn it on, or do not centre.")
         limits.require(self.size, limits.WEIGHTS, "weights", "Choose fewer columns or a lower degree.")

@@ -1,0 +1,166 @@
+"""The validated settings of one run."""
+
+import difflib
+from collections.abc import Callable
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+
+from gdviz import limits
+from gdviz.errors import InputError
+from gdviz.problems.base import Array
+from gdviz.solvers import KNOBS, SOLVERS, Solver
+
+# The factor on the rate at steps t, given the schedule's period and the length of the run.
+SCHEDULES: dict[str, tuple[str, Callable[[Array, int, int], Array]]] = {
+    "constant": ("Constant", lambda t, period, steps: np.ones_like(t)),
+    "step": ("Halve every period", lambda t, period, steps: 0.5 ** (t // period)),
+    "inverse": ("1 / (1 + t/period)", lambda t, period, steps: 1 / (1 + t / period)),
+    "cosine": ("Cosine, down to 0", lambda t, period, steps: (1 + np.cos(np.pi * t / max(steps, 1))) / 2),
+    "warmup": ("Warm up for a period", lambda t, period, steps: np.minimum(1, (t + 1) / period)),
+}
+
+
+def read_number(value: Any) -> Any:
+    """Read a number as people type it: 0.499, 0,499, 3e-7 or 8/17."""
+    if not isinstance(value, str):
+        return value
+    top, slash, bottom = value.replace("−", "-").replace(",", ".").partition("/")
+    try:
+        return float(top) / float(bottom) if slash else float(top)
+    except (ValueError, ZeroDivisionError):
+        raise ValueError("it should be a number such as 0.01, 3e-7 or 8/17") from None
+
+
+Number = Annotated[float, BeforeValidator(read_number)]
+Seed = Annotated[int, Field(ge=0, lt=2**32)]
+
+
+class Frozen(BaseModel):
+    """Settings that are checked whenever they are made or changed."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    @classmethod
+    def of(cls, /, **values: Any) -> Self:
+        try:
+            return cls(**values)
+        except ValidationError as error:
+            raise InputError(complaint(error)) from None
+
+    def but(self, /, **changes: Any) -> Self:
+        return self.of(**{**dict(self), **changes})
+
+
+def complaint(error: ValidationError) -> str:
+    """Pydantic's first objection, as a sentence."""
+    first = error.errors()[0]
+    field = next((part for part in reversed(first["loc"]) if str(part).isidentifier()), None)
+    name = {"lr": "The learning rate", "start": "The start"}.get(str(field), str(field)[:60])
+    reason = first["msg"].removeprefix("Value error, ").replace("Input should", "it should").rstrip(".")
+    if first["type"] == "extra_forbidden":
+        return f"There is no setting called {name}."
+    if first["type"] == "missing":
+        return f"{name} is missing."
+    if field is None or isinstance(first.get("ctx", {}).get("error"), InputError):
+        return f"{reason}."
+    return f"{name} cannot be {repr(first['input'])[:60]}: {reason[0].lower()}{reason[1:]}."
+
+
+class Settings(Frozen):
+    solver: str = Field("gd", description="The update rule.")
+    lr: Annotated[Number, Field(ge=1e-300, le=1e300)] | None = Field(None, description="The learning rate.")
+    start: tuple[Number, ...] | None = Field(None, description="The first weights.")
+    random_start: bool = Field(False, description="Draw the start at random.")
+    steps: int = Field(200, ge=0, le=limits.STEPS, description="How many updates to make.")
+    seed: Seed = Field(0, description="Seeds a random start and the order of the rows.")
+    batch_size: int | None = Field(None, ge=1, description="Rows per step.")
+    order: Literal["shuffle", "random", "fixed"] = Field("shuffle", description="How batches are drawn.")
+    schedule: str = Field("constant", description=f"How the rate changes: {', '.join(SCHEDULES)}.")
+    period: int = Field(100, ge=1, le=10**9, description="The schedule's time scale, in steps.")
+    tolerance: Annotated[Number, Field(gt=0, lt=1)] | None = Field(
+        None, description="Stop when the gradient is this share of the start's."
+    )
+    patience: int | None = Field(
+        None,
+        ge=1,
+        le=limits.STEPS,
+        description="Stop when the validation loss has not improved for so many steps.",
+    )
+    knobs: dict[str, Number] = Field({}, validate_default=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_shorthand(cls, values: Any) -> Any:
+        """Accept start="random", a typed or bare start, and knobs given by name."""
+        if not isinstance(values, dict):
+            return values
+        values, start = dict(values), values.get("start")
+        if named := {name: values.pop(name) for name in KNOBS if name in values}:
+            values["knobs"] = named
+        if isinstance(start, str) and start.strip().lower() == "random":
+            return values | {"start": None, "random_start": True}
+        if isinstance(start, str):
+            text = start.strip("()[] ")
+            return values | {"start": text.split(";") if ";" in text else text.replace(",", " ").split()}
+        return values | {"start": [start]} if isinstance(start, int | float) else values
+
+    @field_validator("lr", mode="before")
+    @classmethod
+    def _positive(cls, value: Any) -> Any:
+        value = read_number(value)
+        if isinstance(value, int | float) and value <= 0:
+            raise ValueError("it should be above 0, such as 0.01")
+        return value
+
+    @field_validator("solver", "schedule")
+    @classmethod
+    def _known(cls, name: str, info: Any) -> str:
+        choices = list(SOLVERS if info.field_name == "solver" else SCHEDULES)
+        name = {"1/t": "inverse", "warm-up": "warmup"}.get(name, name.strip().lower())
+        if name not in choices:
+            hint = "".join(f"Did you mean {close}? " for close in difflib.get_close_matches(name, choices, 1))
+            raise InputError(
+                f"There is no {info.field_name} {name[:40]!r}. {hint}Choose from {', '.join(choices)}."
+            )
+        return name
+
+    @field_validator("knobs")
+    @classmethod
+    def _fill_knobs(cls, knobs: dict[str, float], info: Any) -> dict[str, float]:
+        """Spell out every knob, so that a saved scene does not depend on the defaults."""
+        solver = SOLVERS[info.data.get("solver", "gd")]
+        for name, value in knobs.items():
+            if name not in solver.knobs:
+                raise InputError(
+                    f"{solver.name} has no {name[:40]}. Its knobs: {', '.join(solver.knobs) or 'none'}."
+                )
+            if not KNOBS[name].low <= value <= KNOBS[name].high:
+                raise InputError(
+                    f"{name} cannot be {value}: keep it from {KNOBS[name].low} to {KNOBS[name].high}."
+                )
+        return solver.knobs | knobs
+
+    @property
+    def rule(self) -> Solver:
+        return SOLVERS[self.solver]
+
+    def rate_factors(self) -> Array:
+        """What the schedule multiplies the rate by, at each step."""
+        return SCHEDULES[self.schedule][1](np.arange(self.steps, dtype=float), self.period, self.steps)
+
+    def rows_per_step(self, rows: int) -> int:
+        return min(rows, self.batch_size or self.rule.batch_size or rows)
+
+    def is_stochastic(self, rows: int) -> bool:
+        drawn = self.order == "random" and bool(self.batch_size or self.rule.batch_size)
+        return rows > 1 and self.solver != "closed_form" and (drawn or self.rows_per_step(rows) < rows)

@@ -1,0 +1,7 @@
+"""Update rules. Importing a module registers its solvers, in the order of the menu."""
+
+# isort: off
+from gdviz.solvers import plain, momentum, adaptive, curvature  # noqa: F401
+from gdviz.solvers.base import KNOBS, SOLVERS, Solver
+
+__all__ = ["KNOBS", "SOLVERS", "Solver"]

@@ -1,0 +1,117 @@
+"""Scenes as files and as links. Every setting is written out, so a new default changes no saved scene."""
+
+import base64
+import json
+import zlib
+from typing import Any
+
+from gdviz import limits
+from gdviz.errors import InputError
+from gdviz.scene import Scene
+from gdviz.table import Table
+
+FORMAT = "gdviz scene"
+LINK_CHARACTERS = 6000  # proxies refuse addresses from about 8,000
+LINK_CELLS = 5000
+UNPACKED_LINK_BYTES = 2**20
+WHOLE_TABLE_CELLS = 1_000_000
+
+
+class MissingData(InputError):
+    """A link whose data was too large to travel in it."""
+
+    def __init__(self, document: dict[str, Any], name: str, digest: str) -> None:
+        super().__init__(
+            f"This link shows the data in {name[:100]}, which is too large to travel in a link. "
+            "Drop that file, or the scene file, into the sidebar."
+        )
+        self.document, self.digest = document, digest
+
+    def given(self, table: Table) -> Scene | None:
+        """The link's scene, if this is the table that it was made with."""
+        if table.digest != self.digest:
+            return None
+        return Scene.of(**self.document | {"data": self.document["data"] | {"table": table}})
+
+
+def slimmed(scene: Scene) -> Scene:
+    """The same scene without the columns that it does not use."""
+    table, model = scene.data.table, scene.model
+    if not table:
+        return scene
+    used = [name for name in table.frame if name in (*model.x, model.y)]
+    return scene.changed(data={"table": table.only(used) if used and model.kind != "formula" else None})
+
+
+def to_file(scene: Scene) -> bytes:
+    if scene.data.table and scene.data.table.frame.size > WHOLE_TABLE_CELLS:
+        scene = slimmed(scene)
+    return json.dumps({"format": FORMAT, **scene.model_dump(mode="json")}, separators=(",", ":")).encode()
+
+
+def is_scene(raw: bytes) -> bool:
+    return raw[:100].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{")
+
+
+def from_file(raw: bytes) -> Scene:
+    limits.require(len(raw), limits.FILE_BYTES, "bytes in the scene file", "Save it with fewer rows.")
+    document = _parsed(
+        raw, "This file is not a whole gdviz scene. Save it again, or give a table of numbers."
+    )
+    if document.pop("format", None) != FORMAT:
+        raise InputError(
+            "This JSON file is not a gdviz scene. Give data as a table: CSV, text or a workbook."
+        )
+    return Scene.of(**document)
+
+
+def pack(document: dict[str, Any]) -> str:
+    packed = zlib.compress(json.dumps(document, separators=(",", ":")).encode(), 9)
+    return base64.urlsafe_b64encode(packed).decode().rstrip("=")
+
+
+def unpack(text: str) -> dict[str, Any]:
+    damaged = "This link is damaged, perhaps cut short when it was copied. Ask for it again."
+    try:
+        unpacker = zlib.decompressobj()
+        raw = unpacker.decompress(
+            base64.urlsafe_b64decode(text[: 4 * LINK_CHARACTERS] + "=="), UNPACKED_LINK_BYTES
+        )
+    except (ValueError, zlib.error):
+        raise InputError(damaged) from None
+    if not unpacker.eof:
+        raise InputError(damaged)
+    return _parsed(raw, damaged)
+
+
+def to_link(scene: Scene) -> tuple[str, bool]:
+    """The text for the address, and whether the data travels in it."""
+    table = scene.data.table
+    for candidate in (scene, slimmed(scene)) if table else (scene,):
+        if not candidate.data.table or candidate.data.table.frame.size <= LINK_CELLS:
+            text = pack(candidate.model_dump(mode="json"))
+            if len(text) <= LINK_CHARACTERS or not table:
+                return text, True
+    assert table
+    document = scene.changed(data={"table": None}).model_dump(mode="json")
+    return pack(document | {"needs": [table.name, table.digest]}), False
+
+
+def from_link(text: str) -> Scene:
+    document = unpack(text)
+    needs = document.pop("needs", None)
+    scene = Scene.of(**document)
+    match needs:
+        case [str(name), str(digest)]:
+            raise MissingData(scene.model_dump(), name, digest)
+    return scene
+
+
+def _parsed(raw: bytes, complaint: str) -> dict[str, Any]:
+    try:
+        document = json.loads(raw)
+    except (ValueError, RecursionError):
+        raise InputError(complaint) from None
+    if not isinstance(document, dict):
+        raise InputError(complaint)
+    return document

@@ -1,0 +1,78 @@
+"""A user's own table, as a scene holds and stores it."""
+
+import hashlib
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pydantic import BaseModel, ConfigDict, Field
+
+from gdviz import limits
+from gdviz.errors import InputError
+from gdviz.lazy import lazy
+
+
+class Stored(BaseModel):
+    """A table in a scene file: lists of numbers or of text, with dates as ISO text."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    name: str = Field("table", max_length=300)
+    columns: dict[str, list[float | None] | list[str | None]] = Field(min_length=1, max_length=2000)
+    dates: list[str] = []
+
+
+class Table:
+    """The frame is never changed in place. Two tables are equal when their contents are."""
+
+    def __init__(self, name: str, frame: pd.DataFrame, notes: Iterable[str] = ()) -> None:
+        self.name, self.frame, self.notes = name[:300], frame, tuple(notes)
+
+    @lazy
+    def digest(self) -> str:
+        digest = hashlib.sha256(
+            repr([(name, column.dtype.kind) for name, column in self.frame.items()]).encode()
+        )
+        for _, column in self.frame.items():
+            if column.dtype.kind == "f":  # gaps differ in their bits, so give them all the same ones
+                digest.update(np.where(column.isna(), np.nan, column).tobytes())
+            else:
+                digest.update(pd.util.hash_array(column.astype(str).fillna("").to_numpy(object)).tobytes())
+        return digest.hexdigest()[:32]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Table) and (self.name, self.digest) == (other.name, other.digest)
+
+    def __hash__(self) -> int:
+        return hash(self.digest)
+
+    def only(self, columns: Iterable[str]) -> "Table":
+        return Table(self.name, self.frame[list(dict.fromkeys(columns))])
+
+    def stored(self) -> dict[str, Any]:
+        columns, dates = {}, []
+        for name, column in self.frame.items():
+            if column.dtype.kind == "M":
+                dates.append(name)
+            known = np.isfinite(column) if column.dtype.kind == "f" else column.notna()
+            cells = column if column.dtype.kind == "f" else column.astype(str)
+            columns[name] = cells.astype(object).where(known, None).tolist()
+        return {"name": self.name, "columns": columns, "dates": dates}
+
+    @classmethod
+    def from_stored(cls, value: Any) -> "Table":
+        if isinstance(value, Table):
+            return value
+        stored = Stored.model_validate(value)
+        lengths = {len(cells) for cells in stored.columns.values()}
+        if len(lengths) > 1:
+            raise InputError("The columns of the stored table differ in length.")
+        limits.require(max(lengths), limits.ROWS, "rows", "Store a smaller table.")
+        columns: dict[str, Any] = {}
+        for name, cells in stored.columns.items():
+            is_text = any(isinstance(cell, str) for cell in cells)
+            columns[name] = pd.Series(cells, dtype="str" if is_text else float)
+            if name in stored.dates:
+                columns[name] = pd.to_datetime(columns[name], format="ISO8601", errors="coerce")
+        return cls(stored.name, pd.DataFrame(columns))
