@@ -1,6 +1,6 @@
 """Least squares for a typed model, such as tanh(w0·x) + tanh(w1·x)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -8,8 +8,10 @@ from gdviz.errors import InputError
 from gdviz.lazy import lazy
 from gdviz.problems import survey
 from gdviz.problems.base import Array, Indices, Objective, Optimum, Window
+from gdviz.problems.bowl import Bowl
 from gdviz.problems.chunks import chunked
 from gdviz.problems.fit import CONVENTIONS, Fit
+from gdviz.problems.linear import Linear
 from gdviz.problems.model import Model
 from gdviz.problems.search import distinct, sink
 from gdviz.problems.typeset import MathML, labels
@@ -59,8 +61,12 @@ class Curve(Fit):
     convention: str = "half_mse"
 
     def __post_init__(self) -> None:
+        if not 1e-100 < self._spread < 1e100:
+            raise InputError(
+                f"The values of {self.sample.y_name} are too extreme to square. Change its units."
+            )
         with np.errstate(all="ignore"):
-            if not len(self._guesses):
+            if not np.isfinite(self._training.loss(self._guesses[:8])).any():
                 raise InputError(
                     f"The model has no finite value on some rows of {', '.join(self.sample.x_names)}, whatever weights "
                     "were tried. Check its roots, logarithms and divisions against the data."
@@ -72,7 +78,33 @@ class Curve(Fit):
 
     @lazy
     def _training(self) -> Misfit:
-        return Misfit(self._model, self.sample.x, self.sample.y, self.convention)
+        return self._misfit(self.sample.x, self.sample.y)
+
+    def _misfit(self, x: Array, y: Array) -> Misfit:
+        return Misfit(self._model, x, y, self.convention)
+
+    @lazy
+    @np.errstate(all="ignore")
+    def _linear(self) -> Linear | None:
+        """The same problem as plain least squares, if the model is linear in its weights."""
+        if len(self._model.linear) < self.size:
+            return None
+        offset, *terms = self._model.evaluate(np.zeros((1, self.size)), self.sample.x, order=1)[0]
+        names = tuple(f"the term of {weight}" for weight in self._model.weights)
+        sample = replace(self.sample, x=np.transpose(terms), y=self.sample.y - offset, x_names=names)
+        return Linear(sample=sample, intercept=False, convention=self.convention)
+
+    @property
+    def quadratic(self) -> bool:  # type: ignore[override]
+        return self._linear is not None
+
+    @property
+    def convex(self) -> bool:  # type: ignore[override]
+        return self.quadratic
+
+    @lazy
+    def bowl(self) -> Bowl | None:  # type: ignore[override]
+        return self._linear.bowl if self._linear else None
 
     @property
     def size(self) -> int:
@@ -80,23 +112,27 @@ class Curve(Fit):
 
     @property
     def cost(self) -> int:
-        return self.rows * self._model.cost
+        return self._linear.cost if self._linear else self.rows * self._model.cost
 
     def loss(self, w: Array) -> Array:
-        return self._training.loss(w)
+        return (self._linear or self._training).loss(w)
 
     def gradient(self, w: Array) -> Array:
-        return self._training.gradient(w)
+        return (self._linear or self._training).gradient(w)
 
     def hessian(self, w: Array) -> Array:
-        return self._training.hessian(w)
+        return (self._linear or self._training).hessian(w)
 
-    def batch(self, rows: Indices) -> Misfit:
-        return Misfit(self._model, self.sample.x[rows], self.sample.y[rows], self.convention)
+    def batch(self, rows: Indices) -> Objective:
+        return (
+            self._linear.batch(rows)
+            if self._linear
+            else self._misfit(self.sample.x[rows], self.sample.y[rows])
+        )
 
     @lazy
     def validation(self) -> Objective | None:  # type: ignore[override]
-        return self.held_out and Misfit(self._model, self.held_out.x, self.held_out.y, self.convention)
+        return self.held_out and self._misfit(self.held_out.x, self.held_out.y)
 
     @np.errstate(all="ignore")
     def predict(self, w: Array, x: Array) -> Array:
@@ -120,6 +156,7 @@ class Curve(Fit):
         return pen.equations("ŷ", model.value, dict(zip(model.weights, model.slopes, strict=True)))
 
     @lazy
+    @np.errstate(all="ignore")
     def _spread(self) -> float:
         """A large error, in the units of y."""
         y = self.sample.y
@@ -135,7 +172,8 @@ class Curve(Fit):
         if self.rows <= count:
             return self._training
         chosen = np.random.default_rng(0).choice(self.rows, count, replace=False)
-        return self.batch(np.unique([*chosen, *self.sample.x.argmin(axis=0), *self.sample.x.argmax(axis=0)]))
+        rows = np.unique([*chosen, *self.sample.x.argmin(axis=0), *self.sample.x.argmax(axis=0)])
+        return self._misfit(self.sample.x[rows], self.sample.y[rows])
 
     @lazy
     def _guesses(self) -> Array:
@@ -163,15 +201,15 @@ class Curve(Fit):
         return w[np.argsort(loss)[: np.isfinite(loss).sum()]]
 
     def _scales(self, w: Array) -> Array:
-        """How far each weight must move to change the predictions by the spread of y."""
-        slopes = self._model.evaluate(w, self._some_rows(SEARCH_ROWS).x, order=1)[:, 1:]
-        scales = self._spread / np.sqrt(np.mean(slopes**2, axis=-1))
-        limit = np.where(
-            np.isin(np.arange(self.size), self._model.linear) | (np.abs(w) < 1e-6 * scales),
-            np.inf,
-            10 * np.abs(w),
-        )
-        scales = np.minimum(scales, limit)
+        """How far each weight must move to change the predictions by about the spread of y."""
+        x = self._some_rows(SEARCH_ROWS).x
+        table = self._model.evaluate(w, x, order=1)
+        scales = self._spread / np.sqrt(np.mean(table[:, 1:] ** 2, axis=-1))
+        # A saturated unit has hardly any slope, though its weight matters.
+        change = self.predict(w[:, None] * (1 - np.eye(self.size)), x) - table[:, :1]
+        matters = np.sqrt(np.mean(change**2, axis=-1)) > 0.1 * self._spread
+        matters[:, self._model.linear] = False
+        scales = np.where(matters, np.minimum(scales, 1.5 * np.abs(w)), scales)
         return np.where(np.isfinite(scales) & (scales > 0), scales, np.where(w == 0, 1, np.abs(w)))
 
     @lazy
@@ -188,10 +226,9 @@ class Curve(Fit):
         return w, scales
 
     def find_optimum(self) -> Optimum:
-        ends, scales = self._ends
-        judge = self._training
-        best = survey.best_minimum(judge, ends, scales, 1e-12 * self.relief)
-        return survey.found(judge, *best) if best else survey.without_minimum(judge, ends[0], scales[0])
+        if self._linear:
+            return self._linear.optimum
+        return survey.conclude(self._training, *self._ends, 1e-12 * self.relief, self._model.kinked)
 
     @lazy
     def _focus(self) -> Array:
@@ -201,7 +238,7 @@ class Curve(Fit):
     @np.errstate(all="ignore")
     def window(self) -> Window:
         reach = 1.5 * self._scales(self._focus[None])[0]
-        return survey.window_of(self._focus - reach, self._focus + reach)
+        return survey.window_round(self._focus, reach)
 
     @lazy
     @np.errstate(all="ignore")

@@ -26,6 +26,13 @@ class Expression:
     variables: tuple[sympy.Symbol, ...]  # in alphabetical order, with w2 before w10
     guards: tuple[Guard, ...]  # the domain as typed, which survives when terms cancel
 
+    @property
+    def kinked(self) -> bool:
+        """Made of pieces, so that it can be exactly level over a whole region."""
+        return any(
+            part.name in ("abs", "sign", "step", "relu", "max", "min") for part in self.value.atoms(Call)
+        )
+
 
 def read(text: str, data: Collection[str] = ()) -> Expression:
     """`data` holds the names that stand for columns."""

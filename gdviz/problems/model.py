@@ -20,7 +20,7 @@ class Model:
     def __init__(self, text: str, x_names: Sequence[str]) -> None:
         names = [re.sub(r"_([0-9]+)$", r"\1", re.sub(r"\W+", "_", name).strip("_")) for name in x_names]
         typed = read(text, data=["x", *filter(None, names)])
-        self.value = typed.value
+        self.value, self.kinked = typed.value, typed.kinked
         self.columns = _columns(typed.variables, names)
         self.weights = [variable for variable in typed.variables if variable not in self.columns]
         self.size = len(self.weights)
@@ -40,13 +40,11 @@ class Model:
             np.array(list(bends), dtype=np.intp).reshape(-1, 2).T
         )  # where the second derivative is not zero
         self.linear: list[int] = []  # weights in which the model is linear, all at once
+        wrapped = [*self.value.atoms(Call), *(u for _, operands in typed.guards for u in operands)]
         for index, weight in enumerate(self.weights):
-            restricted = any(u.has(weight) for _, operands in typed.guards for u in operands)
-            if not restricted and not self.slopes[index].has(
-                weight, *(self.weights[at] for at in self.linear)
-            ):
-                inside = any(part.has(weight) for part in self.value.atoms(Call))
-                self.linear += [] if inside else [index]
+            inside = any(part.has(weight) for part in wrapped)
+            if not inside and not self.slopes[index].has(weight, *(self.weights[at] for at in self.linear)):
+                self.linear.append(index)
 
         inputs = [*self.weights, *self.columns]
         orders = [[self.value], [self.value, *self.slopes], [self.value, *self.slopes, *bends.values()]]

@@ -1,0 +1,120 @@
+import numpy as np
+import pytest
+from scipy import differentiate, optimize
+
+from gdviz.problems.formula import Formula
+from gdviz.problems.functions import FUNCTIONS
+from gdviz.problems.gallery import GALLERY
+from gdviz.text import NOTATIONS
+
+pytestmark = pytest.mark.filterwarnings("error")
+CALLS = [f"{name}(x y / 2{', y^2' * (function.arity - 1)}) + x" for name, function in FUNCTIONS.items()]
+
+
+@pytest.mark.parametrize("text", [*CALLS, *(entry.text for entry in GALLERY.values()), "x/y + 2^x", "3x + y"])
+def test_derivatives_agree_with_finite_differences(text):
+    problem = Formula(text)
+    w = np.array([0.6, 1.1])[: problem.size]
+    for function, derivative in (
+        (lambda v: problem.loss(v.T).T[None], problem.gradient(w)[None]),
+        (lambda v: problem.gradient(v.T).T, problem.hessian(w)),
+    ):
+        expected = differentiate.jacobian(function, w, initial_step=0.01).df
+        assert derivative == pytest.approx(expected, rel=1e-6, abs=1e-6)
+
+
+def test_a_point_gives_the_same_bits_alone_and_beside_broken_ones():
+    problem = Formula("sqrt(x^2 + y^2) + exp(x) sin(y) + (x^2 + 1)^0.3 + 1/(1 + exp(-x))")
+    points = np.vstack([np.random.default_rng(0).normal(size=(20, 2)), [[0, 0], [-900, 1], [np.inf, np.nan]]])
+    with np.errstate(all="ignore"):
+        for method in (problem.loss, problem.gradient, problem.hessian):
+            np.testing.assert_array_equal(method(points), [method(w) for w in points])
+        assert np.isfinite(problem.gradient(points[:-1])).all()
+
+
+@pytest.mark.parametrize(
+    ("text", "kind", "centre", "curvatures"),
+    [
+        ("x1^2 + x1*x2 + 3*x2^2", "unique", [0, 0], [4 + 5**0.5, 4 - 5**0.5]),
+        ("(x+1)^3 - x^3", "unique", [-0.5], [6]),
+        ("(x^2 + x)(x^2 - x + 1) - x^4 + x^2", "unique", [-0.5], [2]),
+        ("|w - 3|^2 / sqrt(4)", "unique", [3], [1]),
+        ("(x - 1e9)^2 + 1e-20(y - 2)^2", "unique", [1e9, 2], [2, 2e-20]),
+        ("(0.1x + 0.3y - 1)^2", "many", [1, 3], [0.2]),
+    ],
+)
+def test_a_quadratic_gets_its_exact_bowl(text, kind, centre, curvatures):
+    problem = Formula(text)
+    assert (problem.quadratic, problem.convex, problem.optimum.kind) == (True, True, kind)
+    assert problem.optimum.weights == pytest.approx(centre)
+    assert problem.bowl.curvatures == pytest.approx(curvatures, abs=0, rel=1e-12)
+
+
+@pytest.mark.parametrize(
+    "text", ["x^2 - y^2", "3x", "x y", "x^2 + y", "-x^2", "(x + y)^2 + x", "x^2 - 1e-30y^2"]
+)
+def test_a_quadratic_may_have_no_minimum(text):
+    problem = Formula(text)
+    assert (problem.quadratic, problem.bowl, problem.optimum.kind) == (True, None, "none")
+
+
+@pytest.mark.parametrize(
+    ("text", "best"),
+    [
+        (GALLERY["rosenbrock"].text, [1, 1]),
+        (GALLERY["beale"].text, [3, 0.5]),
+        (GALLERY["rastrigin"].text, [0, 0]),
+        (GALLERY["two_wells"].text, [optimize.brentq(lambda w: 4 * w**3 - 4 * w + 0.3, -2, -0.5), 0]),
+        ("(x - 1000)^4", [1000]),
+        ("x^10", [0]),
+        ("1 - exp(-(x/0.001)^2)", [0]),
+        ("1 - exp(-(x - 1000)^2 - (y + 50)^2)", [1000, -50]),
+        ("1e-15 x ln(x)", [1 / np.e]),
+        ("|x - y| + 0.1(x + y - 1)^2", [0.5, 0.5]),
+        ("(x - pi)^2 exp(-x^2)", [np.pi]),
+        ("sin(x)/x", [optimize.brentq(lambda x: np.tan(x) - x, 4, 4.6)]),
+    ],
+)
+def test_the_best_minimum_is_found_and_framed(text, best):
+    problem = Formula(text)
+    (low, high), start = np.array(problem.window).T, problem.default_start
+    assert problem.optimum.kind == "numerical"
+    assert problem.optimum.weights == pytest.approx(best, abs=1e-7)
+    assert ((low < best) & (best < high) & (low <= start) & (start <= high)).all()
+    assert np.abs(problem.gradient(start) * (high - low)).max() > 0.01 * problem.relief
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("x1*sin(x1*x2)+x2^2", "x^3", "x^3 - 3x", "exp(x)", "ln(x)", "tanh(x)", "x cos(x)", "-1/x^2"),
+        *("exp(x) + y^2", "(x y - 1)^2 + x^2", "ln(x^2 + y^2)", "1/(1 + x^2)", "x^2 - 0.001x^3"),
+    ],
+)
+def test_a_loss_that_keeps_falling_has_no_optimum(text):
+    problem = Formula(text)
+    assert problem.optimum.kind == "none"
+    assert np.isfinite(problem.loss(problem.default_start))
+
+
+def test_the_window_is_at_the_landscapes_own_scale():
+    assert 0.002 < np.ptp(Formula("1 - exp(-(x/0.001)^2)").window) < 0.02
+    assert Formula("x - ln(x)").window[0][0] > 0
+
+
+def test_names_follow_the_notation_only_for_w():
+    problem = Formula("5(w0 - 1)^2 + speed")
+    assert problem.names(NOTATIONS["theta"]) == ["speed", "θ₀"]
+    assert problem.loss_formula(NOTATIONS["b"]) == "C = speed + 5(b₀ − 1)²"
+    assert Formula("w^2 + b^2").names(NOTATIONS["b"]) == ["b", "w"]
+
+
+@pytest.mark.parametrize("entry", GALLERY.values(), ids=GALLERY)
+def test_a_gallery_path_falls_and_stays_in_its_window(entry):
+    problem, (low, high) = Formula(entry.text), np.array(entry.window).T
+    w, velocity = np.array(entry.start, dtype=float), 0
+    for _ in range(entry.steps):
+        velocity = 0.9 * (entry.solver == "momentum") * velocity + problem.gradient(w)
+        w = w - entry.lr * velocity
+        assert ((low <= w) & (w <= high)).all()
+    assert problem.loss(w) < problem.loss(np.array(entry.start))

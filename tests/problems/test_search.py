@@ -1,0 +1,89 @@
+import numpy as np
+import pytest
+from scipy import optimize
+
+from gdviz.problems.formula import Formula
+from gdviz.problems.gallery import GALLERY
+from gdviz.problems.search import classify, landmarks, sink, stationary
+
+
+@pytest.mark.parametrize("unit", [1e-6, 1, 1e6])
+def test_points_stay_in_their_own_basin_in_any_units(unit):
+    problem = Formula(f"{unit}((x/{unit})^2 - 10cos(2pi x/{unit}))")
+    roots = np.array([optimize.brentq(lambda x: x + 10 * np.pi * np.sin(2 * np.pi * x), k - 0.2, k + 0.2) for k in np.arange(-8, 9) / 2])  # fmt: skip
+    starts = np.linspace(-4, 4, 200)
+    ends = sink(problem, starts[:, None] * unit, np.array([10 * unit]))
+    assert ends[:, 0] / unit == pytest.approx(roots[::2][np.searchsorted(roots[1::2], starts)], abs=1e-9)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "(x-1)^4 + (y-2)^4 + 7",
+        "|x-1| + |y-2|",
+        "|x-1| + (y-2)^2",
+        "|x-y+1| + (x+y-3)^2/10",
+        "(1-x)^2 + 100(y-2x^2)^2",
+        "max(|x-1|, |y-2|)",
+        "1 - exp(-(x-1)^2 - (y-2)^2)",
+    ],
+)
+def test_degenerate_and_kinked_minima_are_reached(text):
+    problem, scale = Formula(text), np.full(2, 8.0)
+    ends = sink(problem, np.random.default_rng(0).uniform(-2, 4, (20, 2)), scale)
+    assert ends == pytest.approx(np.tile([1, 2], (20, 1)), abs=1e-5)
+    assert set(classify(problem, ends, scale)) == {"minimum"}
+
+
+def test_stationary_finds_a_saddle():
+    ends = stationary(Formula("x1*sin(x1*x2)+x2^2"), np.array([[2.0, 1.1], [0.1, -0.1]]), np.full(2, 6.0))
+    assert ends[0] == pytest.approx([2.093662, 0.969], abs=1e-3)
+    assert ends[1] == pytest.approx([0, 0], abs=1e-8)
+
+
+@pytest.mark.parametrize(
+    ("text", "point", "kind"),
+    [
+        ("x^3", [0], "saddle"),
+        ("x^3", [1e-10], "saddle"),
+        ("x^4", [0], "minimum"),
+        ("x^2", [3e-6], "minimum"),
+        ("-x^4 - y^2", [0, 0], "maximum"),
+        ("x^2 - y^4", [0, 0], "saddle"),
+        ("x^3 - 3x y^2", [0, 0], "saddle"),
+        ("(y - x^2)(y - 2x^2)", [0, 0], "saddle"),
+        ("(x^2 + y^2 - 1)^2", [0.6, 0.8], "minimum"),
+        ("1 - exp(-x^2 - y^2)", [3, 3], "flat"),
+        ("1 - exp(-x^2 - y^2)", [300, 300], "flat"),
+        ("exp(x) + y^2", [-50, 0], "flat"),
+        ("1e-30 x^2", [1], "slope"),
+        ("2x + |x|", [0], "slope"),
+        ("ln(x)", [-1], "slope"),
+        ("x^2 + y^2", [np.inf, np.nan], "slope"),
+    ],
+)
+def test_points_are_classified(text, point, kind):
+    assert list(classify(Formula(text), np.array([point], dtype=float), np.full(len(point), 4.0))) == [kind]
+
+
+@pytest.mark.parametrize(
+    ("name", "reach", "minima", "saddles"),
+    [("himmelblau", 5, 4, 4), ("two_wells", 2, 2, 1), ("rastrigin", 5.12, 121, 220), ("sine", 2.4, 0, 3)],
+)
+def test_landmarks_are_complete_and_lowest_first(name, reach, minima, saddles):
+    marks = landmarks(Formula(GALLERY[name].text), ((-reach, reach),) * 2)
+    kinds, losses = [mark.kind for mark in marks], [mark.loss for mark in marks]
+    assert (kinds.count("minimum"), kinds.count("saddle")) == (minima, saddles)
+    assert losses == sorted(losses)
+
+
+def test_a_ring_of_minima_is_thinned():
+    marks = landmarks(Formula("(x^2 + y^2 - 1)^2"), ((-2, 2), (-2, 2)))
+    assert 4 <= len(marks) <= 20
+    assert [np.linalg.norm(mark.weights) for mark in marks] == pytest.approx([1] * len(marks))
+
+
+def test_no_points_give_no_results():
+    problem, nothing = Formula("x + y^4"), np.zeros((0, 2))
+    assert [len(find(problem, nothing, np.ones(2))) for find in (sink, stationary, classify)] == [0, 0, 0]
+    assert landmarks(Formula("ln(x)"), ((-2, -1),)) == []
