@@ -1,9 +1,19 @@
 """The rows below the header: which are not data, and whether the rest line up with the names."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pyarrow.compute as pc
 
-from gdviz.data.cells import Mask, Rows, as_cells, is_filled, matches, quoted
+from gdviz.data.cells import (
+    Mask,
+    Rows,
+    edge_codes,
+    is_filled,
+    matches,
+    quoted,
+    starts_like_a_number,
+)
 from gdviz.data.grid import Grid
 from gdviz.data.layout import Head, is_comment, is_value, kinds, value_columns
 from gdviz.data.numerals import Numerals, is_number
@@ -11,9 +21,14 @@ from gdviz.data.options import Ambiguous
 from gdviz.errors import InputError
 from gdviz.text import count, listing
 
-TOTAL = r"(?:grand |sub-?)?totals?(?: ?\(.*\))?:?|sum:?|(?:zwischen|gesamt)?summe:?|(?:ins)?gesamt:?|totale|totaal"
-AVERAGE = r"(?:mean|average|avg|median|mittelwert|durchschnitt|moyenne|std|stdev|sd|std\.? dev)\.?:?"
-SUMMARY = rf"{TOTAL}|{AVERAGE}|(?:min|max|minimum|maximum|count|n|variance):?|(?:total|sum|mean|average) .*"
+TOTAL = (
+    r"(?:(?:grand |sub-?)?totals?|sum|(?:zwischen|gesamt)?summe|(?:ins)?gesamt|somme|suma|totale|totaal)"
+    r"(?: ?\(.*\))?:?"
+)
+STATISTIC = r"(?:mean|avg|median|mittelwert|durchschnitt|moyenne|std|stdev|std\.? dev)\.?:?"
+SUMMARY = (
+    rf"{TOTAL}|{STATISTIC}|(?:average|min|max|minimum|maximum|count|n|sd):?|(?:total|sum|mean|average) .*"
+)
 FOOTER_ROWS = 20
 
 
@@ -29,28 +44,24 @@ def data_rows(body: Grid, head: Head, separator: str | None, settled: bool) -> t
         return body, []
     odd = _odd_rows(body, numeric)
     rows = body[odd]
-    value, word = kinds(rows)
-    values, words = value[:, numeric].sum(axis=1), word[:, numeric].sum(axis=1)
-    filled = is_filled(rows.flat()).reshape(len(rows.columns), len(rows)).sum(axis=0)
-    comment = is_comment(rows) & (is_comment(body[:1000]).mean() < 0.8)
+    values, words = (kind.sum(axis=1) for kind in kinds(rows, numeric))
+    first = rows.columns[0]
+    comment = is_comment(rows) & (is_comment(body[:100]).mean() < 0.8)
+    comment &= (numeric[0] == 0) | (values == 0) | matches(first, r"\W+ .*")  # "#3" or "#fff" can be a label
     repeated = np.full(len(rows), bool(head.names))
     for column, name in zip(rows.columns, head.names, strict=False):
         repeated &= np.asarray(pc.equal(pc.utf8_lower(column), name.lower()))
     labels = (words == len(numeric)) & (words > 1) & ~repeated & ~comment
+    alone = (values == 0) & (rows.filled() == 1) & ((words > 0) | matches(first, r".*:.*|\S+ \S+ \S+ .*"))
+    too_long = rows.widths > max(head.width, np.median(body.widths[:100]))
+    prose = too_long & (numeric[0] == 0) & (words >= values) & matches(first, r"\PN*\pL.*")
     end = _end_of_table(body, odd[labels], head, settled)
-    last_value = odd[values > 0].max(initial=-1) if odd[-1] - FOOTER_ROWS < 0 else len(body) - FOOTER_ROWS - 1
-    last_value = max(last_value, odd[values > 0].max(initial=-1))
-    is_text = (
-        (values == 0)
-        & word.any(axis=1)
-        & ((filled == 1) & (words > 0) | labels | (odd > last_value) & (filled < len(numeric)))
-    )
     reasons = {
         "another table": np.arange(end, len(body)),
         "a comment": odd[comment],
         "the header again": odd[repeated],
-        "a total or an average": _summaries(body[:end], numeric),
-        "text, not data": odd[is_text],
+        "a total or an average": _summaries(body[:end], numeric, odd[odd < end]),
+        "text, not data": odd[labels | alone | prose],
     }
     if separator == " ":
         reasons["too few values to tell their columns"] = np.flatnonzero(body.widths <= numeric.max())
@@ -64,22 +75,22 @@ def data_rows(body: Grid, head: Head, separator: str | None, settled: bool) -> t
 
 def _odd_rows(body: Grid, numeric: Rows) -> Rows:
     """The rows worth a closer look: the last ones, and those that do not start as data does."""
-    odd = np.zeros(len(body), bool)
+    first = edge_codes(body.columns[0])
+    odd = (
+        ~starts_like_a_number(body.columns[numeric[0]])
+        | (first == ord("#"))
+        | (first == ord("/"))
+        | (first == ord("%"))
+    )
     odd[-FOOTER_ROWS:] = True
-    odd |= ~_starts_with(body.columns[numeric[0]], b"0123456789+-.$")
-    odd |= _starts_with(body.columns[0], b"#/%")
     return np.flatnonzero(odd)
-
-
-def _starts_with(cells: pc.Expression, characters: bytes) -> Mask:
-    first = pc.binary_slice(cells.cast("binary"), 0, 1)
-    return np.asarray(pc.is_in(first, as_cells(list(characters.decode())).cast("binary")))
 
 
 def _end_of_table(body: Grid, labels: Rows, head: Head, settled: bool) -> int:
     """Where a different header, after an empty line, starts another table."""
-    after_gap = np.flatnonzero(np.diff(body.lines) > 1) + 1
-    starts = labels[(np.isin(labels, after_gap) | np.isin(labels - 1, after_gap)) & (labels < len(body) - 1)]
+    title = np.maximum(labels - 2, 0)  # the row above may be the new table's title
+    after_gap = body.lines[labels] - body.lines[title] > labels - title
+    starts = labels[after_gap & (labels < len(body) - 1)]
     if not len(starts):
         return len(body)
     end, line = int(starts[0]), int(body.lines[starts[0]])
@@ -92,32 +103,40 @@ def _end_of_table(body: Grid, labels: Rows, head: Head, settled: bool) -> int:
     )
 
 
-def _summaries(body: Grid, numeric: Rows) -> Rows:
+def _summaries(body: Grid, numeric: Rows, odd: Rows) -> Rows:
     """Totals anywhere, and averages and the like at the foot. "Max" and "Average" can be data, too."""
     found = np.zeros(len(body), bool)
     foot = max(0, len(body) - FOOTER_ROWS)
     for place, column in enumerate(body.columns[: numeric[0] + 1]):
-        rows = np.flatnonzero(_starts_with(column, b"TtSsGgZzIi"))
+        rows = odd if place in numeric else np.flatnonzero(np.isin(edge_codes(column), list(b"TtSsGgZzIi")))
         found[rows[matches(column.take(rows), TOTAL)]] = True
         labelled = np.logical_and.accumulate(matches(column[foot:], SUMMARY)[::-1])[::-1]
-        labels = column[foot:].filter(labelled)
-        if len(labels) and place not in numeric:
-            unique = np.asarray(pc.is_in(column, labels)).sum() == len(pc.unique(labels))
-            labelled &= unique and matches(labels, f"{TOTAL}|{AVERAGE}").any()
+        if labelled.any() and place not in numeric:
+            start = len(body) - labelled.sum()
+            plainly = matches(column[start:], f"{TOTAL}|{STATISTIC}").any()
+            labelled &= plainly or _sums_up(body[: start + 1], numeric, (np.nansum, np.nanmean)).any()
         found[foot:] |= labelled
-    found[-1] |= _is_bare_total(body, numeric)
+    if len(body) > 3:  # a total without a label is set apart by an empty line or cell
+        filled = body[-2:].filled()
+        if body.lines[-1] > body.lines[-2] + 1 or filled[1] < filled[0]:
+            agree = _sums_up(body, numeric, (np.nansum,), tolerance=1e-6)
+            found[-1] |= agree.any() and agree.all()
     return np.flatnonzero(found)
 
 
-def _is_bare_total(body: Grid, numeric: Rows) -> bool:
-    """Whether the last row, set apart by an empty line or cell, is the sum of the others."""
-    if len(body) < 4:
-        return False
-    last, before = body.row(len(body) - 1), body.row(len(body) - 2)
-    apart = body.lines[-1] > body.lines[-2] + 1 or sum(map(bool, last)) < sum(map(bool, before))
-    columns = [Numerals(body.columns[place]).values for place in numeric if last[place]] if apart else []
-    with np.errstate(all="ignore"):
-        return bool(columns) and all(c[-1] and np.isclose(np.nansum(c[:-1]), c[-1], 1e-6, 0) for c in columns)
+@np.errstate(all="ignore")
+def _sums_up(body: Grid, numeric: Rows, statistics: tuple[Callable, ...], tolerance: float = 0.01) -> Mask:
+    """For each number in the last row, whether it is one of the statistics of the numbers above it."""
+    columns = [Numerals(body.columns[place]).values for place in numeric]
+    pairs = [(column[:-1], column[-1]) for column in columns if np.isfinite(column[:-1]).any()]
+    return np.array(
+        [
+            any(np.isclose(statistic(above), last, tolerance, 0) for statistic in statistics)
+            for above, last in pairs
+            if abs(last) > 0
+        ],
+        bool,
+    )
 
 
 def aligned_names(body: Grid, head: Head, separator: str | None) -> list[str]:
@@ -129,12 +148,14 @@ def aligned_names(body: Grid, head: Head, separator: str | None) -> list[str]:
     if names and separator == " " and width > body.widths.max():
         names = _rejoined(names, int(body.widths.max()))
     for column in body.columns[width:]:
-        rows = np.flatnonzero(is_filled(column))
+        rows = np.flatnonzero(
+            is_filled(column) & is_filled(body.columns[width])
+        )  # not a note off to the side
         if len(rows := rows[is_value(column.take(rows))]) and not _ends_in_text(body, width, separator):
             raise InputError(
                 f"Line {body.lines[rows[0]]} has {count(body.widths[rows[0]], 'cell')} where the table has "
                 f"{width}, so its numbers cannot be told apart. Put quotes around cells that contain the "
-                "separator, name every column, or choose another separator."
+                "separator, name every column, or set the option separator or skip."
             )
     return names + [""] * (len(body.columns) - len(names))
 

@@ -1,5 +1,6 @@
 """Text files: which separator makes a table of numbers, and the cells that it gives."""
 
+import codecs
 import csv
 import re
 from collections import Counter
@@ -18,13 +19,17 @@ from gdviz.errors import InputError
 
 SAMPLE_BYTES = 2**17
 SAMPLE_LINES = 200
+OTHER_FORMAT = re.compile(rb'\s*(?:\{\s*"|\[\s*[\[{]|<(?:!doctype|html|table|\?xml)|%PDF)', re.IGNORECASE)
 UNSPLIT = r".*(?:\d[\t;|,]|[\t;|,] *-?\d|\d +-?\d).*"  # a cell with a number stuck to something else
 
 
 def read_text(raw: bytes, separator: Separator | None, skip: int) -> tuple[Grid, Separator]:
     text = _as_utf8(raw)
-    require_size(text.count(b"\n"), 1)
-    if declared := re.match(rb'"?sep=([\t;|, ])"?[\t;|,]*\n', text, re.IGNORECASE):
+    if OTHER_FORMAT.match(text):
+        raise InputError("This file is JSON, HTML, XML or PDF, not a table. Save the table as CSV or .xlsx.")
+    breaks = int(np.count_nonzero(np.frombuffer(text, np.uint8) == ord("\n")))
+    require_size(breaks, 1)
+    if declared := re.match(rb'"?sep=([\t;|, ])"?[\t;|,]*\r?\n', text, re.IGNORECASE):
         separator = separator or next(each for each in SEPARATORS if each.encode() == declared[1])
         skip = max(skip, 1)
     if skip:
@@ -32,29 +37,46 @@ def read_text(raw: bytes, separator: Separator | None, skip: int) -> tuple[Grid,
     sample = _sample_lines(text)
     separator = separator or max(SEPARATORS, key=lambda each: _merit(sample, each))
     widths = Counter(len(_split(line, separator)) for line in sample)
-    grid = _cells(text, separator, max(widths, key=widths.__getitem__, default=1))
-    return Grid(grid.columns, grid.lines + skip, grid.widths).tidied(), separator
+    width = max(widths, key=widths.__getitem__, default=1)
+    require_size(breaks, width)
+    grid = _cells(text, separator, width, first_line=skip + 1)
+    if b'"' in text and len(grid) != breaks - skip:
+        grid = _with_quoted_breaks(grid, separator, width)
+    return grid.tidied(), separator
 
 
 def _as_utf8(raw: bytes) -> bytes:
-    """The file in UTF-8, with each line ended by a line feed."""
-    decoded = charset_normalizer.from_bytes(
-        raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1
-    ).best()
-    if decoded is None or "\0" in str(decoded):
+    """The file in UTF-8, with a line feed at the end of each line."""
+    readings = charset_normalizer.from_bytes(
+        raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=np.inf
+    )
+    # The library ranks readings by how much they look like prose, which a table of numbers does not.
+    reading = min(readings, key=lambda each: "utf_8" not in each.could_be_from_charset, default=None)
+    if reading is None or re.search("[\x01-\x08]", str(reading)[:1000]):
         raise InputError("This file is neither text nor a workbook. Save the table as CSV (UTF-8) or .xlsx.")
-    text = str(decoded).encode()
-    if b"\r" in text:
-        text = text.replace(b"\r", b"" if b"\n" in text else b"\n")
+    text = raw if "utf_8" in reading.could_be_from_charset else str(reading).encode()
+    text = text.removeprefix(codecs.BOM_UTF8)
+    text = text.replace(b"\0", b"") if b"\0" in text else text
+    if b"\r" in text and _has_lone_return(text):
+        text = re.sub(rb"\r?\r?\n|\r", b"\n", text)
     return text if text.endswith(b"\n") else text + b"\n"
+
+
+def _has_lone_return(text: bytes) -> bool:
+    codes = np.frombuffer(text, np.uint8)
+    return bool(((codes[:-1] == ord("\r")) & (codes[1:] != ord("\n"))).any())
 
 
 def _sample_lines(text: bytes) -> list[str]:
     """Lines from the start and from the middle, since a preamble can be long."""
     lines = text[:SAMPLE_BYTES].split(b"\n")
     if len(text) > SAMPLE_BYTES:
-        lines = lines[:-1][:SAMPLE_LINES] + text[len(text) // 2 :][:SAMPLE_BYTES].split(b"\n")[1:-1] or lines
-    written = [line.decode(errors="ignore") for line in lines if line.strip()]
+        middle = len(text) // 2
+        lines = (
+            lines[:-1][:SAMPLE_LINES] + text[middle : middle + SAMPLE_BYTES].split(b"\n")[1:-1][:SAMPLE_LINES]
+            or lines
+        )
+    written = [line.decode(errors="ignore").rstrip("\r") for line in lines if line.strip()]
     written = [line for line in written if not line.startswith("#")] or written
     return written[:SAMPLE_LINES] + written[SAMPLE_LINES:][-SAMPLE_LINES:]
 
@@ -70,31 +92,36 @@ def _split(line: str, separator: str) -> list[str]:
 
 def _merit(sample: list[str], separator: str) -> float:
     """High if the separator frees every number, and gives the lines one width."""
-    rows = [row for line in sample if len(row := _split(line, separator)) > 1]
+    marks = " \t" if separator == " " else separator
+    lines = [line for line in sample if any(mark in line for mark in marks)]
+    rows = [row for line in lines if len(row := _split(line, separator)) > 1]
     if not rows:
         return 0
     cells = as_cells([cell.strip() for row in rows for cell in row])
     row_of = np.repeat(np.arange(len(rows)), [len(row) for row in rows])
     value = is_value(cells)
     freed, stuck = np.bincount(row_of, value), np.bincount(row_of, ~value & matches(cells, UNSPLIT))
-    alike = max(Counter(map(len, rows)).values())
-    merit = float(np.sum(freed / np.maximum(freed + stuck, 1)) + alike / 2)
-    return merit if len(rows) > len(sample) / 10 else 0
+    widths = Counter(len(row) for row, values in zip(rows, freed, strict=True) if values)
+    usual = max(widths, key=widths.__getitem__, default=len(rows[-1]))
+    alike = sum(len(row) == usual for row in rows)
+    return float(np.sum(freed / np.maximum(freed + stuck, 1)) + alike * (0.5 if widths else 0.01))
 
 
 def _single_spaced(text: bytes) -> bytes:
-    codes = np.frombuffer(text.replace(b"\t", b" "), np.uint8)
+    """With one space between cells, and none at either end of a line."""
+    codes = np.frombuffer(text.replace(b"\t", b" ").replace(b"\r", b" "), np.uint8)
     space = codes == ord(" ")
-    after_blank = np.append(True, (space | (codes == ord("\n")))[:-1])
-    return codes[~(space & after_blank)].tobytes().replace(b" \n", b"\n")
+    needless = space & np.append(True, (space | (codes == ord("\n")))[:-1])
+    codes = codes[~needless] if needless.any() else codes
+    needless = (codes == ord(" ")) & np.append(codes[1:] == ord("\n"), True)
+    return (codes[~needless] if needless.any() else codes).tobytes()
 
 
-def _cells(text: bytes, separator: str, width: int) -> Grid:
+def _cells(text: bytes, separator: str, width: int, first_line: int) -> Grid:
     """Arrow splits the rows of the usual width, fast, and hands back the others."""
-    require_size(0, width)
     if separator == " ":
         text = _single_spaced(text)
-    elif b'"' in text:
+    elif b' "' in text[:SAMPLE_BYTES]:  # Arrow knows a quote only directly after the separator
         text = text.replace(f'{separator} "'.encode(), f'{separator}"'.encode())
     ragged: dict[int, str] = {}
 
@@ -114,7 +141,9 @@ def _cells(text: bytes, separator: str, width: int) -> Grid:
         ),
         pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
     )
-    columns = [column.combine_chunks() for column in table.columns]
+    columns = [
+        column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table.columns
+    ]
     widths = np.full(len(table) + len(ragged), width)
     if ragged:
         rows = [_split(line, separator) for line in ragged.values()]
@@ -128,21 +157,21 @@ def _cells(text: bytes, separator: str, width: int) -> Grid:
         columns = [
             pa.concat_arrays([a, b[1:]]).take(order) for a, b in zip(columns + blanks, extra, strict=True)
         ]
-    lines = np.arange(1, len(widths) + 1)
-    if b'"' in text and len(widths) != text.count(b"\n"):
-        lines += _extra_lines(Grid(columns, lines, widths), separator, width)
-    return Grid(columns, lines, widths)
+    return Grid(columns, np.arange(first_line, first_line + len(widths)), widths)
 
 
-def _extra_lines(grid: Grid, separator: str, width: int) -> np.ndarray:
-    """How far line breaks inside quotes push each row down. A stray quote would swallow rows: refuse it."""
+def _with_quoted_breaks(grid: Grid, separator: str, width: int) -> Grid:
+    """Line breaks inside quotes push the later rows down. A stray quote swallows rows, and is refused."""
     breaks = sum(np.asarray(pc.count_substring(column, "\n")) for column in grid.columns)
     pushed = np.cumsum(breaks) - breaks
-    row_like = rf".*\n[-\d.]+(?:[{separator}][^\n{separator}]*){{{min(width, 100) - 1},}}(?:\n.*)?"
+    cell, number = rf"[^\n{separator}]*", r"-?[\d.]+"
+    full_row = rf".*\n(?:{cell}[{separator}]){{{min(width - 1, 999)}}}{cell}(?:\n.*)?"
+    with_number = rf".*\n(?:[^\n]*[{separator}])?{number}(?:[{separator}\r\n].*)?"
     for column in grid.columns:
-        if (swallowed := np.flatnonzero(matches(column, row_like))).size:
+        rows = np.flatnonzero(matches(column, with_number))
+        if len(rows) and len(swallowed := rows[matches(column.take(rows), full_row)]):
             line = grid.lines[swallowed[0]] + pushed[swallowed[0]]
             raise InputError(
                 f'A quote (") on line {line} is not closed, and hides the rows below. Remove it.'
             )
-    return pushed
+    return Grid(grid.columns, grid.lines + pushed, grid.widths)

@@ -57,7 +57,7 @@ class Example:
 def _bundled(name: str) -> Maker:
     def read(recipe: Recipe, random: RandomState) -> pd.DataFrame:
         with (files("gdviz.data") / "sets" / f"{name}.csv").open("rb") as file:
-            return pd.read_csv(file, float_precision="round_trip")
+            return pd.read_csv(file)
 
     return read
 
@@ -128,7 +128,7 @@ def _classes(recipe: Recipe, random: RandomState) -> dict[str, Column]:
 
 
 def _blobs(recipe: Recipe, random: RandomState) -> dict[str, Column]:
-    y = np.arange(recipe.rows) % 2.0
+    y = (np.arange(recipe.rows) % 2).astype(float)
     return {"x1": 2 * y - 0.5 + _noise(recipe, random), "x2": 1.5 * y - 0.5 + _noise(recipe, random), "y": y}
 
 
@@ -144,7 +144,7 @@ EXAMPLES: dict[str, Example] = {
     ),
     "penguins": Example(
         "Palmer penguins",
-        "Flipper length and body mass of Antarctic penguins (Horst, Hill and Gorman; Palmer Station LTER; CC0).",
+        "Flipper length and body mass of penguins (Horst, Hill and Gorman; Palmer Station LTER; CC0).",
         _bundled("penguins"),
         x=("flipper_length_mm",),
         y="body_mass_g",
@@ -208,7 +208,7 @@ EXAMPLES: dict[str, Example] = {
         "Points on a curve: degree 3 follows the curve, and degree 9 follows the noise.",
         _on_curve(lambda x: np.sin(np.pi * x), -1, 1),
         degree=3,
-        recipe=Recipe(rows=12, noise=0.25),
+        recipe=Recipe(rows=12, noise=0.25, seed=5),
         knobs=NOISY,
     ),
     "classes": Example(

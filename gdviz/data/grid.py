@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gdviz import limits
-from gdviz.data.cells import Cells, Mask, Rows, as_cells, is_filled
+from gdviz.data.cells import Cells, Mask, Rows, as_cells, codes, is_filled
 
 COLUMNS = 2000
 SPARE_LINES = 1000  # for titles, the header and footers, on top of the limit on rows
@@ -41,7 +41,7 @@ class Grid:
             return Grid([column[rows] for column in self.columns], self.lines[rows], self.widths[rows])
         if rows.dtype == bool and rows.all():
             return self
-        places = np.arange(len(self))[rows]
+        places = np.flatnonzero(rows) if rows.dtype == bool else rows
         return Grid([column.take(places) for column in self.columns], self.lines[rows], self.widths[rows])
 
     def row(self, index: int) -> list[str]:
@@ -51,10 +51,20 @@ class Grid:
         """All cells, column after column."""
         return pa.concat_arrays(self.columns)
 
+    def filled(self) -> Rows:
+        """How many cells of each row are not empty."""
+        return is_filled(self.flat()).reshape(len(self.columns), len(self)).sum(axis=0)
+
     def tidied(self) -> "Grid":
         """Without empty rows, and without blanks around the cells."""
-        columns = [pc.utf8_trim(column, " \t\n\xa0\u202f\u200b\ufeff\x1a\x0c") for column in self.columns]
+        columns = [_trimmed(column) for column in self.columns]
         filled = np.zeros(len(self), bool)
         for column in columns:
-            filled |= is_filled(column)
+            if not filled.all():
+                filled |= is_filled(column)
         return Grid(columns, self.lines, self.widths)[filled]
+
+
+def _trimmed(cells: Cells) -> Cells:
+    visible_ascii = codes(cells).view(np.int8).min(initial=127) > ord(" ")
+    return cells if visible_ascii else pc.utf8_trim(cells, " \t\r\n\xa0\u202f\u3000\u200b\ufeff\x1a\x0c")

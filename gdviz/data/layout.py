@@ -4,48 +4,63 @@ import re
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 
-from gdviz.data.cells import Cells, Mask, Rows, among, as_cells, is_filled, is_gap, matches, quoted, spread
+from gdviz.data.cells import (
+    Cells,
+    Mask,
+    Rows,
+    among,
+    as_cells,
+    is_filled,
+    is_gap,
+    matches,
+    mostly,
+    quoted,
+    spread,
+)
 from gdviz.data.dates import is_date
 from gdviz.data.grid import SPARE_LINES, Grid
-from gdviz.data.numerals import is_number
+from gdviz.data.numerals import CURRENCY, MEASURE, is_number
 from gdviz.data.options import Ambiguous, ReadOptions
 
-COMMENT = r"(?:#|//|% ).*"
-UNIT = (
-    r"[(\[{<].*[)\]}>]|in .+|[%‰°\p{Sc}-].{0,4}|\S{1,6}/\S{1,6}|units?:?"
-    r"|(?-i:[kMGmcdhnµμu]?(?:m|g|s|l|L|N|J|W|Wh|V|A|K|Pa|Hz|mol|bar|Ω|ohm|cal)\^?[23²³]?)"
-    r"|h|hrs?|min|sec|yrs?|ft|in|lbs?|oz|mi|mph|mpg|hp|rpm|ppm|ppb|psi|db|deg ?[cf]?|rad|sq\.? ?(?:ft|m)"
-    r"|usd|eur|gbp|chf|(?:dollar|euro|meter|metre|gram|second|minute|hour|day|year|point|degree)s"
-)
+COMMENT = r"(?:#|//|% ).*|%"
+UNIT = rf"[(\[{{<].*[)\]}}>]|in .+|[%‰°\p{{Sc}}-].{{0,4}}|\S{{1,6}}/\S{{1,6}}|units?:?|{CURRENCY}|{MEASURE}"
 
 
 def is_value(cells: Cells) -> Mask:
-    return is_number(cells) | is_date(cells)
+    value = is_number(cells)
+    if len(rows := np.flatnonzero(~value & matches(cells, r".*\d\d.*"))):  # a long pattern is slow to prepare
+        value[rows] = is_date(cells.take(rows))
+    return value
 
 
 def is_comment(grid: Grid) -> Mask:
     return matches(grid.columns[0], COMMENT) & ~is_gap(grid.columns[0])
 
 
-def kinds(grid: Grid) -> tuple[Mask, Mask]:
-    """Which cells are numbers or dates, and which are words. Both are shaped (rows, columns)."""
-    cells, shape = grid.flat(), (len(grid.columns), len(grid))
+def kinds(grid: Grid, places: Rows) -> tuple[Mask, Mask]:
+    """Which cells of some columns are numbers or dates, and which are words, shaped (rows, places)."""
+    cells, shape = pa.concat_arrays([grid.columns[place] for place in places]), (len(places), len(grid))
     value = is_value(cells)
     return value.reshape(shape).T, (~value & ~is_gap(cells) & ~among(cells, ["none"])).reshape(shape).T
 
 
 def value_columns(grid: Grid) -> Rows:
-    """The places of the columns that hold numbers or dates, judged from the first of them down."""
+    """The places of the columns that hold numbers or dates, judged by the rows that have some."""
     if not len(grid):
         return np.arange(0)
     some = grid[spread(len(grid), max(20, min(300, 20_000 // len(grid.columns))))]
     if (comment := is_comment(some)).mean() < 1:
         some = some[~comment]
-    value, word = kinds(some)
-    rich = value.sum(axis=1) >= value.sum(axis=1).max() / 2
+    value, word = kinds(some, np.arange(len(some.columns)))
+    counts = value.sum(axis=1)
+    rich = counts >= _typical(counts) / 2
+    if not rich.any():
+        return np.arange(0)
     values, words = value[rich].sum(axis=0), word[rich].sum(axis=0)
-    return np.flatnonzero((values > words) & (values >= 0.1 * rich.sum()))
+    reached = np.arange(len(values)) < np.median(some.widths[rich])
+    return np.flatnonzero((values > words) & (values >= 0.1 * rich.sum()) & reached)
 
 
 @dataclass(frozen=True)
@@ -59,80 +74,117 @@ class Head:
     width: int  # how many cells the header was written with
 
 
-def _head(grid: Grid, top: int, body: int, names: list[str] | None = None, width: int = 0) -> Head:
-    return Head(top, body, int(grid.lines[top]) - 1, names or [], width)
+class _Top:
+    """The first rows of a grid, and what each of them holds in the columns of numbers."""
+
+    def __init__(self, grid: Grid, numeric: Rows, separator: str | None) -> None:
+        self.grid = grid = grid[: max(30, min(SPARE_LINES, 30_000 // len(grid.columns)))]
+        self.numeric, self.separator = numeric, separator
+        self.comment = is_comment(grid) & ~is_comment(grid[1:]).all()  # or else they are ranks: #1, #2
+        values, self.words = (kind.sum(axis=1) for kind in kinds(grid, numeric))
+        self.values = values * ~self.comment
+        self.filled = grid.filled()
+        self.is_data = (self.values > self.words) & (self.values >= min(2, _typical(self.values)))
+        self.usual = usual = _typical(self.filled * self.is_data)
+        # A title is narrower than the table. So is the header ",x", but that leaves its first cell empty.
+        indented = ~is_filled(next(column for column in grid.columns if is_filled(column).any()))
+        self.wide = (self.filled > usual / 2) | ((self.filled == usual / 2) & indented)
+        self.labels = np.flatnonzero((self.words > 0) & (self.values == 0) & self.wide & ~self.comment)
+
+    def first_data(self) -> int:
+        row = int((self.is_data if self.is_data.any() else self.values > 0).argmax())
+        header_soon = self.labels[(self.labels <= row + 5) & (self.labels < len(self.grid) - 2)]
+        if (
+            len(header_soon)
+            and row < (header := header_soon[0])
+            and self.filled[header] > self.filled[:header].max()
+        ):
+            return int(header) + 1  # those numbers belonged to the title
+        return row
+
+    def head(self, wanted: bool | None) -> Head:
+        first = self.first_data()
+        above, before = self.labels[self.labels < first], first - 1
+        if wanted is False:
+            return self.headerless(first)
+        named_by_numbers = _numbers_as_names(self.grid, first, self.numeric)
+        if len(above):
+            row = self._header_among(above)
+            if not named_by_numbers or self.filled[row] >= self.filled[first]:
+                return self.headed(row, first)
+        if first and self.comment[before]:
+            if head := _commented_header(self.grid, first, self.separator):
+                return head
+        elif first and self.words[before] and self.wide[before]:
+            if not wanted and not _numbers_as_names(self.grid, before, self.numeric):
+                raise _header_question(self.grid, before)
+            return self.headed(before, first)
+        elif first and self.words[before] > 1 and self._may_be_split_numbers(first):
+            return self.headed(before, first)
+        if wanted or named_by_numbers:
+            return self.headed(first, first)
+        if self.words[first]:
+            raise _header_question(self.grid, first)
+        return self.headerless(first)
+
+    def headed(self, header: int, first: int) -> Head:
+        """The data begin after the header and any rows of words, such as units, that follow it."""
+        body = header + 1
+        while body < first and not self.values[body] and self.words[body]:
+            body += 1
+        return _with_header(self.grid, header, body, self.separator)
+
+    def headerless(self, first: int) -> Head:
+        """The rows just above the first full row are data too, if they only have gaps."""
+        widths = self.grid.widths
+        while (
+            first
+            and self.values[first - 1]
+            and not self.words[first - 1]
+            and widths[first - 1] >= widths[first]
+        ):
+            first -= 1
+        return _head(self.grid, first, first)
+
+    def _may_be_split_numbers(self, row: int) -> bool:
+        """1,5,2,5 below x,y is no wider table below a title. It is refused later, for not lining up."""
+        return self.separator == "," and all(re.fullmatch(r"-?\d*", cell) for cell in self.grid.row(row))
+
+    def _header_among(self, labels: Rows) -> int:
+        """The last of the fullest rows of words, unless that one describes the one above."""
+        grid, filled = self.grid, self.filled
+        row = int(labels[filled[labels] >= min(filled[labels].max(), self.usual) - 1][-1])
+        while (
+            row - 1 in labels
+            and grid.lines[row] == grid.lines[row - 1] + 1
+            and filled[row - 1] >= filled[row]
+        ):
+            units = mostly(matches(as_cells(filter(None, grid.row(row))), UNIT))
+            setting = filled[row - 1] == filled[row] <= 2 and not units  # such as "Operator, Ann"
+            title = grid.widths[row - 1] != grid.widths[row] and (filled[row - 1] > self.usual or not units)
+            if setting or title or grid.row(row - 1)[0].endswith(":"):
+                break
+            row -= 1
+        return row
 
 
 def find_head(grid: Grid, options: ReadOptions, separator: str | None) -> Head:
     numeric = value_columns(grid)
-    top = grid[: max(30, min(SPARE_LINES, 30_000 // len(grid.columns)))]
+    placed = options.skip is not None or not len(numeric)
+    if options.header is False and placed:
+        return _head(grid, 0, 0)
     if not len(numeric):
-        return _head(top, 0, 0) if options.header is False else _with_header(top, 0, 1, separator)
-    value, word = (kind[:, numeric] for kind in kinds(top))
-    comment = is_comment(top)
-    comment &= not comment.all()
-    values, words = value.sum(axis=1) * ~comment, word.sum(axis=1)
-    filled = is_filled(top.flat()).reshape(-1, len(top)).sum(axis=0)
-    is_data = (values > words) & (values >= min(2, np.median(values[values > 0]) if values.any() else 1))
-    usual = np.median(filled[is_data]) if is_data.any() else filled.max()
-    wide = (filled > usual / 2) | ((filled == usual / 2) & (words > 0) & ~_starts_filled(top))
-    labels = np.flatnonzero((words > 0) & (values == 0) & wide & ~comment)
-    first = int((is_data & (wide | (values > 1))).argmax()) if is_data.any() else int((values > 0).argmax())
-
-    if options.header is False:
-        start = 0 if options.skip is not None else first
-        return _head(top, start, start)
-    if options.header and options.skip is not None:
-        return _with_header(top, 0, _below_labels(0, first, values, words), separator)
-
-    above = labels[labels < first]
-    later = labels[(labels > first) & (labels <= first + 5) & (labels < len(top) - 2)]
-    if not len(above) and len(later) and options.skip is None and filled[later[0]] > filled[: later[0]].max():
-        above, first = later[:1], int(later[0]) + 1  # those numbers belonged to the title
-    if len(above):
-        row = _header_among(top, above, filled)
-        if not _numbers_as_names(top, first, numeric) or filled[row] >= filled[first]:
-            return _with_header(top, row, _below_labels(row, first, values, words), separator)
-    if first and comment[first - 1] and (head := _commented_header(top, first, separator)):
-        return head
-    before = first - 1
-    if first and wide[before] and words[before] and not comment[before]:
-        if not _numbers_as_names(top, before, numeric) and not options.header:
-            raise _header_question(top, before)
-        return _with_header(top, before, first, separator)
-    if options.header or _numbers_as_names(top, first, numeric):
-        return _with_header(top, first, first + 1, separator)
-    while first and not words[first - 1] and not comment[first - 1] and grid.widths[first - 1] >= usual:
-        if not values[first - 1] and filled[first - 1] < usual:
-            break
-        first -= 1  # a first row with gaps is data too
-    return _head(top, first, first)
+        return _with_header(grid, 0, 1, separator)
+    top = _Top(grid, numeric, separator)
+    return top.headed(0, top.first_data()) if options.header and placed else top.head(options.header)
 
 
-def _starts_filled(grid: Grid) -> Mask:
-    used = [column for column in grid.columns if is_filled(column).any()]
-    return is_filled(used[0])
+def _head(grid: Grid, top: int, body: int, names: list[str] | None = None, width: int = 0) -> Head:
+    return Head(top, body, int(grid.lines[top]) - 1, names or [], width)
 
 
-def _header_among(grid: Grid, labels: Rows, filled: Rows) -> int:
-    """The last of the fullest rows of words, unless that one gives the units of the one above."""
-    full = labels[filled[labels] >= filled[labels].max() - 1]
-    row = int(full[-1])
-    while row - 1 in labels and grid.lines[row] == grid.lines[row - 1] + 1:
-        cells = as_cells([cell for cell in grid.row(row) if cell])
-        units = matches(cells, UNIT).mean() >= 0.5 and not grid.row(row - 1)[0].endswith(":")
-        if filled[row - 1] < filled[row] or not (units or filled[row] > 2 or filled[row - 1] > filled[row]):
-            break
-        row -= 1
-    return row
-
-
-def _below_labels(header: int, first: int, values: Rows, words: Rows) -> int:
-    """The first row after the header and the rows of words, such as units, that follow it."""
-    body = header + 1
-    while body < first and not values[body] and words[body]:
-        body += 1
-    return body
+def _typical(counts: Rows) -> float:
+    return float(np.median(counts[counts > 0])) if counts.any() else 1
 
 
 def _numbers_as_names(grid: Grid, row: int, numeric: Rows) -> bool:
@@ -148,12 +200,10 @@ def _numbers_as_names(grid: Grid, row: int, numeric: Rows) -> bool:
         alone = len(names) == len(numeric) == len(cells) or (len(names) == 1 and "" in cells)
         alike = any(matches(column, r"[12]\d{3}(\.\d*)?(e0)?").any() for column in below)
         return distinct and not alike and not (alone and len(names) < 3)
-    counting = names == [str(place) for place in range(len(names))] and len(names) > 1
+    counting = len(names) > 1 and names == [str(place) for place in range(len(names))]
     indexed = not cells[0] and matches(grid.columns[0][row + 1 : row + 3], "0|1").all()
-    fractions = all(matches(column, r".*\d[.,]\d.*").all() for column in below)
-    return bool(
-        counting and (indexed or (fractions and not matches(below[0], r".*e0").any() and len(names) > 2))
-    )
+    fractions = len(below[0]) > 3 and all(matches(column, r".*\d[.,]\d.*").all() for column in below)
+    return bool(counting and (indexed or fractions))
 
 
 def _with_header(grid: Grid, row: int, body: int, separator: str | None) -> Head:
@@ -168,10 +218,10 @@ def _commented_header(grid: Grid, body: int, separator: str | None) -> Head | No
     if body >= len(grid):
         return None
     cells, width = grid.row(body - 1)[: grid.widths[body - 1]], int(grid.widths[body])
-    if separator != " " and len(cells) == width and re.fullmatch(r"#( of .*)?", cells[0]) and all(cells):
+    if separator != " " and len(cells) == width and re.fullmatch(r"[#%]( of .*)?", cells[0]) and all(cells):
         return _head(grid, body - 1, body, cells, width)
     line = (separator or "\t").join(cells).lstrip("#%/ ").rstrip(separator)
-    for pattern in (re.escape(separator or "\t"), r"[,;\t]", r"[,;\s]+"):
+    for pattern in (r"[,;\t]" if separator == " " else re.escape(separator or "\t"), r"[,;\t]", r"[,;\s]+"):
         names = [name.strip() for name in re.split(pattern, line)]
         if len(names) == width and not is_value(as_cells(names)).any():
             return _head(grid, body - 1, body, names, width)

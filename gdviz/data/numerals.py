@@ -7,39 +7,64 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from gdviz.data.cells import Cells, Mask, glimpse, matches, mostly, quoted, replaced, spread
+from gdviz.data.cells import (
+    Cells,
+    Mask,
+    Rows,
+    edge_codes,
+    glimpse,
+    holds,
+    is_filled,
+    matches,
+    mostly,
+    quoted,
+    replaced,
+    spread,
+    starts_like_a_number,
+    with_points,
+)
 from gdviz.data.options import Ambiguous
 from gdviz.lazy import lazy
 
 CURRENCY = r"(?:(?:US|R|A|C|NZ|HK)?\p{Sc}|USD|EUR|GBP|CHF|JPY|INR|CAD|AUD|SEK|NOK|DKK|PLN|kr\.?|zł|Kč|Rs\.?)"
+MEASURE = (
+    r"(?:(?-i:[kMGmcdhnµμu]?(?:m|g|s|l|L|N|J|W|Wh|V|A|K|Pa|Hz|mol|bar|Ω|ohm|cal)(?:\^[23]|[²³])?)(?:/[sh])?"
+    r"|°[CF]?|(?i:h|hrs?|min|sec|yrs?|ft|in|lbs?|oz|mi|mph|mpg|hp|rpm|ppm|ppb|psi|db|deg ?[cf]?|rad|[kmg]b"
+    r"|sq\.? ?(?:ft|m)"
+    r"|(?:dollar|euro|meter|metre|mile|gram|second|minute|hour|day|month|year|point|degree)s?))"
+)
 BLANK = r"[\s\p{Zs}]"
 EXPONENT = r"(?:e[+-]?\d+)?"
 
 
 def _spelling(decimal: str, thousands: str) -> str:
-    groups = rf"[1-9]\d{{0,2}}(?:(?:[{thousands}]\d\d)*[{thousands}]\d{{3}})+"  # India also groups by two
-    return rf"[+-]?(?:(?:\d+|{groups})(?:[{decimal}]\d*)?|[{decimal}]\d+){EXPONENT}"
+    marks = (f"[{thousands}]", "['’]", r"\p{Zs}")
+    groups = "|".join(rf"(?:{mark}\d{{3}})+" for mark in marks)
+    groups += r"|(?:,\d\d)+,\d{3}" * (thousands == ",")  # India groups by two
+    return rf"[+-]?(?:(?:\d+|[1-9]\d{{0,2}}(?:{groups}))(?:[{decimal}]\d*)?|[{decimal}]\d+){EXPONENT}"
 
 
-PLAIN = rf"[+-]?(?:(?:\d+\.?\d*|\.\d+){EXPONENT}|inf|infinity)"
-PLAIN_COMMA = rf"[+-]?\d+,\d+{EXPONENT}"
-WITH_POINT = _spelling(".", r",'’\p{Zs}")
-WITH_COMMA = _spelling(",", r"'’\p{Zs}") + r"|[+-]?[1-9]\d{0,2}(?:\.\d{3})+(?:,\d*)?"
+PLAIN = rf"[+-]?(?:(?:\d+(?:[.,]\d+|\.)?|[.,]\d+){EXPONENT}|inf|infinity)"
+WITH_POINT, WITH_COMMA = _spelling(".", ","), _spelling(",", ".")
 TWO_WAY = r"[+-]?[1-9]\d{0,2}[.,]\d{3}"
 NUMBER = f"{PLAIN}|{WITH_POINT}|{WITH_COMMA}"
 
 
 def _bare(cells: Cells) -> Cells:
-    """The cells without currency and percent signs, and with a plain minus in front."""
+    """The cells without currency, units and percent signs, and with a plain minus in front."""
+    cells = pc.if_else(matches(cells, ".*[０-９].*"), pc.utf8_normalize(cells, "NFKC"), cells)
     cells = replaced(cells, "[−–‐‑‒﹣－]", "-")
     cells = replaced(cells, rf"^([(+-]?){BLANK}*{CURRENCY}{BLANK}*|^'", r"\1")
-    cells = replaced(cells, rf"{BLANK}*(?:{CURRENCY}|%)(\)?)$", r"\1")
+    cells = replaced(cells, rf"{BLANK}*(?:{CURRENCY}|{MEASURE}|%| #.*)(\)?)$", r"\1")
     cells = replaced(cells, rf"^\((.*)\)$|^([\d.,]+)-$|^-{BLANK}+", r"-\1\2")  # as accountants write it
     return replaced(cells, r"(\.\d*)[dD]([+-]\d+)$", r"\1e\2")  # as Fortran does
 
 
 def is_number(cells: Cells) -> Mask:
-    return matches(_bare(cells), NUMBER)
+    number = matches(cells, PLAIN)
+    if len(rows := np.flatnonzero(~number & matches(cells, ".*[0-9０-９].*"))):
+        number[rows] = matches(_bare(cells.take(rows)), NUMBER)
+    return number
 
 
 def are_numbers(cells: Cells) -> bool:
@@ -50,57 +75,40 @@ class Numerals:
     """A column of written numbers. Only a cell like 1.234 or 1,234 needs to be told the decimal mark."""
 
     def __init__(self, cells: Cells) -> None:
-        self.cells = cells
-        self.percent = np.zeros(len(cells), bool)
-        with suppress(pa.ArrowInvalid):
-            for some in (cells[:100], cells):  # a cast that fails is slow, so try it on a few first
-                self.values = _floats(some)
-            self.bare = cells
-            return
-        self.values = np.full(len(cells), np.nan)
-        rest = self._take(cells, np.arange(len(cells)), PLAIN, "")
-        rest = self._take(cells, rest, PLAIN_COMMA, ",")
-        odd = np.zeros(len(cells), bool)
-        odd[rest] = True
-        self.percent[rest] = matches(cells.take(rest), r".*%\)?")
-        self.bare = pc.replace_with_mask(cells, odd, _bare(cells.take(rest)))
-        for pattern, decimal in ((PLAIN, ""), (PLAIN_COMMA, ","), (WITH_POINT, "."), (WITH_COMMA, ",")):
-            rest = self._take(self.bare, rest, pattern, decimal)
-
-    def _take(self, cells: Cells, rows: NDArray[np.intp], pattern: str, decimal: str) -> NDArray[np.intp]:
-        """Read those of the rows that are spelled as `pattern`, and return the others."""
-        cells = cells.take(rows)
-        found = matches(cells, pattern)
-        cells = cells.filter(found)
-        if pattern in (WITH_POINT, WITH_COMMA):
-            cells = replaced(cells, rf"[^\deE+{decimal}-]")
-        self.values[rows[found]] = _floats(pc.replace_substring(cells, ",", ".") if decimal else cells)
-        return rows[~found]
+        self.cells = self.bare = cells
+        self.values, rest = _plain_numbers(cells)  # in these, a lone mark is taken for a decimal mark
+        self.unit = ""
+        if len(rest):
+            odd = cells.take(rest)
+            bare = _bare(odd)
+            self.unit, foreign = _common_unit(odd, others=int(np.isfinite(self.values).sum()))
+            self.values[rest] = np.where(foreign, np.nan, _spelled_numbers(bare))
+            if not bare.equals(odd):
+                self.bare = pc.replace_with_mask(cells, np.isin(np.arange(len(cells)), rest), bare)
+        self.percent = np.flatnonzero(matches(cells, r".*%\)?")) if holds(cells, "%") else rest[:0]
+        self.written = {mark for mark in ".," if holds(self.bare, mark)}
 
     @lazy
-    def two_way(self) -> NDArray[np.intp]:
+    def two_way(self) -> Rows:
         """The rows whose mark may be a decimal mark or a thousands mark."""
-        size = np.abs(self.values)
-        short = np.asarray(pc.binary_length(self.bare)) <= 8
-        rows = np.flatnonzero(short & (size >= 1) & (size < 1000))
-        rows = rows[
-            np.asarray(pc.is_in(pc.binary_slice(self._bytes.take(rows), -4, -3), pa.array([b".", b","])))
-        ]
-        return rows[matches(self.bare.take(rows), TWO_WAY)]
-
-    @property
-    def _bytes(self) -> pa.BinaryArray:
-        return self.bare.cast(pa.binary())
+        return np.flatnonzero(matches(self.bare, TWO_WAY) if self.written else [])
 
     @lazy
     def marks(self) -> set[str]:
         """The decimal marks that some cell proves."""
-        marks = _proven(self.bare.take(spread(len(self.bare))))
-        return marks or (_proven(self.bare) if len(self.two_way) else marks)
+        if not self.written:
+            return set()
+        marks = _proven(self.bare.take(spread(len(self.bare), 300)))
+        return marks if marks == self.written else _proven(self.bare)
+
+    def grouped(self, decimal: str) -> Rows:
+        """The two-way rows whose mark is not `decimal`, and so groups thousands."""
+        if self.written <= {decimal}:
+            return np.arange(0)
+        return self.two_way[~np.asarray(pc.match_substring(self.bare.take(self.two_way), decimal))]
 
     def read(self, decimal: str) -> NDArray[np.float64]:
-        values = self.values.copy()
-        grouped = self.two_way[~np.asarray(pc.match_substring(self.bare.take(self.two_way), decimal))]
+        values, grouped = self.values.copy(), self.grouped(decimal)
         values[grouped] = np.round(values[grouped] * 1000)
         values[self.percent] /= 100
         return values
@@ -118,13 +126,13 @@ class Numerals:
 
     def decimal(self, elsewhere: set[str], separator: str | None) -> str | None:
         """The column's decimal mark: by its own cells, the other columns or custom. None if in doubt."""
-        if not len(self.two_way):
+        if separator == "," and self.written == {"."} and elsewhere != {","}:
+            return "."
+        if len(self.marks) == 1 or not len(self.two_way):
             return max(self.marks, default=".")
-        if self.marks:
-            return max(self.marks) if len(self.marks) == 1 else None
-        written = {cell[-4] for cell in pc.unique(self.bare.take(self.two_way)).to_pylist()}
-        if separator == "," and written == {"."}:
-            return None if elsewhere == {","} else "."
+        written = {mark for mark in ".," if holds(self.bare.take(self.two_way), mark)}
+        if self.marks or (separator == "," and written == {"."}):
+            return None
         if len(written) > 1 or len(elsewhere) > 1:
             return None
         if elsewhere or separator == ",":
@@ -136,10 +144,51 @@ class Numerals:
 
 
 def _floats(cells: Cells) -> NDArray[np.float64]:
-    return np.asarray(cells.cast(pa.float64()))
+    return with_points(cells).cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)
+
+
+def _plain_numbers(cells: Cells) -> tuple[NDArray[np.float64], Rows]:
+    """The numbers that need no cleaning, NaN for the other cells, and those other rows.
+
+    A cast is fast, but fails as a whole. So it is tried on ever more carefully chosen cells.
+    """
+    if matches(cells.take(spread(len(cells), 300)), PLAIN).all():
+        with suppress(pa.ArrowInvalid):
+            return _floats(cells), np.arange(0)
+    values = np.full(len(cells), np.nan)
+    last = edge_codes(cells, last=True)
+    plain = starts_like_a_number(cells) & (last >= ord("0")) & (last <= ord("9"))
+    try:
+        values[plain] = _floats(cells.filter(plain))
+    except pa.ArrowInvalid:
+        plain = matches(cells, PLAIN)
+        values[plain] = _floats(cells.filter(plain))
+    return values, np.flatnonzero(~plain & (last > 0))
+
+
+def _common_unit(cells: Cells, others: int) -> tuple[str, Mask]:
+    """The unit that most of a column is written with, and the cells in another, as 500 g among kg."""
+    units = pc.extract_regex(cells, rf"\d{BLANK}*(?P<unit>{MEASURE})$").field("unit")
+    units = replaced(units, r"^(\w{2,})s$", r"\1")  # 1 year, 2 years
+    written = is_filled(units)
+    if not written.any():
+        return "", written
+    uses = {each["values"]: each["counts"] for each in pc.value_counts(units.filter(written)).to_pylist()}
+    uses[""] = others
+    unit = max(uses, key=uses.__getitem__)
+    return unit, written & np.asarray(pc.not_equal(units, unit))
+
+
+def _spelled_numbers(bare: Cells) -> NDArray[np.float64]:
+    values = np.full(len(bare), np.nan)
+    for pattern, grouping in ((PLAIN, ""), (WITH_POINT, ","), (WITH_COMMA, ".")):
+        found = np.isnan(values) & matches(bare, pattern)
+        values[found] = _floats(replaced(bare.filter(found), rf"[{grouping}'’\p{{Zs}}]"))
+    return values
 
 
 def _proven(bare: Cells) -> set[str]:
+    """A cell with an exponent proves nothing: a program wrote it, whatever the writer's custom."""
     bare = bare.filter(matches(bare, r"[^e]*[.,][^e]*"))
     point, comma = matches(bare, WITH_POINT), matches(bare, WITH_COMMA)
     return {mark for mark, only in ((".", point & ~comma), (",", comma & ~point)) if only.any()}

@@ -1,7 +1,7 @@
 """A file as people save it, read into a table, with notes on how it was read."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
@@ -17,7 +17,7 @@ from gdviz.data.cells import Cells, Mask, Rows, glimpse, is_filled, is_gap, quot
 from gdviz.data.dates import are_dates, read_dates
 from gdviz.data.delimited import read_text
 from gdviz.data.grid import Grid
-from gdviz.data.layout import find_head
+from gdviz.data.layout import Head, find_head
 from gdviz.data.numerals import Numerals, are_numbers
 from gdviz.data.options import SEPARATORS, Ambiguous, ReadOptions
 from gdviz.data.workbook import is_workbook, read_workbook
@@ -82,11 +82,6 @@ def read_bytes(raw: bytes, name: str, options: ReadOptions = WORK_IT_OUT) -> Rea
         raise InputError(f"{what} is empty{below}. Choose one with a table of numbers.")
 
     head = find_head(grid, options, separator)
-    if head.top:
-        notes.append(f"Skipped {lines_named(grid.lines[: head.top])}: above the table.")
-    notes.append(f"Line {head.skip + 1} names the columns." if head.names else "No row names the columns.")
-    if head.body > head.top + 1:
-        notes.append(f"Skipped {lines_named(grid.lines[head.top + 1 : head.body])}: units or other labels.")
     body, skipped = data_rows(grid[head.body :], head, separator, settled=options.skip is not None)
     if not len(body):
         raise InputError(
@@ -94,7 +89,9 @@ def read_bytes(raw: bytes, name: str, options: ReadOptions = WORK_IT_OUT) -> Rea
         )
     limits.require(len(body), limits.ROWS, "rows", "Use a sample of them.")
 
-    columns = _Columns(_named(body, aligned_names(body, head, separator)), body.lines, options, separator)
+    names = aligned_names(body, head, separator)
+    columns = _Columns(_named(body, names), body.lines, options, separator)
+    notes += _head_notes(grid, head, any(names))
     resolved = ReadOptions(
         sheet=sheet,
         separator=separator,
@@ -104,6 +101,19 @@ def read_bytes(raw: bytes, name: str, options: ReadOptions = WORK_IT_OUT) -> Rea
         day_first=_agreed(columns.orders) if options.day_first is None else options.day_first,
     )
     return Reading(columns.frame, resolved, sheets, (*notes, *skipped, *columns.notes), body.lines)
+
+
+def _head_notes(grid: Grid, head: Head, named: bool) -> Iterator[str]:
+    if head.top:
+        yield f"Skipped {lines_named(grid.lines[: head.top])}: above the table."
+    if named:
+        yield f"Line {head.skip + 1} names the columns."
+    elif head.names:
+        yield f"Skipped line {head.skip + 1}: it does not have one name for each column."
+    else:
+        yield "No row names the columns."
+    if head.body > head.top + 1:
+        yield f"Skipped {lines_named(grid.lines[head.top + 1 : head.body])}: units or other labels."
 
 
 def _agreed(choices: Iterable[Any]) -> Any:
@@ -150,19 +160,21 @@ class _Columns:
             return np.full(len(cells), np.nan)
         if are_dates(cells) and (dates := self._dates(name, cells)) is not None:
             return dates
-        return pd.array(pc.if_else(is_gap(cells), None, cells), dtype="str")
+        gaps = is_gap(cells)
+        return pd.array(pc.if_else(gaps, None, cells) if gaps.any() else cells, dtype="str")
 
     def _numbers(self, name: str, numerals: Numerals) -> np.ndarray:
         decimal = self.options.decimal or numerals.decimal(self.marks, self.separator)
         if decimal is None:
             raise numerals.question(self._place(name, numerals.two_way[0]))
         numbers = numerals.read(decimal)
-        self.decimals |= {decimal} if len(numerals.two_way) else numerals.marks
-        if len(numerals.two_way) and decimal not in (text := numerals.cells[numerals.two_way[0]].as_py()):
-            self.notes.append(
-                f"In {quoted(name)}, {quoted(text)} is read as {numbers[numerals.two_way[0]]:g}."
-            )
-        if numerals.percent.any():
+        self.decimals |= {decimal} if numerals.written else set()
+        for row in numerals.grouped(decimal)[:1]:
+            text = quoted(numerals.cells[row].as_py())
+            self.notes.append(f"In {quoted(name)}, {text} is read as {numbers[row]:g}.")
+        if numerals.unit:
+            self.notes.append(f"The unit of {quoted(name)} is {quoted(numerals.unit)}.")
+        if len(numerals.percent):
             self.notes.append(f"In {quoted(name)}, percentages are fractions: 50% is 0.5.")
         self._note_unread(name, numerals.cells, np.isnan(numbers), "number")
         return numbers
@@ -173,7 +185,7 @@ class _Columns:
         except Ambiguous as question:
             self.notes.append(f"{question} Until then the column is text.")
             return None
-        if np.isnat(dates).sum() - is_gap(cells).sum() > (~np.isnat(dates)).sum():
+        if np.isnat(dates).all():
             return None
         if day_first is not None:
             self.orders.add(day_first)

@@ -90,4 +90,9 @@ def _days_since_first(dates: pd.Series, name: str) -> Values:
 
 
 def _in_days(durations: pd.Series) -> NDArray[np.float64]:
-    return (durations / pd.Timedelta(days=1)).to_numpy(float, na_value=np.nan)
+    return durations.dt.total_seconds().to_numpy(float, na_value=np.nan) / 86_400
+
+
+def has_two_values(numbers: NDArray[np.float64]) -> bool:
+    low, high = numbers.min(initial=np.inf), numbers.max(initial=-np.inf)
+    return bool(low < high and ((numbers == low) | (numbers == high)).all())

@@ -1,15 +1,13 @@
 """Excel and OpenDocument workbooks: their sheets, and one sheet's cells as text."""
 
 import io
-import re
-import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
 from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
-from gdviz import limits
+from gdviz.data.archive import require_modest
 from gdviz.data.cells import quoted
 from gdviz.data.grid import Grid, require_size, transposed
 from gdviz.data.layout import value_columns
@@ -27,7 +25,7 @@ def read_workbook(raw: bytes, sheet: str | None, skip: int) -> tuple[Grid, str, 
     """The cells of `sheet`, or of the first sheet with a table of numbers; its name; and all the names."""
     with _refusing_damage():
         if raw.startswith(ZIP):
-            _require_modest(zipfile.ZipFile(io.BytesIO(raw)))
+            require_modest(raw)
         book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
     sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
     names = tuple(each.name for each in sheets)
@@ -64,31 +62,9 @@ def _refusing_damage() -> Iterator[None]:
         ) from error
 
 
-def _require_modest(archive: zipfile.ZipFile) -> None:
-    """A sheet is loaded as a full rectangle, so two far-apart cells could fill the memory."""
-    unpacked = sum(member.file_size for member in archive.infolist())
-    limits.require(unpacked, limits.FILE_BYTES, "bytes in the unpacked workbook", "Save the sheet as CSV.")
-    for member in archive.infolist():
-        if "sheets/" in member.filename and member.filename.endswith(".xml"):
-            xml = archive.read(member)
-            filled = rb""" r=["']%b["'][^>/]*>"""
-            letters = set(re.findall(filled % rb"([A-Z]+)\d+", xml))
-            rows = max(map(int, re.findall(filled % rb"[A-Z]+(\d+)", xml)), default=0)
-            limits.require(
-                rows * max(map(_column_number, letters), default=0),
-                limits.CELLS,
-                "cells between the corners of a sheet",
-                "Delete the stray cells far from the table, or save the sheet as CSV.",
-            )
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters[:9])))
-
-
 def _cells(book: CalamineWorkbook, name: str, skip: int) -> Grid:
     with _refusing_damage():
-        sheet = book.get_sheet_by_name(name)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         require_size(sheet.height, sheet.width)
         rows = [list(map(_written, row)) for row in sheet.to_python(preserve_errors=True)]
     lines = np.arange(1, len(rows) + 1) + (sheet.start or (0, 0))[0]
