@@ -10,7 +10,7 @@ NUMBERS = 2**15  # in one intermediate array
 
 
 def chunked(compute: Callable[[Array], Array], w: Array, rows: int = 1) -> Array:
-    """Apply `compute`, which takes points shaped (k, d) and works on `rows` rows for each, to w shaped (..., d)."""
+    """Apply `compute` to w shaped (..., d). It takes points shaped (k, d), and works on `rows` rows each."""
     points = np.ascontiguousarray(w, dtype=float).reshape(-1, np.shape(w)[-1])
     size = max(1, NUMBERS // max(rows, 1))
     if len(points) <= size:

@@ -68,8 +68,8 @@ class Curve(Fit):
         with np.errstate(all="ignore"):
             if not np.isfinite(self._training.loss(self._guesses[:8])).any():
                 raise InputError(
-                    f"The model has no finite value on some rows of {', '.join(self.sample.x_names)}, whatever weights "
-                    "were tried. Check its roots, logarithms and divisions against the data."
+                    f"The model has no finite value on some rows of {', '.join(self.sample.x_names)}, for "
+                    "any weights tried. Check its roots, logarithms and divisions against the data."
                 )
 
     @lazy
@@ -103,7 +103,7 @@ class Curve(Fit):
         return self.quadratic
 
     @lazy
-    def bowl(self) -> Bowl | None:  # type: ignore[override]
+    def bowl(self) -> Bowl | None:
         return self._linear.bowl if self._linear else None
 
     @property
@@ -131,8 +131,8 @@ class Curve(Fit):
         )
 
     @lazy
-    def validation(self) -> Objective | None:  # type: ignore[override]
-        return self.held_out and self._misfit(self.held_out.x, self.held_out.y)
+    def validation(self) -> Objective | None:
+        return self._misfit(self.held_out.x, self.held_out.y) if self.held_out else None
 
     @np.errstate(all="ignore")
     def predict(self, w: Array, x: Array) -> Array:
@@ -242,5 +242,5 @@ class Curve(Fit):
 
     @lazy
     @np.errstate(all="ignore")
-    def default_start(self) -> Array:  # type: ignore[override]
+    def default_start(self) -> Array:
         return survey.good_start(self._some_rows(SEARCH_ROWS), self.window, self._focus)

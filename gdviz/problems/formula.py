@@ -32,8 +32,8 @@ class Formula(Problem):
             )
         if len(variables) > 2:
             raise InputError(
-                f"The formula has {len(variables)} variables, {listing(map(str, variables))}, and only one or two "
-                "can be drawn. Replace the others with numbers."
+                f"The formula has {len(variables)} variables, {listing(map(str, variables))}, and only "
+                "one or two can be drawn. Replace the others with numbers."
             )
         self._slopes = derivatives([(self._typed.value, variable) for variable in variables])
         upper = derivatives([(slope, u) for row, slope in enumerate(self._slopes) for u in variables[row:]])
@@ -138,12 +138,12 @@ class Formula(Problem):
 
     @lazy
     @np.errstate(all="ignore")
-    def default_start(self) -> Array:  # type: ignore[override]
+    def default_start(self) -> Array:
         return survey.good_start(self, self.window, self._focus)
 
     @lazy
     @np.errstate(all="ignore")
-    def relief(self) -> float:  # type: ignore[override]
+    def relief(self) -> float:
         """How far the loss typically is from its value at the focus, within the window."""
         rises = np.abs(self.loss(grid(self.window, 32)) - self.loss(self._focus))
         rises = rises[np.isfinite(rises) & (rises > 0)]

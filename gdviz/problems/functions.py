@@ -12,7 +12,7 @@ from gdviz.problems.logistic import sigmoid
 
 
 class Call(sympy.Expr):
-    """A function of real numbers, applied. SymPy's own are complex, and it rewrites them: exp(ln(x)) becomes x."""
+    """A real function, applied. SymPy's own are complex, and it rewrites them: exp(ln(x)) becomes x."""
 
     is_commutative = True
     is_number = False

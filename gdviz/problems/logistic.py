@@ -9,6 +9,7 @@ from gdviz.problems.base import Array, Indices, Objective, Optimum, Window
 from gdviz.problems.bowl import EPS
 from gdviz.problems.chunks import chunked
 from gdviz.problems.fit import WeightedSum
+from gdviz.problems.linear import triangle
 from gdviz.text import Notation
 
 HUGE = 1e150  # weights up to this size cannot overflow a margin
@@ -89,8 +90,8 @@ class Logistic(WeightedSum):
         return CrossEntropy(self._training.signed[:, rows])
 
     @lazy
-    def validation(self) -> Objective | None:  # type: ignore[override]
-        return self.held_out and CrossEntropy.of(self.design(self.held_out.x), self.held_out.y)
+    def validation(self) -> Objective | None:
+        return CrossEntropy.of(self.design(self.held_out.x), self.held_out.y) if self.held_out else None
 
     def predict(self, w: Array, x: Array) -> Array:
         """The probability of the class y = 1."""
@@ -105,14 +106,14 @@ class Logistic(WeightedSum):
         return notation.write("{E} = −mean(y·ln p + (1 − y)·ln(1 − p))")
 
     @lazy
-    def relief(self) -> float:  # type: ignore[override]
+    def relief(self) -> float:
         """The loss of predicting the share of each class."""
         share = float(self.sample.y.mean())
         return float(-share * np.log(share) - (1 - share) * np.log1p(-share) if 0 < share < 1 else np.log(2))
 
     @lazy
     def _coordinates(self) -> tuple[Array, Array, Array, float]:
-        """A standardized design of full rank, its map to the weights, the flat directions, and its rounding error."""
+        """A standardized design of full rank, its map to the weights, the flat directions, its rounding."""
         # Unlike the mean, the median leaves the other rows their digits when one row is far out.
         shift = np.median(self.matrix, axis=0) * self.intercept
         shift[0] = 0
@@ -124,7 +125,7 @@ class Logistic(WeightedSum):
         to_weights = np.diag(1 / spread)
         to_weights[0] -= shift / spread
         design, rounding = centred / spread, 8 * float(np.linalg.norm(error / spread) + EPS * self.size)
-        _, singular, axes = np.linalg.svd(np.linalg.qr(design, mode="r"))
+        _, singular, axes = np.linalg.svd(triangle(design))
         rank = int(np.sum(singular > rounding * np.sqrt(self.rows)))
         kept = axes[:rank].T if rank < self.size else np.eye(rank)
         redundant = np.where(np.abs(axes[rank:]) > rounding, axes[rank:], 0).T
@@ -158,7 +159,7 @@ class Logistic(WeightedSum):
 
 
 def _newton(entropy: CrossEntropy, rounding: float) -> Optimum:
-    """Newton's method, until it has a proof either that a minimum exists or that the classes are separable."""
+    """Newton's method, until it proves that a minimum exists or that the classes are separable."""
     signed, w = entropy.signed, np.zeros(len(entropy.signed))
     found = "Found by Newton's method. The loss is convex, so no other point is lower."
     if not len(w):
@@ -168,7 +169,8 @@ def _newton(entropy: CrossEntropy, rounding: float) -> Optimum:
         margins = w @ signed
         if (margins > rounding * np.abs(w) @ np.abs(signed)).all():
             return _no_optimum("The classes can be separated perfectly")
-        errors, root = sigmoid(-margins), np.linalg.qr((signed * np.sqrt(_variance(margins))).T, mode="r")
+        errors = sigmoid(-margins)
+        root = triangle((signed * np.sqrt(_variance(margins))).T)
         if not root.diagonal().all():
             break
         inverse = np.linalg.inv(root)
@@ -177,8 +179,8 @@ def _newton(entropy: CrossEntropy, rounding: float) -> Optimum:
             break
         if _separates(signed, step, rounding):
             return _no_optimum("The classes can be separated, but for rows that lie on the boundary itself")
-        # A step that moves every margin by less than 1 yields positive row weights under which the signed rows
-        # sum to zero, so no boundary can have them all on one side. `doubt` is what rounding could add to it.
+        # A step that moves every margin by less than 1 yields positive row weights under which the signed
+        # rows sum to zero, so no boundary has them all on one side. `doubt` is what rounding could add.
         change = np.abs(step @ signed).max()
         doubt = (EPS * (np.abs(signed) @ errors) @ np.abs(inverse @ (inverse.T @ signed))).max()
         if change + doubt < 0.1 and (change < 1e-9 or change >= last_change / 2):
@@ -196,7 +198,7 @@ def _separates(signed: Array, step: Array, rounding: float) -> bool:
     level = change < 1e-6 * change.max()
     if change.min() < -1e-6 * change.max() or level.all() or not level.any():
         return False
-    _, singular, axes = np.linalg.svd(np.linalg.qr(signed[:, level].T, mode="r"))
+    _, singular, axes = np.linalg.svd(triangle(signed[:, level].T))
     free = axes[np.sum(singular > rounding * np.sqrt(level.sum())) :]
     direction = free.T @ (free @ step)
     return bool((direction @ signed[:, ~level] > rounding * np.linalg.norm(step)).all())

@@ -100,7 +100,7 @@ class Model:
 def _columns(variables: Sequence[sympy.Symbol], names: list[str]) -> dict[sympy.Symbol, int]:
     """The variables that stand for data, each with its column."""
     typed = {variable.name: variable for variable in variables}
-    columns = {}
+    columns: dict[sympy.Symbol, int] = {}
     for column, name in enumerate(names):
         spellings = [name] if name in typed else [word for word in typed if word.lower() == name.lower()]
         spellings = [word for word in spellings if word == name or word not in names]

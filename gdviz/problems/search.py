@@ -20,7 +20,7 @@ class Landmark:
 
 @np.errstate(all="ignore")
 def classify(problem: Objective, points: Array, scale: Array) -> Kinds:
-    """For each point: minimum, saddle, maximum, flat (a plateau or an asymptote), or slope (not stationary)."""
+    """For each point: minimum, saddle, maximum, flat (a plateau or asymptote) or slope (not stationary)."""
     w, scale = prepared(points, scale)
     kinds = shapes(problem, w, scale)
     if isinstance(problem, Problem) and np.isfinite(problem.relief):

@@ -23,7 +23,7 @@ def jitter(measure: Callable[[Array], Array], w: Array, scale: Array) -> Array:
 
 
 def is_funnel(losses: Array) -> Mask:
-    """Whether losses at three distances, each ten times the last, fall inwards without slowing, as ln|x| does."""
+    """Whether losses at three distances, each ten times the last, fall inwards unslowed, as ln|x| does."""
     inner, outer = losses[..., 1] - losses[..., 0], losses[..., 2] - losses[..., 1]
     return (inner > 0.99 * outer) & (outer > 1e-9 * np.abs(losses[..., 1]) + TINY)
 
@@ -41,6 +41,7 @@ def shapes(problem: Objective, points: Array, scale: Array) -> Kinds:
     vanishes = (here <= np.fmax(np.abs(ahead), np.abs(behind)) / 8) | (np.sign(ahead) == -np.sign(behind))
     lost = here <= np.matvec(np.abs(moves), jitter(problem.gradient, w, scale) + 16 * EPS * np.abs(gradient))
     still = (vanishes | lost).all(axis=1) & np.isfinite(problem.loss(w))
+    still &= (here < 1 / TINY).all(axis=1)  # near overflow, every test above is void
     if still.any():
         kinds[still] = _probe(problem, w[still], scale[still], curvatures[still], axes[still])
     return kinds
@@ -62,7 +63,7 @@ def _probe(problem: Objective, w: Array, scale: Array, curvatures: Array, axes: 
     clear = np.abs(rises) > noise[:, None, None, None]
     reach = np.where(clear.any(axis=-1), RADII[clear.argmax(axis=-1)], np.inf)
     first = np.take_along_axis(rises, clear.argmax(axis=-1)[..., None], axis=-1)[..., 0]
-    up, down = (((sign * first > 0) & (reach <= 0.1)).any(axis=(1, 2)) for sign in (1, -1))
+    up, down = np.array([((sign * first > 0) & (reach <= 0.1)).any(axis=(1, 2)) for sign in (1, -1)])
     # Level for ever on one side, and at first on the other too: the far end of an asymptote.
     sooner, later = reach.min(axis=1), reach.max(axis=1)
     fading = (np.isinf(later) & np.isfinite(sooner) & (sooner > 1e-3)).any(axis=1)

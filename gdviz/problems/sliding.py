@@ -35,19 +35,19 @@ def _bounded_step(slopes: Array, curvatures: Array, radius: Array) -> Array:
 
 
 def _unsettled(step: Array, w: Array, scale: Array) -> Mask:
-    return (np.abs(step) > SETTLED + EPS * np.abs(w) / scale).any(axis=1)
+    return largest(step / (SETTLED + EPS * np.abs(w) / scale)) > 1
 
 
 @np.errstate(all="ignore")
 def sink(problem: Objective, points: Array, scale: Array, steps: int = 200) -> Array:
-    """The local minimum that each point slides down to, by a trust region; or as far as it got, if there is none."""
+    """The local minimum that each point slides down to, by a trust region; or as far as it got."""
     w, scale = prepared(points, scale)
     loss, slope = np.array(problem.loss(w)), problem.gradient(w) * scale
     start, first_loss = w.copy(), np.abs(loss)
     radius, live = np.full(len(w), STRIDE / 8), np.flatnonzero(np.isfinite(loss))
 
     def attempt(rows: Indices, step: Array, promised: Array) -> tuple[Array, Array]:
-        """Move where the loss falls about as promised. Returns the share that was kept, and the new slopes."""
+        """Move where the loss falls about as promised. Returns the share kept, and the new slopes."""
         trial = w[rows] + step * scale[rows]
         new_loss, new_slope = problem.loss(trial), problem.gradient(trial) * scale[rows]
         # A loss near zero may be the difference of large terms, whose size the first loss hints at.
@@ -98,7 +98,7 @@ def stationary(problem: Objective, points: Array, scale: Array, steps: int = 80)
         step = np.vecmat(along, axes)
         trial = w[live] + step * scale[live]
         new_slope = problem.gradient(trial) * scale[live]
-        # Progress is judged by the step that would follow, since a narrow valley's walls dominate the gradient.
+        # Judge by the step that would follow too, since a narrow valley's walls dominate the gradient.
         following = _bounded_step(np.matvec(axes, new_slope), curvatures, radius[live])
         good = (largest(following) < 0.9 * largest(along)) | (largest(new_slope) < largest(slope[live]))
         w[live[good]], slope[live[good]] = trial[good], new_slope[good]

@@ -1,4 +1,4 @@
-"""Weigh the ends of many descents: which is the best minimum, is there one at all, and where is a good start?"""
+"""Weigh the ends of many descents: which is the best minimum, is there one, and where is a good start?"""
 
 import numpy as np
 
@@ -16,7 +16,7 @@ UNKNOWN = Optimum("unknown", note="A search with many starts could not tell wher
 
 
 def tidied(problem: Objective, w: Array, scale: Array) -> Array:
-    """Round away what the search left over, if that is no worse: 1e-13 becomes 0, and 0.99999999 becomes 1."""
+    """Round away the search's leftovers, if that is no worse: 1e-13 becomes 0, and 0.99999999 becomes 1."""
     loss, steepness = problem.loss(w), np.abs(problem.gradient(w) * scale).max()
     for precision in (1e-4, 1e-8):
         digits = -np.log10(precision * scale)
@@ -47,7 +47,7 @@ def ranked(problem: Objective, ends: Array, scales: Array, tie: float) -> tuple[
 
 
 def conclude(problem: Objective, ends: Array, scales: Array, tie: float, kinked: bool) -> Optimum:
-    """The optimum, from ranked ends. Only a kinked loss has truly level ground; elsewhere it is an asymptote."""
+    """The optimum, from ranked ends. Only on a kinked loss is level ground more than an asymptote."""
     levels = _levels(problem, ends, tie)
     if not np.isfinite(levels[0]):
         return UNKNOWN
@@ -76,7 +76,7 @@ def is_asymptote(problem: Objective, points: Array, tie: float) -> Mask:
     margin = tie + 64 * EPS * np.abs(loss) + TINY
     level = np.abs(problem.loss(_stretched(points, [1.7, 3.3, 11.1])) - loss) <= margin
     changes = np.abs(problem.loss(_stretched(points, [0.5, 0.01, 0])) - loss) > 1e6 * margin
-    return (level.all(axis=1) & changes.any(axis=1)).any(axis=1)
+    return np.asarray(np.any(level.all(axis=1) & changes.any(axis=1), axis=1))
 
 
 def _falls_outwards(problem: Objective, w: Array, scale: Array, strictly: bool) -> bool:
@@ -108,7 +108,7 @@ def window_round(centre: Array, reach: Array) -> Window:
 
 
 def good_start(problem: Objective, window: Window, target: Array) -> Array:
-    """A round point of the window, off the axes and diagonals, on a real slope, and best in the target's basin."""
+    """A round point of the window, off the axes, on a real slope, and if possible in the target's basin."""
     low, high = np.array(window).T
     width, rng = high - low, np.random.default_rng(0)
     wished = np.resize([0.15, 0.78, 0.3, 0.65], len(low)) + 0.01 * (np.arange(len(low)) // 4)

@@ -42,7 +42,13 @@ class Terrain:
         rungs = [_first_bend(*pair) for pair in zip(rises, usable, strict=True)]
         own = [(rise[rung], LADDER[rung]) for rise, rung in zip(rises, rungs, strict=True) if rung]
         if not own:
-            return np.maximum(PLAIN, 1e-9 * np.abs(w))
+            # A pure power has no length. Unless a plain one shows it, go to where it rises by its own size.
+            heights = rises / max(abs(float(loss)), 1)
+            extreme = np.abs(np.log10(heights[:, LADDER.searchsorted(1)])) > 6
+            fitting = LADDER[(heights >= 1).argmax(axis=1)]
+            return np.maximum(
+                np.where(extreme & (heights >= 1).any(axis=1), fitting, PLAIN), 1e-9 * np.abs(w)
+            )
         # A weight with no length, or with one too short to show, takes the other's, or else rises as high.
         top, shared = max(own)
         lengths = np.full(self.size, shared)
@@ -54,7 +60,7 @@ class Terrain:
         return np.maximum(lengths, 1e-9 * np.abs(w))
 
     def _descend(self, points: Array, scales: Array) -> tuple[Array, Array, float]:
-        """The best places where the points end, ranked; their own scales; and the gap in loss that is a tie."""
+        """Where the best points end, ranked; their own scales; and the gap in loss that is a tie."""
         problem = self.problem
         ends = sink(problem, points, scales, steps=70)
         ends, scales = survey.ranked(problem, ends, np.maximum(scales, 1e-3 * np.abs(ends)), tie=0)
@@ -76,7 +82,7 @@ class Terrain:
         problem, rng = self.problem, np.random.default_rng(0)
         lowest = np.argsort(problem.loss(self.points))[:60]
         points, scales = self._seeds(np.union1d(lowest, np.arange(min(100, len(self.points)))))
-        # A minimum that is beaten further out, again and again, is not the best: x·cos(x) has no lowest point.
+        # Minima may be beaten further out, again and again: x·cos(x) has no lowest point.
         for _ in range(5):
             ends, scales, tie = self._descend(points, scales)
             optimum = survey.conclude(problem, ends, scales, tie, self.kinked)
@@ -97,7 +103,7 @@ class Terrain:
 
     @lazy
     def centrepiece(self) -> Array:
-        """Where to look when no point is lowest: the plainest stationary point, or a plain point on a slope."""
+        """Where to look when no point is lowest: the plainest stationary point, or one on a slope."""
         problem = self.problem
         points, scales = self._seeds(slice(100))
         kinds = ["minimum", "saddle", "maximum"]

@@ -50,7 +50,7 @@ class Line:
         terms = node.as_ordered_terms()
         negative = [bool(term.as_coeff_Mul()[0] < 0) for term in terms]
         lead = 0 if all(negative) else negative.index(False)
-        parts = []
+        parts: list[str] = []
         for index in sorted(range(len(terms)), key=lambda index: index != lead):
             coefficient, rest = terms[index].as_coeff_Mul()
             parts += [self.sign("−" if negative[index] else "+", bool(parts))] * (

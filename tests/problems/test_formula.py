@@ -67,6 +67,7 @@ def test_a_quadratic_may_have_no_minimum(text):
         (GALLERY["two_wells"].text, [optimize.brentq(lambda w: 4 * w**3 - 4 * w + 0.3, -2, -0.5), 0]),
         ("(x - 1000)^4", [1000]),
         ("x^10", [0]),
+        ("1 + (x/1000)^6 + (y/1000)^6", [0, 0]),
         ("1 - exp(-(x/0.001)^2)", [0]),
         ("1 - exp(-(x - 1000)^2 - (y + 50)^2)", [1000, -50]),
         ("1e-15 x ln(x)", [1 / np.e]),
@@ -99,6 +100,7 @@ def test_a_loss_that_keeps_falling_has_no_optimum(text):
 
 def test_the_window_is_at_the_landscapes_own_scale():
     assert 0.002 < np.ptp(Formula("1 - exp(-(x/0.001)^2)").window) < 0.02
+    assert 1 < np.ptp(Formula("exp(x^2)").window) < 10
     assert Formula("x - ln(x)").window[0][0] > 0
 
 

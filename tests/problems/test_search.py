@@ -10,7 +10,8 @@ from gdviz.problems.search import classify, landmarks, sink, stationary
 @pytest.mark.parametrize("unit", [1e-6, 1, 1e6])
 def test_points_stay_in_their_own_basin_in_any_units(unit):
     problem = Formula(f"{unit}((x/{unit})^2 - 10cos(2pi x/{unit}))")
-    roots = np.array([optimize.brentq(lambda x: x + 10 * np.pi * np.sin(2 * np.pi * x), k - 0.2, k + 0.2) for k in np.arange(-8, 9) / 2])  # fmt: skip
+    halves = np.arange(-8, 9) / 2
+    roots = optimize.newton(lambda x: x + 10 * np.pi * np.sin(2 * np.pi * x), halves, tol=1e-12)
     starts = np.linspace(-4, 4, 200)
     ends = sink(problem, starts[:, None] * unit, np.array([10 * unit]))
     assert ends[:, 0] / unit == pytest.approx(roots[::2][np.searchsorted(roots[1::2], starts)], abs=1e-9)
