@@ -19,6 +19,7 @@ from gdviz.errors import InputError
 
 SAMPLE_BYTES = 2**17
 SAMPLE_LINES = 200
+LINE_LENGTH = 2**17 - 1  # the csv module takes no longer cell
 OTHER_FORMAT = re.compile(rb'\s*(?:\{\s*"|\[\s*[\[{]|<(?:!doctype|html|table|\?xml)|%PDF)', re.IGNORECASE)
 UNSPLIT = r".*(?:\d[\t;|,]|[\t;|,] *-?\d|\d +-?\d).*"  # a cell with a number stuck to something else
 
@@ -84,10 +85,9 @@ def _sample_lines(text: bytes) -> list[str]:
 def _split(line: str, separator: str) -> list[str]:
     if separator == " ":
         line = line.replace("\t", " ").strip()
-    try:
-        return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-    except csv.Error:
-        raise InputError("This file has a line far too long for a table. Save the table as CSV.") from None
+    if len(line) > LINE_LENGTH:
+        raise InputError("This file has a line far too long for a table. Put each row on a line of its own.")
+    return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
 
 
 def _merit(sample: list[str], separator: str) -> float:

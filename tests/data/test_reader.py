@@ -233,7 +233,7 @@ def test_options_overrule():
         (b'who,x,y\nAl,1,2\n"Bo,3,4\nCy,5,6\nDi,7,8\n', "line 3 is not closed"),
         pytest.param(b"1,2\n" * (limits.ROWS + 5000), "Too many rows", id="rows"),
         pytest.param(b"1," * 5000, "Too many columns", id="columns"),
-        pytest.param(b"1,2\n" * 1000 + b"1," * 10**6, "Too many columns", id="one wide row"),
+        pytest.param(b"1,2\n" * 1000 + b"1," * 10**6, "far too long", id="one wide row"),
     ],
 )
 def test_refusals(raw, message):
