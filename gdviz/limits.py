@@ -3,6 +3,7 @@
 from gdviz.errors import InputError
 
 FILE_BYTES = 100 * 2**20  # packed or unpacked
+LESSON_BYTES = 10 * 2**20
 ROWS = 2_000_000
 WEIGHTS = 100
 STEPS = 100_000

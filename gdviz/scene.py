@@ -52,17 +52,17 @@ class Data(Frozen):
 
 class Model(Frozen):
     kind: Literal["linear", "logistic", "curve", "formula"] = "linear"
-    x: tuple[Name, ...] = Field(("x",), max_length=limits.WEIGHTS)
-    y: Name = "y"
+    x: tuple[Name, ...] = Field(("x",), max_length=limits.WEIGHTS, description="The feature columns.")
+    y: Name = Field("y", description="The column to predict.")
     text: Name = ""  # the typed model or loss
-    loss: Loss = "half_mse"
-    scaling: Scaling = "none"
+    loss: Loss = Field("half_mse", description="sse, mse, half_mse or quarter_mse.")
+    scaling: Scaling = Field("none", description="none, center or standardize.")
     intercept: bool = True
-    degree: int = Field(1, ge=1, lt=limits.WEIGHTS)
-    ridge: Number = Field(0, ge=0)
+    degree: int = Field(1, ge=1, lt=limits.WEIGHTS, description="The highest power of a single feature.")
+    ridge: Number = Field(0, ge=0, description="The ridge penalty.")
     leave_out: tuple[tuple[Name, float], ...] = Field((), max_length=300)
-    validation: float = Field(0, ge=0, lt=1)  # the share of rows held out
-    split_seed: Seed = 0
+    validation: float = Field(0, ge=0, lt=1, description="The share of the rows to hold out.")
+    split_seed: Seed = Field(0, description="Seeds the choice of those rows.")
     validation_rows: tuple[tuple[float, ...], ...] = Field(
         (), max_length=10_000
     )  # given rows: each x, then y
@@ -167,5 +167,10 @@ class Scene(Frozen):
         return PROBLEMS.get(self.problem_key(pin), lambda: self.model_of(pin).build(self.data))
 
 
+def footprint(problem: Problem) -> int:
+    """Roughly the bytes that a problem holds."""
+    return 200_000 + 8 * problem.rows * (3 * problem.size + 2)
+
+
 FRAMES = Cache[pd.DataFrame](60, lambda frame: 10_000 + 8 * frame.size)
-PROBLEMS = Cache[Problem](400, lambda problem: 200_000 + 8 * problem.rows * (3 * problem.size + 2))
+PROBLEMS = Cache[Problem](400, footprint)

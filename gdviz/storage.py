@@ -15,6 +15,18 @@ LINK_CHARACTERS = 6000  # proxies refuse addresses from about 8,000
 LINK_CELLS = 5000
 UNPACKED_LINK_BYTES = 2**20
 WHOLE_TABLE_CELLS = 1_000_000
+# Compression starts from this text, which keeps links and QR codes short. Old links need it unchanged for ever.
+PRIMER = (
+    b'{"version":1,"data":{"example":"five","recipe":{"rows":40,"slope":2.0,"intercept":1.0,"noise":1.0,"c'
+    b'entre":1.0,"spread":1.0,"outliers":0,"correlation":0.9,"seed":0},"table":null},"model":{"kind":"line'
+    b'ar","x":["x"],"y":"y","text":"","loss":"half_mse","scaling":"none","intercept":true,"degree":1,"ridg'
+    b'e":0.0,"leave_out":[],"validation":0.0,"split_seed":0,"validation_rows":[]},"run":{"solver":"gd","lr'
+    b'":0.25,"start":[-4.0,2.0],"random_start":false,"steps":200,"seed":0,"batch_size":null,"order":"shuff'
+    b'le","schedule":"constant","period":100,"tolerance":null,"patience":null,"knobs":{}},"pins":[],"view"'
+    b':{"step":null,"camera":null,"panel":null,"enlarged":null,"notation":"w","theme":"auto","plane":null,'
+    b'"window":null,"anchor":null,"zoom":1.0,"log_height":false,"arrows":false,"components":false,"field":'
+    b'false,"zero_lines":false,"hide_optimum":false,"hands":null,"new_x":""}}'
+)
 
 
 class MissingData(InputError):
@@ -66,14 +78,15 @@ def from_file(raw: bytes) -> Scene:
 
 
 def pack(document: dict[str, Any]) -> str:
-    packed = zlib.compress(json.dumps(document, separators=(",", ":")).encode(), 9)
+    packer = zlib.compressobj(9, zdict=PRIMER)
+    packed = packer.compress(json.dumps(document, separators=(",", ":")).encode()) + packer.flush()
     return base64.urlsafe_b64encode(packed).decode().rstrip("=")
 
 
 def unpack(text: str) -> dict[str, Any]:
     damaged = "This link is damaged, perhaps cut short when it was copied. Ask for it again."
     try:
-        unpacker = zlib.decompressobj()
+        unpacker = zlib.decompressobj(zdict=PRIMER)
         raw = unpacker.decompress(
             base64.urlsafe_b64decode(text[: 4 * LINK_CHARACTERS] + "=="), UNPACKED_LINK_BYTES
         )
@@ -84,13 +97,13 @@ def unpack(text: str) -> dict[str, Any]:
     return _parsed(raw, damaged)
 
 
-def to_link(scene: Scene) -> tuple[str, bool]:
+def to_link(scene: Scene, room: int = LINK_CHARACTERS) -> tuple[str, bool]:
     """The text for the address, and whether the data travels in it."""
     table = scene.data.table
     for candidate in (scene, slimmed(scene)) if table else (scene,):
         if not candidate.data.table or candidate.data.table.frame.size <= LINK_CELLS:
             text = pack(candidate.model_dump(mode="json"))
-            if len(text) <= LINK_CHARACTERS or not table:
+            if len(text) <= room or not table:
                 return text, True
     assert table
     document = scene.changed(data={"table": None}).model_dump(mode="json")

@@ -26,8 +26,10 @@ class Stored(BaseModel):
 class Table:
     """The frame is never changed in place. Two tables are equal when their contents are."""
 
-    def __init__(self, name: str, frame: pd.DataFrame, notes: Iterable[str] = ()) -> None:
-        self.name, self.frame, self.notes = name[:300], frame, tuple(notes)
+    def __init__(self, name: str, frame: pd.DataFrame, notes: Iterable[str] = (), lines: Any = None) -> None:
+        whole = [column for column, cells in frame.items() if cells.dtype.kind in "iub"]
+        self.name, self.frame = name[:300], frame.astype(dict.fromkeys(whole, float))
+        self.notes, self.lines = tuple(notes), lines  # how its file was read, and each row's line in it
 
     @lazy
     def digest(self) -> str:
@@ -43,6 +45,9 @@ class Table:
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Table) and (self.name, self.digest) == (other.name, other.digest)
+
+    def __repr__(self) -> str:
+        return f"Table({self.name!r}, {self.digest})"
 
     def __hash__(self) -> int:
         return hash(self.digest)
@@ -72,7 +77,9 @@ class Table:
         columns: dict[str, Any] = {}
         for name, cells in stored.columns.items():
             is_text = any(isinstance(cell, str) for cell in cells)
-            columns[name] = pd.Series(cells, dtype="str" if is_text else float)
+            columns[name] = (
+                pd.Series(cells, dtype="str").replace("", None) if is_text else pd.Series(cells, dtype=float)
+            )
             if name in stored.dates:
                 columns[name] = pd.to_datetime(columns[name], format="ISO8601", errors="coerce")
         return cls(stored.name, pd.DataFrame(columns))

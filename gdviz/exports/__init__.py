@@ -1,0 +1,1 @@
+"""Taking a picture home: one HTML file, a table of steps, or a script."""

@@ -1,0 +1,100 @@
+"""A short, plain NumPy script that reproduces a run of gd or sgd."""
+
+from gdviz.engine import Trace
+from gdviz.errors import InputError
+from gdviz.problems.fit import CONVENTIONS, WeightedSum
+from gdviz.problems.linear import Linear
+
+MOST_NUMBERS = 200_000
+
+RATES = {
+    "constant": "lr",
+    "step": "lr * 0.5 ** (t // {period})",
+    "inverse": "lr / (1 + t / {period})",
+    "cosine": "lr * (1 + np.cos(np.pi * t / {steps})) / 2",
+    "warmup": "lr * min(1, (t + 1) / {period})",
+}
+EPOCHS = {
+    "shuffle": "random.permutation(n)",
+    "fixed": "np.arange(n)",
+    "random": "random.randint(n, size={size})",
+}
+
+
+def why_not(trace: Trace) -> str | None:
+    problem = trace.problem
+    if trace.settings.solver not in ("gd", "sgd") or not isinstance(problem, WeightedSum):
+        return "A script is made for gd and sgd, on least squares or logistic regression."
+    if problem.sample.x.size > MOST_NUMBERS:
+        return f"A script holds its data, so it is made for up to {MOST_NUMBERS:,} numbers."
+    return None
+
+
+def script(trace: Trace) -> str:
+    """Users' text appears only as Python literals."""
+    if reason := why_not(trace):
+        raise InputError(reason)
+    problem, settings = trace.problem, trace.settings
+    assert isinstance(problem, WeightedSum)
+    lines = [
+        "import numpy as np",
+        "",
+        *_data(problem),
+        "",
+        f"w = np.array({list(settings.start or ())})",
+        f"lr = {settings.lr}",
+    ]
+    loop = ["A, b = X, y"]
+    if settings.is_stochastic(problem.rows):
+        size = settings.rows_per_step(problem.rows)
+        lines += [f"random = np.random.RandomState({settings.seed})", "waiting = []"]
+        loop = [
+            "if len(waiting) == 0:",
+            f"    waiting = {EPOCHS[settings.order].format(size=size)}",
+            f"rows, waiting = waiting[:{size}], waiting[{size}:]",
+            "A, b = X[rows], y[rows]",
+        ]
+    rate = RATES[settings.schedule].format(period=settings.period, steps=settings.steps)
+    loop += [f"gradient = {_gradient(problem)}", f"w = w - {rate} * gradient"]
+    lines += [
+        f"for t in range({trace.result_step(0)}):",
+        *(f"    {line}" for line in loop),
+        "",
+        "print(w.tolist())",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _data(problem: WeightedSum) -> list[str]:
+    sample = problem.sample
+    lines = [
+        "columns = {",
+        *(
+            f"    {name!a}: {values},"
+            for name, values in zip(sample.x_names, sample.x.T.tolist(), strict=True)
+        ),
+        "}",
+    ]
+    lines += [
+        f"y = np.array({sample.y.tolist()})",
+        "n = len(y)",
+        "X = np.column_stack(list(columns.values()))",
+    ]
+    if problem.degree > 1:
+        lines.append(f"X = X ** np.arange(1, {problem.degree + 1})")
+    if problem.scaling != "none":
+        shift, scale = (part[int(problem.intercept) :].tolist() for part in problem.units)
+        lines.append(f"X = (X - {shift}) / {scale}  # {problem.scaling}")
+    return [*lines, "X = np.column_stack([np.ones(n), X])"] if problem.intercept else lines
+
+
+def _gradient(problem: WeightedSum) -> str:
+    if not isinstance(problem, Linear):
+        return "A.T @ ((1 + np.tanh(A @ w / 2)) / 2 - b) / len(b)  # mean cross-entropy"
+    convention, errors = CONVENTIONS[problem.convention], "A.T @ (A @ w - b)"
+    if problem.ridge:
+        errors = (
+            f"({errors} + len(b) * {problem.ridge} * {'np.append(0, w[1:])' if problem.intercept else 'w'})"
+        )
+    factor = "" if convention.constant == 0.5 else f"{2 * convention.constant:g} * "
+    return f"{factor}{errors}{' / len(b)' * convention.mean}  # E = {convention.formula}"

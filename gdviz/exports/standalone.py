@@ -1,0 +1,53 @@
+"""One HTML file that holds the player and all that it shows, and needs no server and no network."""
+
+import base64
+import html
+import json
+from pathlib import Path
+from string import Template
+from typing import Any
+
+from gdviz.lessons.lesson import Lesson
+from gdviz.player import PLOTLY, WEB, payload
+from gdviz.player.stage import Stage
+
+
+def of_stage(stage: Stage) -> str:
+    return _page("Gradient descent", [(stage, None)])
+
+
+def of_lesson(lesson: Lesson, **look: Any) -> str:
+    scenes = [lesson.scene_at(beat, **look) for beat in range(lesson.beats)]
+    return _page(
+        lesson.title,
+        [(Stage.of(scene), lesson.caption(beat, scene, scene)) for beat, scene in enumerate(scenes)],
+    )
+
+
+def in_a_frame(page: str) -> str:
+    """For a notebook, whose own styles and keys the frame keeps apart."""
+    return f'<iframe srcdoc="{html.escape(page)}" allow="fullscreen" style="width:100%;height:680px;border:0"></iframe>'
+
+
+def _page(title: str, beats: list[tuple[Stage, dict[str, Any] | None]]) -> str:
+    heads, needed = [], {}
+    for stage, caption in beats:
+        parts = {
+            name: part for name, part in payload.parts(stage).items() if name != "cures"
+        }  # those need Python
+        heads.append(payload.head(stage, parts) | {"lesson": caption})
+        needed |= {part.key: part for part in parts.values()}
+    pages = b'{"heads":%b,"bodies":%b}' % (payload.strict_json(heads), payload.bodies(needed.values()))
+    return Template(Path(__file__).with_name("page.html").read_text(encoding="utf-8")).substitute(
+        title=html.escape(title),
+        style=(WEB / "player.css").read_text(encoding="utf-8"),
+        modules=json.dumps({"imports": {f"gdviz/{path.name}": _address(path) for path in WEB.glob("*.js")}}),
+        plotly=PLOTLY.read_text(encoding="utf-8"),
+        pages=pages.decode().replace("<", "\\u003c"),  # so that no text can close the script
+    )
+
+
+def _address(module: Path) -> str:
+    """A module as a data: address. There, imports go by name, not by path."""
+    source = module.read_bytes().replace(b'from "./', b'from "gdviz/')
+    return "data:text/javascript;base64," + base64.b64encode(source).decode()

@@ -1,0 +1,26 @@
+"""The step table as CSV."""
+
+import csv
+import io
+
+from gdviz.engine import Trace
+from gdviz.problems.fit import WeightedSum
+from gdviz.text import SUBSCRIPTS, Notation
+
+PLAIN_DIGITS = {subscript: digit for digit, subscript in SUBSCRIPTS.items()}
+
+
+def step_table(trace: Trace, notation: Notation) -> str:
+    """Every heading starts with a symbol of ours, so that no column's name can act as a spreadsheet formula."""
+    problem, weights = trace.problem, trace.weights[:, 0]
+    names = [name.translate(PLAIN_DIGITS) for name in problem.names(notation)]
+    columns = {"step": list(range(len(weights))), **dict(zip(names, weights.T.tolist(), strict=True))}
+    if isinstance(problem, WeightedSum) and problem.scaling != "none":
+        own = zip(names, problem.terms, problem.coefficients(weights).T.tolist(), strict=True)
+        columns |= {f"{name} in data units ({term})": values for name, term, values in own}
+    columns[f"loss {notation.E}"] = trace.losses[:, 0].tolist()
+    if trace.validation is not None:
+        columns["validation loss"] = trace.validation[:, 0].tolist()
+    table = io.StringIO()
+    csv.writer(table, lineterminator="\n").writerows([columns, *zip(*columns.values(), strict=True)])
+    return table.getvalue()

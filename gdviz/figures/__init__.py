@@ -1,0 +1,1 @@
+"""Plotly figures, as plain dictionaries: building and checking graph objects costs more than the mathematics."""

@@ -1,0 +1,7 @@
+"""The stage. Python computes everything that it shows; the JavaScript in web/ only draws it."""
+
+from importlib.util import find_spec
+from pathlib import Path
+
+WEB = Path(__file__).with_name("web")
+PLOTLY = Path(str(getattr(find_spec("plotly"), "origin", ""))).with_name("package_data") / "plotly.min.js"

@@ -1,0 +1,59 @@
+// Small helpers for building the page. Strings always become text, never markup.
+
+export function element(tag, attributes = {}, ...children) {
+  const [name, ...classes] = tag.split(".");
+  const node = document.createElement(name);
+  node.classList.add(...classes);
+  for (const [key, value] of Object.entries(attributes)) {
+    if (key.startsWith("on")) node.addEventListener(key.slice(2), value);
+    else if (value != null) node.setAttribute(key, value);
+  }
+  node.append(...children.filter((child) => child != null && child !== false));
+  return node;
+}
+
+export function button(text, onclick, attributes = {}) {
+  return element("button", { type: "button", onclick, ...attributes }, text);
+}
+
+export function iconButton(icon, name, onclick) {
+  return button(icon, onclick, { class: "icon", "aria-label": name, title: name });
+}
+
+// Most frames change few strings, and an untouched node costs no layout.
+export function setText(node, text) {
+  if (node.textContent !== text) node.textContent = text;
+}
+
+export function setHidden(node, hidden) {
+  if (node.hidden !== Boolean(hidden)) node.hidden = Boolean(hidden);
+}
+
+// Returns a function that calls `update` only when its arguments differ from last time.
+export function onChange(update) {
+  let last = null;
+  return (...inputs) => {
+    if (last && inputs.every((input, i) => input === last[i])) return;
+    last = inputs;
+    update(...inputs);
+  };
+}
+
+export function written(value, digits = 5) {
+  if (value == null || Number.isNaN(value)) return "–";
+  if (!Number.isFinite(value)) return value > 0 ? "> 1e38" : "< −1e38";
+  const size = Math.abs(value);
+  if (size >= 1e4 && size < 1e9) return Math.round(value).toLocaleString("en-US").replace("-", "−");
+  const fixed = size === 0 || (size >= 1e-3 && size < 1e4);
+  const text = fixed ? String(Number(value.toPrecision(digits))) : value.toExponential(2).replace(/\.?0*e\+?/, "e");
+  return text.replace(/^-/, "−");
+}
+
+export function download(blob, name) {
+  const href = URL.createObjectURL(blob);
+  element("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60000);
+}
+
+export const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
+export const calm = () => matchMedia("(prefers-reduced-motion: reduce)").matches;

@@ -1,0 +1,115 @@
+// A figure laid out at a size: Plotly's layout, and the same mapping from data to pixels for the canvas.
+import { isAnnotation } from "./paint.js";
+
+export const CONFIG = { displayModeBar: false, showSendToCloud: false, doubleClick: false, showTips: false };
+
+const vector = ({ x, y, z }) => [x, y, z];
+const minus = (a, b) => a.map((value, i) => value - b[i]);
+const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+const cross = (a, b) => [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]];
+const unit = (a) => a.map((value) => value / Math.hypot(...a));
+
+// Plotly maps each axis range to ±aspectratio/2, and looks from the eye with a vertical field of 45°.
+function perspective(scene, width, height) {
+  const eye = vector(scene.camera.eye);
+  const forward = unit(minus(vector(scene.camera.center), eye));
+  const right = unit(cross(forward, vector(scene.camera.up)));
+  const up = cross(right, forward);
+  const focal = height / 2 / Math.tan(Math.PI / 8);
+  const ranges = [scene.xaxis.range, scene.yaxis.range, scene.zaxis.range];
+  const sizes = vector(scene.aspectratio);
+  return (...point) => {
+    const seen = ranges.map(([low, high], i) => ((point[i] - low) / (high - low) - 0.5) * sizes[i] - eye[i]);
+    const depth = dot(seen, forward);
+    return depth > 0.01
+      ? [width / 2 + (focal * dot(seen, right)) / depth, height / 2 - (focal * dot(seen, up)) / depth]
+      : [NaN, NaN];
+  };
+}
+
+export function themed(layout, look) {
+  const font = { family: look.font, size: look.fontSize, color: look.ink };
+  return { ...structuredClone(layout), template: look.template, font, dragmode: false };
+}
+
+export function layOut(figure, width, height, look, camera) {
+  const layout = { ...themed(figure.layout, look), width, height };
+  const em = look.fontSize;
+  if (layout.scene) {
+    layout.margin = { l: 0, r: 0, t: 0, b: 0 };
+    layout.dragmode = layout.scene.dragmode;
+    layout.scene.camera = structuredClone(camera ?? layout.scene.camera);
+    for (const axis of ["xaxis", "yaxis", "zaxis"]) {
+      layout.scene[axis].tickfont = { size: em * 0.9 };
+      layout.scene[axis].title.font = { size: em * (layout.scene[axis].title.text.length > 8 ? 1 : 1.3) };
+    }
+    return { layout, box: [0, 0, width, height], project: perspective(layout.scene, width, height) };
+  }
+  const longest = Math.max(2, ...(layout.yaxis.ticktext ?? ["00000"]).map((text) => text.length));
+  const margin = {
+    l: Math.round(em * (2.1 + 0.52 * Math.min(longest, 9))),
+    r: Math.round(em * 0.8),
+    t: Math.round(em * 1.3),
+    b: Math.round(em * 2.9),
+  };
+  layout.margin = { ...margin, autoexpand: false };
+  const box = [margin.l, margin.t, width - margin.l - margin.r, height - margin.t - margin.b];
+  if (layout.meta?.aspect) {
+    const stretch = box[2] / box[3] / layout.meta.aspect; // widen one axis, so that both have the same scale
+    layout.xaxis.range = layout.xaxis.range.map((end) => end * Math.max(1, stretch));
+    layout.yaxis.range = layout.yaxis.range.map((end) => end * Math.max(1, 1 / stretch));
+  }
+  const [[x0, x1], [y0, y1]] = [layout.xaxis.range, layout.yaxis.range];
+  return {
+    layout,
+    box,
+    project: (x, y) => [box[0] + ((x - x0) / (x1 - x0)) * box[2], box[1] + ((y1 - y) / (y1 - y0)) * box[3]],
+    unproject: (x, y) => [x0 + ((x - box[0]) / box[2]) * (x1 - x0), y1 - ((y - box[1]) / box[3]) * (y1 - y0)],
+  };
+}
+
+// The scenery at this size of type, without the optimum while a lesson hides it.
+export function scenery(figure, look) {
+  const shown = figure.data.filter((trace) => !(look.hideOptimum && trace.meta === "optimum"));
+  return shown.map((trace) => {
+    const sized = { ...trace };
+    if (trace.line?.width) sized.line = { ...trace.line, width: trace.line.width * look.scale };
+    if (typeof trace.marker?.size === "number")
+      sized.marker = { ...trace.marker, size: trace.marker.size * look.scale };
+    return sized;
+  });
+}
+
+// The marks as Plotly traces, for depth, hover and export.
+export function traces(marks, solid, look) {
+  const listed = (values) => values.map((value) => (Number.isFinite(value) ? value : null));
+  const drawn = marks.filter((mark) => !isAnnotation(mark) && mark.x.length);
+  return drawn.map((mark) => {
+    const color = mark.color ?? look.ink;
+    const trace = {
+      type: solid ? "scatter3d" : "scatter",
+      x: listed(mark.x),
+      y: listed(mark.y),
+      opacity: mark.alpha ?? 1,
+      meta: "mark",
+    };
+    // Just short of opaque, a mark is drawn after the surface, whose near wall would otherwise dull it.
+    if (solid) Object.assign(trace, { z: listed(mark.z), opacity: mark.alpha ?? 0.99 });
+    if (mark.steps)
+      Object.assign(trace, { customdata: mark.steps, hovertemplate: "step %{customdata}<extra></extra>" });
+    else Object.assign(trace, mark.name ? { hovertemplate: `${mark.name}<extra></extra>` } : { hoverinfo: "skip" });
+    if (mark.kind === "line") {
+      return {
+        ...trace,
+        mode: "lines",
+        line: { color, width: mark.width * look.scale * (solid ? 1.9 : 1), dash: mark.dash, simplify: false },
+      };
+    }
+    const symbol = mark.symbol ?? "circle";
+    const size = mark.size * look.scale * (solid ? (symbol === "circle" ? 0.55 : 0.45) : 1);
+    const line = symbol.endsWith("open")
+      ? { color, width: 2 * look.scale }
+      : { color: look.paper, width: mark.ring && !solid ? 1.5 : 0 };
+    return { ...trace, mode: "markers", marker: { color, size, symbol, line, opacity: 1 } };
+  });
+}

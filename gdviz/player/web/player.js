@@ -1,0 +1,400 @@
+// The player: it holds what Python sent and what the hand is doing, and asks its parts to show that.
+import { formulas, legend, lesson, notices, verdict, weights } from "./captions.js";
+import { nearest, rateControl, SPEEDS, stepControl } from "./controls.js";
+import { calm, clamp, element, setHidden } from "./dom.js";
+import { addHands, lineHandles } from "./hands.js";
+import { addKeys, helpDialog } from "./keys.js";
+import { marksOf } from "./marks.js";
+import { panel } from "./panel.js";
+import { toolbar, viewTools } from "./toolbar.js";
+import { Run, unpack } from "./track.js";
+import { View } from "./view.js";
+
+const TITLES = { surface: "the surface", contour: "the contour", data: "the data", loss: "the loss curve" };
+const REST_AFTER = 450; // milliseconds of stillness before Plotly takes the marks over
+const KEEP_AFTER = 250; // the same, before a key's change is sent
+
+function hasWebGL() {
+  const context = element("canvas").getContext("webgl");
+  context?.getExtension("WEBGL_lose_context")?.loseContext();
+  return Boolean(context);
+}
+
+const mapValues = (object, change) =>
+  Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value, key)]));
+
+// A host has `online`, `send(action)`, `waiting` (for an answer) and `dark()`.
+export class Player {
+  constructor(parent, Plotly, host) {
+    Object.assign(this, {
+      Plotly,
+      host,
+      online: host.online,
+      bodies: new Map(),
+      timers: {},
+      alive: new AbortController(),
+    });
+    this.state = { rate: null, step: null, playing: false, speed: null, presenting: false, grip: null, notice: null };
+    this.views = mapValues(TITLES, (title, name) => new View(name, title, Plotly));
+    this.webgl = hasWebGL();
+    this.pieces = mapValues(
+      { lesson, verdict, formulas, toolbar, notices, legend, weights, panel, rateControl, stepControl, viewTools },
+      (make) => make(this),
+    );
+    const nodes = mapValues(this.pieces, (piece) => piece.node);
+    this.rateRange = this.pieces.rateControl.range;
+    this.help = helpDialog();
+    this.grid = element(
+      "div.gd-grid",
+      {},
+      ...Object.values(this.views).map((view) => view.node),
+      nodes.weights,
+      nodes.panel,
+      nodes.notices,
+    );
+    const controls = element("footer.gd-controls", {}, nodes.rateControl, nodes.stepControl);
+    const bar = element("div.gd-bar", {}, nodes.formulas, nodes.toolbar);
+    this.root = element("div.gd", {}, nodes.lesson, nodes.verdict, bar, this.grid, controls, this.help);
+    parent.append(this.root);
+
+    const { signal } = this.alive;
+    addHands(this);
+    addKeys(this, signal);
+    controls.addEventListener("pointermove", () => this.holding || this.update()); // be ready before the drag begins
+    document.addEventListener("fullscreenchange", () => document.fullscreenElement || this.present(false), { signal });
+    this.resizes = new ResizeObserver(() => this.resize());
+    for (const node of [this.root, ...Object.values(this.views).map((view) => view.node)]) this.resizes.observe(node);
+  }
+
+  destroy() {
+    this.alive.abort();
+    this.resizes.disconnect();
+    for (const view of Object.values(this.views)) this.Plotly.purge(view.plot);
+    this.root.remove();
+  }
+
+  // Show a message from Python. Returns whether parts are still to come.
+  receive({ head, bodies }) {
+    for (const [key, body] of Object.entries(bodies)) if (!this.bodies.has(key)) this.bodies.set(key, unpack(body));
+    const missing = Object.keys(head.parts).filter((name) => !this.bodies.has(head.parts[name]));
+    if (missing.some((name) => !["ladder", "cures", "panel"].includes(name))) return true;
+    const turned = head.lesson && this.head?.lesson?.beat === head.lesson.beat - 1 && head.lesson.revealed;
+    const opened = this.online && head.lesson?.beat === 0 && head.lesson.title !== this.head?.lesson?.title;
+    this.head = head;
+    this.parts = mapValues(head.parts, (key) => this.bodies.get(key));
+    if (this.online)
+      for (const key of this.bodies.keys()) if (!Object.values(head.parts).includes(key)) this.bodies.delete(key);
+    if (!this.waiting) this.adopt(head.view);
+    if (turned && head.lesson.plays && !calm()) this.play(0, head.view.step ?? head.length, 5);
+    this.render();
+    if (opened) this.pieces.lesson.focus(); // out of the sidebar's list, which would swallow a clicker's keys
+    return missing.length > 0;
+  }
+
+  // Python's scene is the truth, except for what the hand is still changing.
+  adopt({ step, camera, panel, enlarged, theme }) {
+    Object.assign(this.state, { panel, enlarged, theme });
+    if (!this.holding && !this.timers.rate) this.state.rate = null;
+    if (!this.holding && !this.timers.step && !this.state.playing) this.state.step = step;
+    const surface = this.views.surface;
+    const point = ([x, y, z]) => ({ x, y, z });
+    if (
+      camera &&
+      !surface.held &&
+      !this.timers.camera &&
+      JSON.stringify(camera) !== JSON.stringify(this.cameraSetting())
+    ) {
+      surface.turnTo(mapValues(camera, point));
+      surface.plotted = [];
+    }
+  }
+
+  get waiting() {
+    return this.host.waiting;
+  }
+
+  get speed() {
+    return this.state.speed ?? SPEEDS.find((speed) => speed >= Math.max(3, this.head.length / 25));
+  }
+
+  get hands() {
+    const { hands } = this.head.view;
+    return this.online && this.parts.data?.handles[hands === "line" ? "straight" : "editable"] ? hands : null;
+  }
+
+  offers(control) {
+    return !this.head.lesson || this.head.lesson.controls.includes(control);
+  }
+
+  // Drawing
+
+  runsAt(step, { parts, head, rate }) {
+    const rung = parts.ladder?.runs.findIndex((run) => run.rate === rate) ?? -1;
+    const run =
+      rung < 0 || rate === parts.live.runs[0].rate ? new Run(parts.live, 0, step) : new Run(parts.ladder, rung, step);
+    return {
+      run,
+      pins: head.pins.map(({ color, dash }, i) => ({
+        run: new Run(parts[`pin${i}`], 0, step),
+        style: { color, dash, width: 2.2 },
+      })),
+    };
+  }
+
+  scene() {
+    const { head, parts, state } = this;
+    const panel = head.tabs.some(([name]) => name === state.panel) ? state.panel : null;
+    const view = { ...head.view, panel, enlarged: parts[state.enlarged] ? state.enlarged : null };
+    const veiled = Boolean(head.lesson && !head.lesson.revealed);
+    const scene = {
+      head,
+      parts,
+      view,
+      veiled,
+      look: this.look,
+      projected: parts.readout.projected,
+      rate: state.rate ?? parts.live.runs[0].rate,
+    };
+    return { ...scene, ...this.runsAt(state.step, scene) };
+  }
+
+  restyle() {
+    const { theme, presenting } = this.state;
+    const name = theme === "auto" ? (this.host.dark() ? "dark" : "light") : theme;
+    const size = this.size ?? [this.root.clientWidth, this.root.clientHeight];
+    const scale = Math.round(20 * clamp(Math.min(size[0] / 980, size[1] / 720), 0.85, 3) * (presenting ? 1.2 : 1)) / 20;
+    const key = [name, scale, size, this.head.view.hide_optimum].join();
+    if (this.look?.key === key) return;
+    const { light, dark, ...hues } = this.parts.theme;
+    const inks = { light, dark }[name];
+    for (const ink of ["paper", "ink", "muted", "grid", "line"]) this.root.style.setProperty(`--${ink}`, inks[ink]);
+    Object.assign(this.root.style, { fontSize: `${16 * scale}px`, colorScheme: name });
+    const font = getComputedStyle(this.root).fontFamily;
+    this.look = {
+      ...hues,
+      ...inks,
+      key,
+      name,
+      font,
+      scale,
+      fontSize: Math.round(15 * scale),
+      hideOptimum: this.head.view.hide_optimum,
+    };
+  }
+
+  render() {
+    if (!this.head || this.alive.signal.aborted) return;
+    this.restyle();
+    const scene = this.scene();
+    const shown = { ...scene.parts, surface: (this.webgl || !scene.parts.contour) && scene.parts.surface };
+    const layout = [
+      scene.view.enlarged ? "one" : scene.view.panel && "panel",
+      !shown.contour && "line",
+      !shown.data && "no-data",
+      !shown.surface && "no-webgl",
+    ];
+    const arranged = [...layout, scene.view.enlarged].filter(Boolean).join(" ");
+    if (this.grid.dataset.layout !== arranged) {
+      this.grid.dataset.layout = arranged;
+      const large = scene.view.enlarged ?? (shown.surface ? "surface" : "contour");
+      for (const view of Object.values(this.views)) {
+        setHidden(view.node, !shown[view.name] || (view.name !== large && layout[0]));
+        view.node.classList.toggle("gd-large", view.name === large);
+      }
+      this.views[large].node.append(this.pieces.legend.node);
+      for (const view of Object.values(this.views)) view.measure();
+    }
+    this.root.classList.toggle("gd-awaiting", Boolean(this.head.awaiting));
+    this.root.classList.toggle("gd-in-lesson", Boolean(this.head.lesson));
+    for (const control of ["rate", "steps"]) this.root.classList.toggle(`gd-no-${control}`, !this.offers(control));
+
+    const marks = marksOf(scene);
+    this.handles = this.hands === "line" ? lineHandles(scene, marks.data) : [];
+    for (const [x, y] of this.state.grip ?? this.handles)
+      marks.data.push({ kind: "dots", x: [x], y: [y], size: 20, color: this.look.live, ring: true });
+    for (const view of Object.values(this.views)) view.move(shown[view.name] || null, marks[view.name], this.look);
+    for (const piece of Object.values(this.pieces)) piece.show(scene);
+    this.root.dataset.state = "moving";
+    this.restSoon();
+  }
+
+  update(changes = {}) {
+    Object.assign(this.state, changes);
+    this.frame ??= requestAnimationFrame(() => {
+      this.frame = null;
+      this.render();
+    });
+  }
+
+  resize() {
+    this.size = [this.root.clientWidth, this.root.clientHeight];
+    for (const view of Object.values(this.views)) view.measure();
+    this.update();
+  }
+
+  later(name, milliseconds, act) {
+    clearTimeout(this.timers[name]);
+    this.timers[name] = setTimeout(() => {
+      this.timers[name] = null;
+      if (!this.alive.signal.aborted) act();
+    }, milliseconds);
+  }
+
+  restSoon() {
+    this.later("rest", REST_AFTER, async () => {
+      if (this.holding || this.state.playing || this.state.grip) return;
+      await Promise.all(Object.values(this.views).map((view) => view.rest()));
+      if (!this.timers.rest) this.root.dataset.state = "resting";
+    });
+  }
+
+  // What the hand does
+
+  send(action) {
+    this.host.send(action);
+  }
+
+  tell(text) {
+    this.update({ notice: text && { id: Symbol(), text } });
+  }
+
+  setView(view) {
+    this.send({ do: "change", view });
+    this.update(Object.fromEntries(Object.entries(view).filter(([key]) => key in this.state)));
+  }
+
+  hold() {
+    this.holding = true;
+    const released = new AbortController();
+    const release = () => {
+      released.abort();
+      this.holding = false;
+      this.update();
+    };
+    for (const type of ["pointerup", "pointercancel"])
+      window.addEventListener(type, release, { signal: released.signal });
+  }
+
+  get rates() {
+    return this.parts.ladder?.runs.map((run) => run.rate) ?? this.parts.slider?.rates ?? [];
+  }
+
+  tryRate(rate) {
+    this.update({ rate: this.rates[nearest(this.rates, rate)], notice: null });
+  }
+
+  keepRate() {
+    if (this.state.rate !== null) this.send({ do: "change", run: { lr: this.state.rate } });
+  }
+
+  nudgeRate(by) {
+    const [rates, now] = [this.rates, this.scene().rate];
+    if (!rates.length) return;
+    const next = by > 0 ? rates.find((rate) => rate > now) : rates.findLast((rate) => rate < now);
+    this.tryRate(Number.isFinite(by) ? (next ?? now) : rates.at(by > 0 ? -1 : 0));
+    this.later("rate", KEEP_AFTER, () => this.keepRate());
+  }
+
+  typeRate(text) {
+    if (this.online) return this.send({ do: "change", run: { lr: text } });
+    const [top, bottom = 1] = text.replace(",", ".").split("/").map(Number);
+    if (!(top / bottom > 0 && top / bottom < Infinity))
+      return this.tell("Type a rate above 0, such as 0.01, 3e-7 or 8/17.");
+    this.tryRate(top / bottom);
+    if (this.state.rate !== top / bottom)
+      this.tell("This file holds ready-made runs, so it shows the nearest rate that it has.");
+  }
+
+  goTo(step) {
+    const kept = step >= this.head.length ? null : Math.max(0, step);
+    this.update({ step: kept, playing: false });
+    this.later("step", KEEP_AFTER, () => this.send({ do: "change", view: { step: kept } }));
+  }
+
+  stepBy(by) {
+    this.goTo(Math.floor(this.state.step ?? this.head.length) + by);
+  }
+
+  togglePlay() {
+    if (this.state.playing) return this.stepBy(0);
+    const { run, pins } = this.scene();
+    const last = Math.max(run.end, ...pins.map((pin) => pin.run.end));
+    this.play((this.state.step ?? last) >= last ? 0 : this.state.step, last);
+  }
+
+  // With `seconds`, it starts slowly and gathers pace to finish in about that time.
+  play(from, until, seconds) {
+    const playing = Symbol();
+    Object.assign(this.state, { playing, step: from });
+    let [position, before] = [from, performance.now()];
+    const tick = (now) => {
+      if (this.state.playing !== playing || this.alive.signal.aborted) return;
+      const speed = seconds ? ((position + 3) * Math.log(1 + until / 3)) / Math.min(seconds, until) : this.speed;
+      position += (speed * clamp(now - before, 0, 100)) / 1000;
+      before = now;
+      if (position >= until) return this.goTo(until);
+      this.state.step = calm() ? Math.floor(position) : position;
+      if (!this.frame) this.render();
+      requestAnimationFrame(tick);
+    };
+    requestAnimationFrame(tick);
+  }
+
+  turnPage(by) {
+    if (!this.head.lesson) return;
+    for (const name of ["step", "rate"]) this.timers[name] = clearTimeout(this.timers[name]);
+    Object.assign(this.state, { playing: false, notice: null });
+    this.send({ do: "turn_page", by });
+  }
+
+  enlarge(name) {
+    this.setView({ enlarged: this.state.enlarged === name ? null : name });
+  }
+
+  switchTheme() {
+    this.setView({ theme: this.look.name === "dark" ? "light" : "dark" });
+  }
+
+  present(presenting) {
+    if (presenting === this.state.presenting) return;
+    document.body.classList.toggle("gd-presenting", presenting);
+    // A frame may forbid full screen; the large type works without it.
+    if (presenting) document.documentElement.requestFullscreen?.().catch(() => {});
+    else if (document.fullscreenElement) document.exitFullscreen();
+    this.update({ presenting });
+  }
+
+  orbit(turn, tilt) {
+    const surface = this.views.surface;
+    if (!surface.solid) return;
+    const { eye, center, up } = surface.geometry.layout.scene.camera;
+    const [x, y, z] = [eye.x - center.x, eye.y - center.y, eye.z - center.z];
+    const [radius, angle, rise] = [
+      Math.hypot(x, y, z),
+      Math.atan2(y, x) + turn,
+      clamp(Math.atan2(z, Math.hypot(x, y)) + tilt, -1.5, 1.5),
+    ];
+    const level = radius * Math.cos(rise);
+    surface.turnTo({
+      eye: {
+        x: center.x + level * Math.cos(angle),
+        y: center.y + level * Math.sin(angle),
+        z: center.z + radius * Math.sin(rise),
+      },
+      center,
+      up,
+    });
+    surface.plotted = [];
+    this.saveCamera();
+    this.update();
+  }
+
+  cameraSetting() {
+    const { camera } = this.views.surface;
+    return camera && mapValues(camera, ({ x, y, z }) => [x, y, z].map((value) => Number(value.toFixed(4))));
+  }
+
+  saveCamera() {
+    this.later("camera", KEEP_AFTER, () => this.send({ do: "change", view: { camera: this.cameraSetting() } }));
+  }
+}

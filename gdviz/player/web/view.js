@@ -1,0 +1,104 @@
+// One view: Plotly draws the scenery, and a canvas over it draws the marks while they move.
+import { element, setText } from "./dom.js";
+import { CONFIG, layOut, scenery, traces } from "./layout.js";
+import { isAnnotation, paint } from "./paint.js";
+
+export class View {
+  constructor(name, title, Plotly) {
+    Object.assign(this, { name, title, Plotly, marks: [], figure: null, camera: null });
+    this.plot = element("div.gd-plot");
+    this.canvas = element("canvas", { "aria-hidden": "true" });
+    this.note = element("p.gd-note");
+    this.tools = element("div.gd-view-tools");
+    this.node = element(
+      "section.gd-view",
+      { "data-view": name, "aria-label": title },
+      this.plot,
+      this.canvas,
+      this.note,
+      this.tools,
+    );
+    this.size = [0, 0];
+    this.plotted = []; // what Plotly last drew
+    this.queue = Promise.resolve();
+  }
+
+  get solid() {
+    return Boolean(this.figure?.layout.scene);
+  }
+
+  get visible() {
+    return Boolean(this.figure) && this.size[0] > 40 && this.size[1] > 40;
+  }
+
+  measure() {
+    this.size = [this.node.clientWidth, this.node.clientHeight];
+  }
+
+  // Draw the marks on the canvas, over the bare scenery.
+  move(figure, marks, look) {
+    Object.assign(this, { figure, marks, look, resting: false });
+    if (!this.visible) return;
+    setText(this.note, figure.layout.meta?.note ?? "");
+    this.node.dataset.flat = !this.solid;
+    this.draw();
+    this.replot(null);
+  }
+
+  // Hand the marks over to Plotly.
+  async rest() {
+    if (!this.visible || this.resting || this.held) return;
+    const marks = this.marks;
+    await this.replot(marks);
+    if (marks !== this.marks) return;
+    this.resting = true;
+    this.draw();
+  }
+
+  turnTo(camera) {
+    this.camera = camera;
+    this.laidOut = null;
+  }
+
+  get geometry() {
+    const inputs = [this.figure, this.look, ...this.size];
+    if (!this.laidOut?.inputs.every((input, i) => input === inputs[i])) {
+      this.laidOut = { inputs, ...layOut(this.figure, ...this.size, this.look, this.camera) };
+    }
+    return this.laidOut;
+  }
+
+  draw() {
+    const ratio = window.devicePixelRatio;
+    const [width, height] = this.size.map((length) => Math.round(length * ratio));
+    if (this.canvas.width !== width || this.canvas.height !== height) Object.assign(this.canvas, { width, height });
+    const pen = this.canvas.getContext("2d");
+    pen.setTransform(ratio, 0, 0, ratio, 0, 0);
+    pen.clearRect(0, 0, ...this.size);
+    paint(pen, this.resting ? this.marks.filter(isAnnotation) : this.marks, this.geometry, this.look);
+  }
+
+  // Plotly is slow, so it is asked only when its picture would differ, and never under a hand that turns the camera.
+  replot(marks) {
+    const wanted = [this.figure, this.look, ...this.size, marks];
+    if (this.held || wanted.every((input, i) => input === this.plotted[i])) return this.queue;
+    this.plotted = wanted;
+    this.queue = this.queue.then(async () => {
+      if (this.plotted !== wanted || !this.node.isConnected) return;
+      const data = [...scenery(this.figure, this.look), ...traces(marks ?? [], this.solid, this.look)];
+      await this.Plotly.react(this.plot, data, structuredClone(this.geometry.layout), CONFIG);
+      if (!this.listening) this.onPlot?.(this.plot);
+      this.listening = true;
+    });
+    return this.queue;
+  }
+
+  // Where a pointer event is, in the figure's own units.
+  pointed(event) {
+    const { left, top } = this.node.getBoundingClientRect();
+    const pixel = [event.clientX - left, event.clientY - top];
+    const [x, y, width, height] = this.geometry.box;
+    const inside = pixel[0] >= x && pixel[0] <= x + width && pixel[1] >= y && pixel[1] <= y + height;
+    return { pixel, inside, at: this.geometry.unproject?.(...pixel) };
+  }
+}

@@ -1,0 +1,5 @@
+"""The dashboard, as the `gdviz` command runs it."""
+
+from gdviz.ui import main
+
+main()
