@@ -17,11 +17,11 @@ from gdviz.figures.theme import (
     PURPLE,
     Figure,
     apart,
-    axis,
     line,
     listed,
     literal,
     padded,
+    ruled,
 )
 from gdviz.problems.base import Array, Indices, Problem
 from gdviz.problems.fit import Fit
@@ -114,7 +114,7 @@ def _figure(problem: Fit, traces: list[Figure], x: Figure, y: Figure, shown: int
     note = " · ".join(part for part in (*notes, sampled) if part)
     return {
         "data": traces,
-        "layout": {"xaxis": x | {"nticks": 5}, "yaxis": y | {"nticks": 6}, "meta": {"note": note}},
+        "layout": {"xaxis": x, "yaxis": y, "meta": {"note": note}},
     }
 
 
@@ -156,7 +156,7 @@ def _over_one_feature(problem: Fit) -> DataView:
         if sample.classes
         else {}
     )
-    axes = axis(literal(sample.x_names[0]), *across), axis(literal(sample.y_name, 24), *up, **classes)
+    axes = ruled(literal(sample.x_names[0]), *across, 3), ruled(literal(sample.y_name, 24), *up, **classes)
     figure = _figure(problem, traces, *axes, len(rows), "squares: validation" if held else "")
     handles = {
         "x": listed(x),
@@ -203,8 +203,8 @@ def _plane(problem: Linear) -> DataView:
         first, second = ((x - low) / (high - low)).T
         return first + 0.55 * second, 0.4 * second * (top - bottom)
 
-    ruled = np.linspace(0, 1, 5)
-    shares = np.array([[(t, 0), (t, 1)] for t in ruled] + [[(0, t), (1, t)] for t in ruled]).reshape(-1, 2)
+    marks = np.linspace(0, 1, 5)
+    shares = np.array([[(t, 0), (t, 1)] for t in marks] + [[(0, t), (1, t)] for t in marks]).reshape(-1, 2)
     x = np.vstack([low + shares * (high - low), sample.x[rows]])
     (across, lift), (fit, offset, basis), m = drawn(x), _predictor(problem, x, top - bottom), len(shares)
     mesh = np.pad(basis[:, :m].reshape(len(basis), -1, 2), ((0, 0), (0, 0), (0, 1))).reshape(len(basis), -1)
@@ -218,8 +218,8 @@ def _plane(problem: Linear) -> DataView:
     ]
     first, second = (literal(name, 16) for name in sample.x_names)
     axes = (
-        axis(f"{first} →    {second} ↗", -0.03, 1.58, showticklabels=False, showgrid=False, showline=False),
-        axis(
+        ruled(f"{first} →    {second} ↗", -0.03, 1.58, showticklabels=False, showgrid=False, showline=False),
+        ruled(
             literal(sample.y_name, 24),
             bottom - 0.02 * (top - bottom),
             top + 0.4 * (top - bottom),
@@ -263,7 +263,7 @@ def _decision_boundary(problem: Logistic) -> DataView:
         traces.append(
             line(*(middle + fit(problem.optimum.weights).reshape(2, 2) * half).T, dash="dash", meta="optimum")
         )
-    axes = [axis(literal(name, 24), *ends) for name, *ends in zip(sample.x_names, low, high, strict=True)]
+    axes = [ruled(literal(name, 24), *ends) for name, *ends in zip(sample.x_names, low, high, strict=True)]
     legend = "○ {:.12}  ▲ {:.12}".format(*sample.classes or "01")
     return DataView(
         _figure(problem, traces, axes[0], axes[1], len(rows), legend),
@@ -284,7 +284,7 @@ def _predicted_against_actual(problem: Fit) -> DataView:
     if problem.optimum.weights is not None:
         best = problem.predict(problem.optimum.weights, sample.x[rows])
         traces.append(_points(actual, best, symbol="circle-open", opacity=0.5) | {"meta": "optimum"})
-    axes = axis(f"actual {literal(sample.y_name, 20)}", *ends), axis("predicted", *ends)
+    axes = ruled(f"actual {literal(sample.y_name, 20)}", *ends, about=3), ruled("predicted", *ends)
     return DataView(
         _figure(problem, traces, *axes, len(rows), "○ optimum"), fit, [Shape("points", actual, offset, basis)]
     )

@@ -25,13 +25,13 @@ from gdviz.problems.base import Array, Objective
 from gdviz.text import Notation, number
 
 LIFT = 0.012  # the surface hides a line that lies exactly on it
-NAMES = {"diamond-open": "minimum", "x": "saddle"}
+LOOKS = {"minimum": ("diamond-open", "local minimum"), "saddle": ("x", "saddle")}
 DRAWN_RINGS = [2, 4, 7, 10, 13, 16, 20]
 
 
 def axis_names(frame: Frame, notation: Notation) -> list[str]:
     if frame.weights is None:
-        return ["shallowest direction", "steepest direction"]
+        return ["shallowest axis", "steepest axis"]
     return [frame.problem.names(notation)[index] for index in frame.weights]
 
 
@@ -69,9 +69,8 @@ def slice_note(frame: Frame) -> str:
     bowl = frame.problem.bowl
     if frame.is_slice:
         through = "start" if frame.problem.optimum.weights is None else "optimum"
-        return f"A slice through the {through} of {frame.problem.size} weights. The path is a projection, at its true height."
-    if not frame.problem.convex:
-        return "◆ ◇ minima and ✕ saddles that a search found"
+        projected = "The path is a projection, at its true height."
+        return f"A slice through the {through} of {frame.problem.size} weights. {projected}"
     if frame.weights is None:
         longer = f", which is {number(bowl.condition**0.5, 2)}× longer than wide" if bowl else ""
         return f"The axes are turned and stretched to fit the valley{longer}."
@@ -84,7 +83,10 @@ def surface(frame: Frame, notation: Notation) -> Figure:
     uv, z = frame.mesh[0], _heights(frame)
     axes, height = weight_axes(frame, notation), _height_axis(frame, notation)
     if len(axes) == 1:
-        return {"data": [line(uv[:, 0], z, BLUE, 3)], "layout": {"xaxis": axes[0], "yaxis": height}}
+        return {
+            "data": [line(uv[:, 0], z, BLUE, 3)],
+            "layout": {"xaxis": axes[0], "yaxis": height | {"range": [-0.12, 1.04]}},
+        }
     x, y = (uv[..., 0], uv[..., 1]) if frame.rings is not None else (uv[0, :, 0], uv[:, 0, 1])
     traces: list[Figure] = [
         {
@@ -133,11 +135,11 @@ def surface(frame: Frame, notation: Notation) -> Figure:
 
 def _camera(frame: Frame) -> Figure:
     """Look obliquely along the valley, so that both the zig-zag across it and the crawl along it show."""
-    turn = -1.1
-    if frame.rings is not None:
-        along = np.linalg.svd(frame.rings[-1], full_matrices=False)[2][0]
-        turn = float(np.arctan2(-abs(along[1]), along[0] * -np.sign(along[1] or -1))) - 0.5
-    eye = {"x": round(2.15 * float(np.cos(turn)), 3), "y": round(2.15 * float(np.sin(turn)), 3), "z": 1.05}
+    turn = -1.15
+    if frame.rings is not None and np.corrcoef(frame.rings[-1].T)[0, 1] > 0.3:  # it runs the other way
+        turn = -2.0
+    reach, z = (2.05, 1.05) if frame.rings is not None else (1.75, 1.3)
+    eye = {"x": round(reach * float(np.cos(turn)), 3), "y": round(reach * float(np.sin(turn)), 3), "z": z}
     return {"eye": eye, "center": {"x": 0, "y": 0, "z": -0.13}, "up": {"x": 0, "y": 0, "z": 1}}
 
 
@@ -240,7 +242,9 @@ def landmarks(frame: Frame) -> list[dict[str, Any]]:
                 optimum.weights is None
                 or np.abs(frame.place(mark.weights) - frame.place(optimum.weights)).max() > 0.01
             ):
-                found.append((mark.weights[None], "diamond-open" if mark.kind == "minimum" else "x", ""))
+                tied = optimum.loss is not None and mark.loss <= optimum.loss + 1e-9 * frame.top
+                look = found[0][1:] if tied else LOOKS[mark.kind]
+                found.append((mark.weights[None], *look))
     marks = []
     for points, symbol, label in found:
         uv, z = (
@@ -254,8 +258,7 @@ def landmarks(frame: Frame) -> list[dict[str, Any]]:
                     "v": listed(uv[:, 1]),
                     "z": listed(z),
                     "symbol": symbol,
-                    "label": label,
-                    "name": label or NAMES[symbol],
+                    "name": label,
                 }
             )
     return marks

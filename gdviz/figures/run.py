@@ -63,7 +63,7 @@ def run_figure(trace: Trace, title: str) -> Figure:
         step = [int(outside.argmax())]
         figure["data"].append(label(f"leaves at step {step[0]}", u[step], v[step], z[step], "x"))
     for spot in landscape.landmarks(view):
-        where = spot["label"], spot["u"], spot["v"], spot["z"]
+        where = spot["name"], spot["u"], spot["v"], spot["z"]
         figure["data"].append(
             mark(*where, mode="lines") if spot["symbol"] == "line" else label(*where, spot["symbol"])
         )

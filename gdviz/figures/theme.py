@@ -1,4 +1,4 @@
-"""One look for every figure, in light and dark. The hues are Okabe and Ito's, which colour-blind viewers can tell apart."""
+"""One look for every figure, in light and dark. The hues follow Okabe and Ito's colour-blind-safe set."""
 
 import math
 from typing import Any
@@ -74,7 +74,7 @@ def short(value: float, digits: int = 3) -> str:
     for size, suffix in ((1e9, "B"), (1e6, "M"), (1e3, "k")):
         if max(size, 1e4) <= abs(value) < 1e3 * size:
             return number(value / size, digits) + suffix
-    return number(value, digits)
+    return number(value, digits).replace(",", "") if abs(value) < 1e4 else number(value, digits)
 
 
 def ticks(low: float, high: float, about: int = 4, beyond: float = 0) -> tuple[Array, list[str]]:
@@ -92,6 +92,12 @@ def ticks(low: float, high: float, about: int = 4, beyond: float = 0) -> tuple[A
 
 def axis(title: str, low: float, high: float, **more: Any) -> Figure:
     return {"title": {"text": title}, "range": [float(low), float(high)], **more}
+
+
+def ruled(title: str, low: float, high: float, about: int = 4, **more: Any) -> Figure:
+    """An axis with short, round ticks."""
+    values, labels = ticks(low, high, about)
+    return axis(title, low, high, **{"tickvals": listed(values), "ticktext": labels, **more})
 
 
 def padded(values: Array, share: float = 0.07) -> tuple[float, float]:

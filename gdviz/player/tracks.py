@@ -111,6 +111,9 @@ def track(
                 w = stage.own_weights(trace.problem, trace.weights[skipped, run, None])
                 skipped = skipped[stage.frame.confine(w, stage.problem.loss(w))[2].argmax() :][:1]
             leaves = int(skipped[-1])
+        goal = None  # of equal minima, the one that this run is going to
+        if readout and not stage.problem.convex and diagnosis.evidence.target_is_best[run]:
+            goal = listed(diagnosis.evidence.target[run, :SHOWN_WEIGHTS])
         runs.append(
             {
                 **{
@@ -118,6 +121,7 @@ def track(
                     "label": number(rate, 6).replace(",", ""),
                     "end": int(trace.ends[run]),
                     "leaves": leaves,
+                    "goal": goal,
                 },
                 **{
                     "verdict": words.verdict,

@@ -31,16 +31,17 @@ def main() -> None:
     page = Page.current()
     with page.turn:
         engine.progress.set(_reporter(busy))
-        if (address := st.query_params.to_dict()) != page.address:
+        # An action may have left the browser before the newest address reached it.
+        if (address := st.query_params.to_dict()) != page.address and not page.queue:
             page.attempt(lambda: page.follow(address))
         page.work_off()
         with stage:
             if not page.attempt(lambda: _draw(page)):
                 page.take_back()
                 page.attempt(lambda: _draw(page))
-        if (address := page.new_address()) != page.address:
-            st.query_params.from_dict(address)
-            page.address = address
+        page.address = page.new_address()
+        if page.address != address:
+            st.query_params.from_dict(page.address)
         with st.sidebar:
             sidebar(page)
         busy.empty()

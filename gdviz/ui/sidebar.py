@@ -88,7 +88,7 @@ def _knob(ui: Widgets, name: str) -> None:
     def turn(text: str) -> None:
         ui.page.edit(editing.change, run={"knobs": ui.page.scene.run.knobs | {name: text}})
 
-    ui.bound(
+    ui.field(
         st.text_input,
         KNOBS[name].label,
         f"knob.{name}",
@@ -122,10 +122,11 @@ def _model(ui: Widgets) -> None:
         ui.typed(
             "Ridge penalty", "model.ridge", help="Pulls the weights, but not the intercept, towards zero."
         )
-    hold_out = lambda share: page.edit(
-        editing.change, model={"validation": share / 100, "validation_rows": ()}
-    )  # noqa: E731
-    ui.bound(
+
+    def hold_out(percent: int) -> None:
+        page.edit(editing.change, model={"validation": percent / 100, "validation_rows": ()})
+
+    ui.field(
         st.number_input,
         "Validation rows (% held out)",
         "model.validation",
@@ -143,7 +144,7 @@ def _model(ui: Widgets) -> None:
             "model.validation_rows",
             lambda text: [_numbers(line) for line in text.splitlines() if line.strip()],
         )
-        ui.bound(
+        ui.field(
             st.text_area,
             "Or your own validation rows",
             "model.validation_rows",
@@ -202,7 +203,7 @@ def _show(ui: Widgets) -> None:
         for label, name in (("Arrows for the step", "arrows"), ("The gradient's components", "components")):
             # The last point has no next step, so go back to the first.
             back = {"step": 0} if view.step is None else {}
-            ui.bound(
+            ui.field(
                 st.checkbox,
                 label,
                 f"view.{name}",
@@ -222,7 +223,7 @@ def _show(ui: Widgets) -> None:
             lambda text: list(zip(_numbers(text)[::2], [*_numbers(text)[1::2], ""], strict=False)) or None,
         )
         shown = "; ".join(spelled(side) for side in view.window or ())
-        ui.bound(
+        ui.field(
             st.text_input, "Window (from, to; from, to)", "view.window", shown, act, placeholder="automatic"
         )
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from gdviz import editing
+from gdviz import editing, limits
 from gdviz.cache import Cache
 from gdviz.data.columns import two_valued_columns, usable_columns
 from gdviz.data.examples import EXAMPLES, Recipe
@@ -13,7 +13,7 @@ from gdviz.problems.fit import Fit
 from gdviz.problems.gallery import GALLERY
 from gdviz.text import count
 from gdviz.ui.state import Page, Upload
-from gdviz.ui.widgets import Widgets
+from gdviz.ui.widgets import Act, Widgets
 
 COLUMNS = Cache[tuple[list[str], list[str]]](5, lambda found: 500 + 100 * len(found[0]))
 OWN, TYPED = "own data", "own formula"
@@ -25,8 +25,8 @@ def chooser(ui: Widgets) -> None:
     own = scene if scene.data.table else page.own
     titles = {OWN: own.data.table.name} if own and own.data.table else {}
     titles |= {name: example.title for name, example in EXAMPLES.items()}
-    titles |= {f"loss {name}": f"Function: {entry.title}" for name, entry in GALLERY.items()} | {
-        TYPED: "Function: type your own"
+    titles |= {f"loss {name}": f"ƒ {entry.title}" for name, entry in GALLERY.items()} | {
+        TYPED: "ƒ Type your own loss"
     }
     current = OWN if scene.data.table else scene.data.example
     if scene.model.kind == "formula":
@@ -70,7 +70,7 @@ def columns(ui: Widgets) -> None:
     scene, model = ui.scene, ui.scene.model
     if model.kind in ("formula", "curve"):
         hint = "Such as x^2 + 3sin(y). Functions include sin, tanh, exp, ln, sqrt and abs."
-        ui.bound(
+        ui.field(
             st.text_input,
             "Loss" if model.kind == "formula" else "Model ŷ",
             "model.text",
@@ -105,16 +105,7 @@ def columns(ui: Widgets) -> None:
         )
         if len(usable) > 2:
             more = [name for name in names if name not in (x[0], y)]
-            ui.bound(
-                st.multiselect,
-                "More features",
-                "model.more",
-                x[1:],
-                lambda names: choose_x([x[0], *names]),
-                options=more,
-                placeholder="More features…",
-                label_visibility="collapsed",
-            )
+            ui.several("More features", "model.more", x[1:], more, lambda names: choose_x([x[0], *names]))
         ui.choice(
             "y",
             "model.y",
@@ -157,7 +148,7 @@ def details(ui: Widgets) -> None:
             if text.strip():
                 page.drop("Pasted table", text.encode())
 
-        ui.bound(st.text_area, "Paste cells from a spreadsheet", "pasted", "", paste, height=80)
+        ui.field(st.text_area, "Paste cells from a spreadsheet", "pasted", "", paste, height=80)
         editable = scene.model.kind != "formula" and len(scene.data.frame()) <= EDITABLE_ROWS
         if st.button(
             "Edit the table", disabled=not editable, help=f"For tables of up to {EDITABLE_ROWS:,} rows."
@@ -174,28 +165,19 @@ def _reading(ui: Widgets, upload: Upload) -> None:
         "header": {True: "yes", False: "no"},
         "day_first": {True: "yes", False: "no"},
     }
+
+    def overrule(name: str) -> Act:
+        return lambda value: ui.page.reread({name: None if value == "" else value})
+
     for name, titles in choices.items():
         if len(titles) > 1:
             found, chosen = titles.get(getattr(upload.found, name)), getattr(upload.chosen, name)
-            automatic = {"": f"automatic: {found}" if found and chosen is None else "automatic"}
-            act = lambda value, name=name: ui.page.reread({name: None if value == "" else value})  # noqa: E731
-            ui.choice(
-                str(ReadOptions.model_fields[name].title),
-                f"read.{name}",
-                chosen if chosen in titles else "",
-                automatic | titles,
-                act,
-            )
-    act = lambda lines: ui.page.reread({"skip": lines})  # type: ignore[misc,assignment]  # noqa: E731
-    ui.bound(
-        lambda *a, **k: st.number_input(*a, value=None, **k),
-        "Lines above the table",
-        "read.skip",
-        upload.chosen.skip,
-        act,
-        min_value=0,
-        max_value=10**6,
-        placeholder="automatic",
+            titles = {"": f"automatic: {found}" if found and chosen is None else "automatic"} | titles
+            label = str(ReadOptions.model_fields[name].title)
+            ui.choice(label, f"read.{name}", chosen if chosen in titles else "", titles, overrule(name))
+    lines = {"min_value": 0, "max_value": limits.ROWS, "placeholder": "automatic"}
+    ui.field(
+        st.number_input, "Lines above the table", "read.skip", upload.chosen.skip, overrule("skip"), **lines
     )
 
 

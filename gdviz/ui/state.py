@@ -47,6 +47,7 @@ class Page:
         self.lesson_name, self.beat, self.scripted = "", 0, self.scene
         self.draft: list[Step] = []  # the lesson that the visitor is writing
         self.refused: dict[str, Any] = {}  # typed text that was refused, kept for mending
+        self.widgets: dict[str, tuple[int, Any]] = {}  # each one's generation, and the value that it holds
         self.files_dropped = 0
         self.address: dict[str, str] = {}
         self.data_travels = True
@@ -94,6 +95,25 @@ class Page:
     ) -> None:
         buttons = [{"label": label, "action": action} for label, action in offers or []]
         self.notices = [{"id": next(NOTICE_NUMBERS), "text": text, "error": error, "offers": buttons}]
+
+    # Widgets
+
+    def widget_key(self, name: str, value: Any) -> str:
+        """A value that the user did not enter gets a new widget.
+
+        Setting the old one would race with the browser, which sends all its values back with every action.
+        """
+        generation, holds = self.widgets.get(name, (0, value))
+        self.widgets[name] = (generation + (holds != value), value)
+        return f"{name} {self.widgets[name][0]}"
+
+    def enter(self, name: str, key: str, value: Any, act: Callable[[Any], None], keep_refused: bool) -> None:
+        generation = self.widgets[name][0]
+        if key == f"{name} {generation}":
+            self.widgets[name] = (generation, value)
+        self.refused.pop(name, None)
+        if not self.attempt(lambda: act(value)) and keep_refused:
+            self.refused[name] = value
 
     # Scenes
 

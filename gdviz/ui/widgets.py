@@ -1,4 +1,4 @@
-"""Widgets that show the scene. They hold no state of their own: a change only queues an edit.
+"""Widgets that show the scene. A change only queues an edit; the scene stays the one truth.
 
 Labels are ours, since Streamlit reads them as Markdown. Users' text goes only where it stays text: in
 options of a select box, in fields, and in st.text.
@@ -19,39 +19,46 @@ class Widgets:
     def __init__(self, page: Page) -> None:
         self.page, self.scene = page, page.scene
 
-    def bound(
-        self, widget: Callable[..., Any], label: str, key: str, value: Any, act: Act, **options: Any
-    ) -> None:
-        value = self.page.refused.get(key, value)
-        if (
-            key not in st.session_state or st.session_state[key] != value
-        ):  # or it would overwrite what is being typed
-            st.session_state[key] = value
+    def _link(self, name: str, value: Any, act: Act, keep_refused: bool = False) -> dict[str, Any]:
+        """The key and the callback of a widget that shows `value`."""
+        page, key = self.page, self.page.widget_key(name, value)
 
         def changed() -> None:
-            given = st.session_state[key]
+            nonlocal value
+            given = st.session_state.get(key, value)
+            if (
+                given != value
+            ):  # a replaced widget's last value, echoed by the browser, also counts as a change
+                page.queue.append(lambda: page.enter(name, key, given, act, keep_refused))
+                value = given
 
-            def apply() -> None:
-                self.page.refused.pop(key, None)
-                if not self.page.attempt(lambda: act(given)) and widget in (st.text_input, st.text_area):
-                    self.page.refused[key] = given
+        return {"key": key, "on_change": changed}
 
-            self.page.queue.append(apply)
-
-        widget(label, key=key, on_change=changed, **options)
+    def field(
+        self, widget: Callable[..., Any], label: str, name: str, value: Any, act: Act, **options: Any
+    ) -> None:
+        """Text that was refused stays in its field, to be mended."""
+        value = self.page.refused.get(name, value)
+        widget(label, value=value, **self._link(name, value, act, isinstance(value, str)), **options)
 
     def choice(
-        self, label: str, key: str, value: Any, titles: Mapping[Any, str], act: Act, **options: Any
+        self, label: str, name: str, value: Any, titles: Mapping[Any, str], act: Act, **options: Any
     ) -> None:
-        self.bound(
-            st.selectbox,
+        values = list(titles)
+        st.selectbox(
+            label, values, values.index(value), titles.__getitem__, **self._link(name, value, act), **options
+        )
+
+    def several(self, label: str, name: str, values: list[str], among: list[str], act: Act) -> None:
+        link = self._link(name, values, act)
+        st.multiselect(
             label,
-            key,
-            value,
-            act,
-            options=list(titles),
-            format_func=titles.__getitem__,
-            **options,
+            among,
+            values,
+            placeholder=f"{label}…",
+            label_visibility="collapsed",
+            select_all=False,
+            **link,
         )
 
     def button(self, label: str, act: Callable[[], None], **options: Any) -> None:
@@ -69,23 +76,18 @@ class Widgets:
     def select(self, label: str, setting: str, titles: Mapping[Any, str], **options: Any) -> None:
         self.choice(label, setting, self.value(setting), titles, self.setter(setting), **options)
 
-    def switch(self, label: str, setting: str, **options: Any) -> None:
-        self.bound(st.checkbox, label, setting, self.value(setting), self.setter(setting), **options)
+    def switch(self, label: str, setting: str) -> None:
+        self.field(st.checkbox, label, setting, self.value(setting), self.setter(setting))
 
-    def whole(self, label: str, setting: str, **options: Any) -> None:
-        self.bound(
-            st.number_input,
-            label,
-            setting,
-            self.value(setting),
-            self.setter(setting),
-            **{"step": 1, **options},
+    def whole(self, label: str, setting: str, step: int = 1, **options: Any) -> None:
+        self.field(
+            st.number_input, label, setting, self.value(setting), self.setter(setting), step=step, **options
         )
 
     def typed(self, label: str, setting: str, **options: Any) -> None:
         """A number in any spelling, checked by the scene. Left empty, it is unset."""
         act = self.setter(setting, lambda text: text.strip() or None)
-        self.bound(st.text_input, label, setting, spelled(self.value(setting)), act, **options)
+        self.field(st.text_input, label, setting, spelled(self.value(setting)), act, **options)
 
 
 def spelled(value: Any) -> str:

@@ -107,8 +107,8 @@ export function formulas() {
 export function weights() {
   const table = element("table", { "aria-label": "Weights" });
   let cells = [];
-  const build = onChange((readout, rescaled, withRss, hidden) => {
-    const best = hidden ? null : readout.best;
+  const build = onChange((readout, rescaled, withRss, hidden, goal) => {
+    const best = !hidden && readout.best ? { ...readout.best, w: goal ?? readout.best.w } : null;
     const columns = readout.names.map((name, i) => [name, "w", i, best?.w[i]]);
     columns.push([readout.symbols.E, "loss", 0, best?.loss]);
     if (withRss) columns.push(["RSS", "rss", 0, best?.rss]);
@@ -131,7 +131,7 @@ export function weights() {
     );
   });
   const show = ({ parts, run, view }) => {
-    build(parts.readout, run.has("units"), run.has("rss"), view.hide_optimum);
+    build(parts.readout, run.has("units"), run.has("rss"), view.hide_optimum, run.goal);
     for (const { node, channel, i } of cells) setText(node, written(run.at(channel, run.frame, i)));
   };
   return { node: element("div.gd-weights", {}, table), show };

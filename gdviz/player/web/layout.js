@@ -108,7 +108,7 @@ export function traces(marks, solid, look) {
     const symbol = mark.symbol ?? "circle";
     const size = mark.size * look.scale * (solid ? (symbol === "circle" ? 0.55 : 0.45) : 1);
     const line = symbol.endsWith("open")
-      ? { color, width: 2 * look.scale }
+      ? { color, width: Math.min(3, mark.size / 4.5) * look.scale }
       : { color: look.paper, width: mark.ring && !solid ? 1.5 : 0 };
     return { ...trace, mode: "markers", marker: { color, size, symbol, line, opacity: 1 } };
   });

@@ -45,13 +45,14 @@ function path(run, style, { veiled, projected }) {
 }
 
 function fixedMarks(scene) {
-  const marks = [];
-  for (const spot of scene.view.hide_optimum ? [] : scene.parts.landmarks) {
-    const where = { x: spot.u, y: spot.v, z: spot.z };
-    if (spot.symbol === "line") marks.push({ kind: "line", ...where, width: 3, dash: "dash" });
-    else marks.push({ kind: "dots", ...where, symbol: spot.symbol, size: spot.label ? 17 : 9, name: spot.name });
-    if (spot.label) marks.push(label(spot.u[0], spot.v[0], spot.z[0], spot.label));
-  }
+  const spots = scene.view.hide_optimum ? [] : scene.parts.landmarks;
+  const crowded = spots.length > 20;
+  const marks = spots.flatMap(({ u: x, v: y, z, symbol, name }, i) => {
+    const size = symbol === "diamond" ? 17 : crowded ? 4.5 : 9;
+    const style = symbol === "line" ? { kind: "line", width: 3, dash: "dash" } : { kind: "dots", symbol, size, name };
+    const named = spots.findIndex((spot) => spot.name === name) === i && (!crowded || symbol === "diamond");
+    return [{ x, y, z, ...style, flatOnly: crowded && !named }, ...(named ? [label(x[0], y[0], z[0], name)] : [])];
+  });
   const start = ["u", "v", "z"].map((channel) => scene.run.at(channel, 0));
   return [...marks, dot(...start, { size: 10, name: "start" }), label(...start, "start", { above: true })];
 }
@@ -157,7 +158,7 @@ function lossCurve(run, style, { veiled, look }) {
     const x = frames.map((frame) => Math.min(run.track.steps[frame], run.end));
     return { kind: "line", x, y: frames.map((frame) => run.at(channel, frame)), steps: x, ...style };
   };
-  const marks = [curve("curve", 0, run.frame)];
+  const marks = [curve("curve", 0, run.frame), dot(0, run.at("curve", 0), 0, { ...style, size: 7 })];
   if (!veiled) marks.unshift({ ...curve("curve", run.frame, run.last), alpha: 0.28 });
   if (run.has("held")) {
     marks.push({ ...curve("held", 0, veiled ? run.frame : run.last), color: look.green, dash: "dot" });
@@ -209,7 +210,9 @@ export function marksOf(scene) {
     }));
     const unlabelled = landscape.filter((mark) => mark.kind !== "text" || scene.view.enlarged === "contour");
     marks.contour = [...valleys, ...unlabelled, ...arrows(scene, false)];
-    marks.surface = landscape.map((mark) => ({ ...mark, z: mark.z.map((z) => z + look.lift) }));
+    marks.surface = landscape
+      .filter((mark) => !mark.flatOnly)
+      .map((mark) => ({ ...mark, z: mark.z.map((z) => z + look.lift) }));
   } else {
     marks.surface = [...tangent(scene), ...landscape.map((mark) => ({ ...mark, y: mark.z })), ...arrows(scene, true)];
   }

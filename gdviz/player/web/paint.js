@@ -8,9 +8,10 @@ function stroke(pen, points) {
   let last = null;
   for (const [i, point] of points.entries()) {
     if (!Number.isFinite(point[0] + point[1])) last = null;
-    else if (!last) pen.moveTo(...(last = point));
-    else if (Math.abs(point[0] - last[0]) + Math.abs(point[1] - last[1]) > 0.7 || i === points.length - 1)
-      pen.lineTo(...(last = point));
+    else if (!last || Math.abs(point[0] - last[0]) + Math.abs(point[1] - last[1]) > 0.7 || i === points.length - 1) {
+      pen[last ? "lineTo" : "moveTo"](...point);
+      last = point;
+    }
   }
   pen.stroke();
 }
@@ -58,7 +59,7 @@ function dots(pen, points, mark, look) {
   const shape = mark.symbol ?? "circle";
   pen.beginPath();
   for (const point of points) symbol(pen, point, shape, (mark.size * look.scale) / 2);
-  pen.lineWidth = (shape === "x" ? 3 : 2) * look.scale;
+  pen.lineWidth = Math.min(3, mark.size / 4.5) * look.scale;
   if (shape === "x" || shape.endsWith("open")) return pen.stroke();
   pen.fill();
   pen.strokeStyle = look.paper;
