@@ -6,20 +6,28 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from gdviz import engine
+from gdviz import engine, limits
 from gdviz.analysis.cures import Cure, apply, cures
 from gdviz.analysis.diagnosis import Diagnosis
 from gdviz.analysis.rates import complete
 from gdviz.errors import InputError
+from gdviz.exports import standalone
+from gdviz.exports.script import script
+from gdviz.exports.steps import step_table
+from gdviz.figures.run import run_figure
+from gdviz.figures.theme import literal
 from gdviz.lazy import lazy
+from gdviz.player.stage import Stage
 from gdviz.problems.base import Array, Problem
-from gdviz.settings import Settings
+from gdviz.settings import Frozen, Number, Settings, native
 from gdviz.text import NOTATIONS
 
 if TYPE_CHECKING:
-    pass
+    from plotly.graph_objects import Figure
 
 Start = Sequence[float] | Array | str | None
+
+MOST_RATES = 100_000
 
 
 def plain(value: Any) -> Any:
@@ -90,6 +98,28 @@ class Run:
     def cured(self, cure: Cure) -> "Run":
         return Run(*apply(cure, self.problem, self.settings))
 
+    def figure(self) -> "Figure":
+        """A Plotly figure of the surface, the path and the optimum."""
+        from plotly.graph_objects import Figure  # slow to import
+
+        words = self.diagnosis.explain()
+        return Figure(run_figure(self.trace, literal(f"{words.title} {words.headline}", 120)))
+
+    def html(self) -> str:
+        """The player as one self-contained page."""
+        return standalone.of_stage(Stage(self.problem, self.settings))
+
+    def csv(self) -> str:
+        """The table of steps."""
+        return step_table(self.trace, NOTATIONS["w"])
+
+    def script(self) -> str:
+        """A plain NumPy script that reproduces a run of gd or sgd."""
+        return script(self.trace)
+
+    def _repr_html_(self) -> str:
+        return standalone.in_a_frame(self.html())
+
     def __repr__(self) -> str:
         return f"<Run {self.settings.solver}: {self.diagnosis.explain()}>"
 
@@ -102,6 +132,10 @@ class Sweep:
     verdicts: list[str]
     losses: list[Array]  # a run that overflows or stops has fewer
     weights: list[Array]
+
+
+class Rates(Frozen):
+    lrs: tuple[Number, ...]
 
 
 def _checked(problem: Problem, solver: str, **options: Any) -> Settings:
@@ -129,12 +163,11 @@ def descend(
 
 def sweep(problem: Problem, solver: str = "gd", *, lrs: Sequence[float] | Array, **options: Any) -> Sweep:
     """Run one solver at many rates in one pass. The options are those of `descend`."""
-    try:
-        rates = np.array(lrs, dtype=float)
-    except (TypeError, ValueError):
-        rates = np.array([])
-    if rates.ndim != 1 or not len(rates) or "lr" in options:
+    given = native(lrs)
+    if not isinstance(given, list | tuple | range) or not given or "lr" in options:
         raise InputError("Give the rates as lrs, a list of numbers such as [0.1, 0.4, 0.6].")
+    limits.require(len(given), MOST_RATES, "rates", "Sweep fewer at a time.")
+    rates = np.array(Rates.of(lrs=given).lrs)
     settings = complete(problem, _checked(problem, solver, lr=rates.min(), **options).but(lr=rates.max()))
     trace = engine.run(problem, settings, rates)
     losses = [trace.losses[: end + 1, run] for run, end in enumerate(trace.ends)]

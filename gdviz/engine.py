@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 from gdviz import limits
 from gdviz.errors import InputError
 from gdviz.problems.base import Array, Indices, Mask, Problem
-from gdviz.problems.bowl import squared_norm
 from gdviz.settings import Settings
 
 # Told the share that is done, every few milliseconds. The page uses it to show progress and to give way.
@@ -39,7 +38,7 @@ class Trace:
     def result_step(self, run: int) -> int:
         """The step whose weights the run returns: its last, or with patience its best."""
         if self.settings.patience and self.validation is not None:
-            return int(np.nanargmin(self.validation[:, run]))
+            return int(np.nan_to_num(self.validation[:, run], nan=np.inf, posinf=np.inf).argmin())
         return int(self.ends[run])
 
 
@@ -73,9 +72,8 @@ def run(
     rates = np.atleast_1d(np.array(settings.lr or 1.0) if rates is None else rates)
     starts = np.atleast_2d(np.array(settings.start) if starts is None else starts)
     runs, steps = max(len(rates), len(starts)), settings.steps
-    limits.require(
-        runs * steps * problem.size, limits.RECORDED, "weights to record", "Take fewer steps or rates."
-    )
+    recorded = runs * (steps + 1) * problem.size
+    limits.require(recorded, limits.RECORDED, "weights to record", "Take fewer steps or rates.")
     work = runs * step_cost(problem, settings)
     limits.require(work * steps, limits.WORK, "operations", "Take fewer steps, rows or rates.")
 
@@ -101,7 +99,7 @@ def run(
             log.check(done + 1, done + stretch + 1)
             done += stretch
             progress.get()(done / steps)
-    return Trace(problem, settings, lr[:runs, 0], all_knobs, *log.close(runs))
+        return Trace(problem, settings, lr[:runs, 0], all_knobs, *log.close(runs))
 
 
 class Log:
@@ -117,13 +115,16 @@ class Log:
         if settings.patience and self.validation is None:
             raise InputError("Patience watches the validation loss, so hold out some validation rows first.")
         if settings.tolerance:
-            self.small_gradient = settings.tolerance**2 * squared_norm(problem.gradient(starts))
+            self.small_gradient = settings.tolerance * np.nan_to_num(self.slope(starts), posinf=0)
         self.weights[0] = starts
         self.check(0, 1)
 
     @property
     def running(self) -> Mask:
         return self.stops == ""
+
+    def slope(self, weights: Array) -> Array:
+        return np.hypot.reduce(self.problem.gradient(weights), axis=-1, initial=0)  # squares could overflow
 
     def check(self, first: int, after: int) -> None:
         weights = self.weights[first:after]
@@ -135,7 +136,7 @@ class Log:
             broken |= ~np.isfinite(weights).all(axis=-1)
         self.stop(broken, first - 1, "overflow")
         if self.settings.tolerance:
-            self.stop(squared_norm(self.problem.gradient(weights)) <= self.small_gradient, first, "gradient")
+            self.stop(self.slope(weights) <= self.small_gradient, first, "gradient")
         if self.settings.patience and self.validation is not None:
             lowest = np.fmin.accumulate(np.vstack([self.lowest, self.validation[first:after]]))
             steps = np.arange(first, after)[:, None]
@@ -153,7 +154,7 @@ class Log:
     def close(self, runs: int) -> tuple[Array, Array, Array | None, Indices, NDArray[np.str_]]:
         ends = np.maximum(self.ends[:runs], 0)
         length = ends.max() + 1
-        for run in np.flatnonzero(~self.running[:runs]):
+        for run in np.flatnonzero(~self.running[:runs]).tolist():
             end, bad = ends[run], self.ends[run] + 1
             if self.stops[run] == "overflow" and self.left_domain(run, end, bad):
                 self.stops[run] = "domain"
@@ -165,9 +166,10 @@ class Log:
 
     def left_domain(self, run: int, end: int, bad: int) -> bool:
         """An undefined loss is an overflow only if the numbers had already run away."""
-        if self.problem.quadratic or np.isinf(self.losses[bad, run]):
-            return False
+        last, landing = self.weights[end, run], self.weights[bad, run]
         huge = 1e30 * (1 + abs(self.losses[0, run]) + np.abs(self.weights[0, run]).max())
-        return not (
-            abs(self.losses[end, run]) > huge or (np.abs(self.weights[end : bad + 1, run]) > huge).any()
-        )
+        if self.problem.quadratic or max(abs(self.losses[end, run]), np.abs(last).max()) > huge:
+            return False
+        if np.isfinite(landing).all():
+            return bool(np.isnan(self.losses[bad, run]) and np.abs(landing).max() < huge)
+        return not np.isfinite(self.problem.gradient(last)).all()  # such as that of √x at 0

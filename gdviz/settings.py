@@ -30,9 +30,21 @@ SCHEDULES: dict[str, tuple[str, Callable[[Array, int, int], Array]]] = {
 }
 
 
+def native(value: Any) -> Any:
+    """Python's own numbers and lists in place of NumPy's and pandas's."""
+    return value.tolist() if hasattr(value, "tolist") and not isinstance(value, type) else value
+
+
+def numeric(value: Any) -> Any:
+    """Python would count True as 1, which hides a mistake."""
+    if isinstance(value := native(value), bool):
+        raise ValueError("it should be a number")
+    return value
+
+
 def read_number(value: Any) -> Any:
     """Read a number as people type it: 0.499, 0,499, 3e-7 or 8/17."""
-    if not isinstance(value, str):
+    if not isinstance(value := numeric(value), str):
         return value
     top, slash, bottom = value.replace("−", "-").replace(",", ".").partition("/")
     try:
@@ -42,7 +54,8 @@ def read_number(value: Any) -> Any:
 
 
 Number = Annotated[float, BeforeValidator(read_number)]
-Seed = Annotated[int, Field(ge=0, lt=2**32)]
+Whole = Annotated[int, BeforeValidator(numeric)]
+Seed = Annotated[Whole, Field(ge=0, lt=2**32)]
 
 
 class Frozen(BaseModel):
@@ -61,6 +74,14 @@ class Frozen(BaseModel):
         return self.of(**{**dict(self), **changes})
 
 
+def shown(value: Any) -> str:
+    """A user's value, short enough to quote."""
+    try:
+        return repr(native(value))[:60]
+    except ValueError:  # Python refuses to write out a whole number of thousands of digits
+        return "so large"
+
+
 def complaint(error: ValidationError) -> str:
     """Pydantic's first objection, as a sentence."""
     first = error.errors()[0]
@@ -71,9 +92,13 @@ def complaint(error: ValidationError) -> str:
         return f"There is no setting called {name}."
     if first["type"] == "missing":
         return f"{name} is missing."
+    if first["type"] == "tuple_type":
+        reason = "it should be a list"
+    if field == "lr" and first["type"] in ("greater_than_equal", "less_than_equal"):
+        reason = "it should be from 1e-300 to 1e300"
     if field is None or isinstance(first.get("ctx", {}).get("error"), InputError):
         return f"{reason}."
-    return f"{name} cannot be {repr(first['input'])[:60]}: {reason[0].lower()}{reason[1:]}."
+    return f"{name} cannot be {shown(first['input'])}: {reason[0].lower()}{reason[1:]}."
 
 
 class Settings(Frozen):
@@ -81,16 +106,16 @@ class Settings(Frozen):
     lr: Annotated[Number, Field(ge=1e-300, le=1e300)] | None = Field(None, description="The learning rate.")
     start: tuple[Number, ...] | None = Field(None, description="The first weights.")
     random_start: bool = Field(False, description="Draw the start at random.")
-    steps: int = Field(200, ge=0, le=limits.STEPS, description="How many updates to make.")
+    steps: Whole = Field(200, ge=0, le=limits.STEPS, description="How many updates to make.")
     seed: Seed = Field(0, description="Seeds a random start and the order of the rows.")
-    batch_size: int | None = Field(None, ge=1, description="Rows per step.")
+    batch_size: Whole | None = Field(None, ge=1, description="Rows per step.")
     order: Literal["shuffle", "random", "fixed"] = Field("shuffle", description="How batches are drawn.")
     schedule: str = Field("constant", description=f"How the rate changes: {', '.join(SCHEDULES)}.")
-    period: int = Field(100, ge=1, le=10**9, description="The schedule's time scale, in steps.")
+    period: Whole = Field(100, ge=1, le=10**9, description="The schedule's time scale, in steps.")
     tolerance: Annotated[Number, Field(gt=0, lt=1)] | None = Field(
         None, description="Stop when the gradient is this share of the start's."
     )
-    patience: int | None = Field(
+    patience: Whole | None = Field(
         None,
         ge=1,
         le=limits.STEPS,
@@ -104,15 +129,18 @@ class Settings(Frozen):
         """Accept start="random", a typed or bare start, and knobs given by name."""
         if not isinstance(values, dict):
             return values
-        values, start = dict(values), values.get("start")
-        if named := {name: values.pop(name) for name in KNOBS if name in values}:
-            values["knobs"] = named
+        values, start = dict(values), native(values.get("start"))
+        named = {name: values.pop(name) for name in KNOBS if name in values}
+        if named and isinstance(knobs := values.get("knobs", {}), dict):
+            values["knobs"] = knobs | {name: value for name, value in named.items() if value is not None}
         if isinstance(start, str) and start.strip().lower() == "random":
             return values | {"start": None, "random_start": True}
         if isinstance(start, str):
             text = start.strip("()[] ")
             return values | {"start": text.split(";") if ";" in text else text.replace(",", " ").split()}
-        return values | {"start": [start]} if isinstance(start, int | float) else values
+        if isinstance(start, set | frozenset):
+            raise InputError("The start is a set, which has no order. Give a list such as [0, 0].")
+        return values | {"start": [start] if isinstance(start, int | float) else start}
 
     @field_validator("lr", mode="before")
     @classmethod
@@ -149,6 +177,12 @@ class Settings(Frozen):
                     f"{name} cannot be {value}: keep it from {KNOBS[name].low} to {KNOBS[name].high}."
                 )
         return solver.knobs | knobs
+
+    def but(self, /, **changes: Any) -> Self:
+        """Another solver starts from its own default knobs."""
+        if changes.get("solver", self.solver) != self.solver:
+            changes = {"knobs": {}} | changes
+        return super().but(**changes)
 
     @property
     def rule(self) -> Solver:

@@ -5,9 +5,7 @@ import numpy as np
 from gdviz.problems.base import Array, Problem
 
 GAP_SHARE = 1e-6  # of the start's loss gap
-DISTANCE_SHARE = (
-    1e-3  # of the start's distance: the loss can fall a millionfold while the line is still wrong
-)
+DISTANCE_SHARE = 1e-3  # of the start's distance: the loss can fall a millionfold with the line still wrong
 RELIEF_SHARE = 1e-4  # of the problem's own relief: a far start makes the first two too easy
 STAY = 10  # steps that a stochastic or adaptive run must have stayed
 

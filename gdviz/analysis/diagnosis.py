@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gdviz.analysis.causes import Cause, data_cause
+from gdviz.analysis.causes import Cause
 from gdviz.analysis.evidence import Evidence
+from gdviz.analysis.readings import Readings
 from gdviz.analysis.rules import RULES, judge
 from gdviz.analysis.sentences import Speaker
 from gdviz.analysis.stability import Stability
@@ -34,14 +35,15 @@ class Diagnosis:
 
     def __init__(self, trace: Trace, stability: Stability | None = None) -> None:
         self.trace, self.evidence = trace, Evidence(trace, stability)
-        self.stability = self.evidence.stability
+        self.stability, self.readings = self.evidence.stability, Readings(self.evidence)
         with np.errstate(all="ignore"):
             self.rules = judge(self.evidence)
         self.verdicts = [RULES[name].verdict for name in self.rules]
 
-    @lazy
+    @property
+    @np.errstate(all="ignore")
     def cause(self) -> Cause | None:
-        return data_cause(self.trace.problem)
+        return self.readings.cause
 
     @lazy
     @np.errstate(all="ignore")
@@ -58,5 +60,5 @@ class Diagnosis:
 
     @np.errstate(all="ignore")
     def explain(self, run: int = 0, notation: Notation = NOTATIONS["w"]) -> Explanation:
-        speaker = Speaker(self.evidence, run, self.cause, notation)
+        speaker = Speaker(self.readings, run, notation)
         return Explanation(self.verdicts[run], *speaker.say(self.rules[run]))

@@ -7,6 +7,7 @@ import numpy as np
 
 from gdviz.analysis.arrival import tolerances, within
 from gdviz.engine import Trace
+from gdviz.lazy import lazy
 from gdviz.problems.base import Array, Indices, Mask
 from gdviz.problems.bowl import EPS, Bowl, squared_norm
 
@@ -24,10 +25,8 @@ class Modes:
         self.load = h / rule.limit(**trace.knobs)  # above 1, the axis is unstable
         h = np.minimum(h, 1e100)
         m, first = rule.recurrence(h, **trace.knobs)
-        discriminant = m * m - 4 * h
-        discriminant = np.where(
-            np.abs(discriminant) < 1e-14 * m * m, 1e-14 * m * m, discriminant
-        )  # part twins
+        discriminant, least = m * m - 4 * h, 1e-14 * m * m
+        discriminant = np.where(np.abs(discriminant) < least, least, discriminant)  # equal factors are parted
         large = (m + np.sqrt(discriminant.astype(complex))) / 2
         u = np.stack([h / large, large])  # the factors are 1 − u; u keeps the digits of a tiny rate
         self.factors = 1 - u
@@ -49,17 +48,15 @@ class Modes:
     def on(self) -> Mask:
         return np.abs(self.load - 1) <= ON_THE_LIMIT
 
-    @property
+    @lazy
     def factor(self) -> np.ndarray:
         """The factor that dominates each axis in the long run. It is complex where the error swings."""
         return np.where(self.growth[0] >= self.growth[1], self.factors[0], self.factors[1])
 
     def arrived(self, errors: Array, runs: Indices | slice = slice(None)) -> Mask:
-        squares = errors * errors
         allowed = (self.allowed[0][runs], self.allowed[1][runs])
-        return within(
-            squares @ self.bowl.curvatures / 2, np.sqrt(squared_norm(errors)), allowed, self.bowl.rounding
-        )
+        gap = errors**2 @ self.bowl.curvatures / 2
+        return within(gap, np.sqrt(squared_norm(errors)), allowed, self.bowl.rounding)
 
     def arrival(self) -> Array:
         """The first step from which each run stays at the optimum; infinite if it never does."""

@@ -1,11 +1,11 @@
-"""The verdict is that of the first rule that holds. Proof comes first, then where a run stopped, then how it moves."""
+"""The verdict is that of the first rule that holds: proof, then where a run stopped, then how it moves."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from gdviz.analysis.evidence import Evidence, norm, widths
+from gdviz.analysis.evidence import LONG, Evidence, norm, widths
 from gdviz.analysis.stability import STABLE
 from gdviz.problems.base import Mask
 
@@ -39,6 +39,9 @@ def judge(e: Evidence) -> list[str]:
     return list(decided)
 
 
+# Proof
+
+
 @rule("no_optimum")
 def separable(e: Evidence) -> Mask:
     return e.everyone(e.problem.convex and e.problem.optimum.kind == "none")
@@ -52,33 +55,29 @@ def left_domain(e: Evidence) -> Mask:
 @rule("diverging")
 def over_limit(e: Evidence) -> Mask:
     """An unstable axis with an error on it, whether the start put it there or rounding has grown it since."""
-    if not e.modes:
-        return (
-            (e.radius > STABLE) & (e.end_gap > e.problem.bowl.rounding)
-            if e.problem.bowl
-            else e.everyone(False)
-        )
-    grown = ~e.modes.arrived(e.modes.bowl.components(e.end) * e.modes.over)
-    return (e.modes.over & e.modes.excited).any(axis=1) | grown
+    if e.modes:
+        grown = ~e.modes.arrived(e.modes.bowl.components(e.end) * e.modes.over)
+        return (e.modes.over & e.modes.excited).any(axis=1) | grown
+    if bowl := e.problem.bowl:
+        return (e.radius > STABLE) & ((e.end_gap > bowl.rounding) | e.noisy)
+    return e.everyone(False)
 
 
 @rule("diverging")
 def over_limit_on_a_saddle(e: Evidence) -> Mask:
-    solver = e.settings.rule
-    if e.problem.bowl or not (e.problem.quadratic and solver.limit and solver.rate == "gradient"):
+    if e.problem.bowl or not e.problem.quadratic:
         return e.everyone(False)
-    curvatures, axes = np.linalg.eigh(e.problem.hessian(e.start[0]))
-    unstable = e.last_rates * curvatures[-1] > np.ravel(solver.limit(**e.trace.knobs)) * (1 + 1e-12)
-    return unstable & (e.problem.gradient(e.start) @ axes[:, -1] != 0)
+    steepest = e.curvature[0][0, -1]
+    return (e.load(steepest) > 1 + 1e-12) & e.tilts[:, -1] & (steepest > 0)
 
 
 @rule("no_optimum")
-def fell_for_ever(e: Evidence) -> Mask:
-    return (
-        (e.trace.stops == "overflow")
-        & (e.problem.optimum.kind == "none")
-        & (e.trace.losses[-1] < e.trace.losses[0])
-    )
+def bottomless(e: Evidence) -> Mask:
+    """The run has a way down that never ends, however close to a saddle it passes first."""
+    if e.problem.quadratic and not e.problem.bowl and e.settings.rule.rate != "share":
+        return e.tilts[:, 0]
+    fell = (e.trace.stops == "overflow") & (e.trace.losses[-1] < e.trace.losses[0])
+    return fell & (e.problem.optimum.kind == "none")
 
 
 @rule("diverging")
@@ -91,16 +90,30 @@ def arrived(e: Evidence) -> Mask:
     return e.at_target & e.target_is_best
 
 
+@rule("diverging")
+def stranded(e: Evidence) -> Mask:
+    """It blew up while the rate was high, and the schedule has left no rate to come back with."""
+    spent = (e.last_rates < 0.1 * e.trace.rates) & (e.settings.schedule != "inverse")  # 1/t never runs out
+    return spent & (e.end_gap > 2 * np.maximum(e.start_gap, e.relief)) & ~e.bounded_steps
+
+
 @rule("cycling")
 def on_limit(e: Evidence) -> Mask:
-    return (e.modes.on & e.modes.excited).any(axis=1) & (not e.decaying) if e.modes else e.everyone(False)
+    if e.decaying or e.stochastic:
+        return e.everyone(False)
+    if e.modes:
+        return np.any(e.modes.on & e.modes.excited, axis=1)
+    return np.abs(e.last_rates / (e.stability.limit or np.inf) - 1) < 1e-8
 
 
 @rule("converging")
 def under_limit(e: Evidence) -> Mask:
-    return e.everyone(e.modes or (e.problem.bowl and e.settings.rule.rate is None and not e.stochastic)) | (
-        (e.radius <= STABLE) & (not e.stochastic)
-    )
+    if not e.problem.bowl or e.stochastic:
+        return e.everyone(False)
+    return e.stable | (e.modes is not None or e.settings.rule.rate is None)
+
+
+# Where it stopped
 
 
 @rule("local_minimum")
@@ -120,33 +133,54 @@ def on_plateau(e: Evidence) -> Mask:
         return e.everyone(False)
     scale, left = widths(e.problem), e.trace.losses[-1] - e.problem.optimum.loss
     flat = norm(e.problem.gradient(e.end) * scale) < 0.01 * np.minimum(left, e.problem.relief)
-    return flat & ~(e.target_is_minimum & (norm((e.end - e.target) / scale) < 0.02))
+    in_a_dip = e.target_is_minimum & (norm((e.end - e.target) / scale) < 0.02)
+    return flat & ~in_a_dip & (norm(e.last_move / scale) < 1e-3)
+
+
+# How it moves
 
 
 @rule("diverging")
 def exploding(e: Evidence) -> Mask:
-    """Far above anything that noise explains. Bounded steps or a bounded gradient rule it out."""
-    decay = e.last_rates * e.settings.knobs.get("weight_decay", 0)
+    """Far above its start, and not on the way back."""
     if e.settings.rule.adaptive:
-        return decay > 2
-    if e.problem.convex and not e.problem.quadratic and e.settings.rule.rate != "share":
-        return e.everyone(False)
-    height = e.typical_gap / np.maximum(e.start_gap, np.nan_to_num(e.problem.relief, posinf=0))
-    rising = (e.trend > 3) & (e.end_gap > 10 * e.start_gap)
-    return (height > 1e3) & rising | (height > 1e9) & (e.trend > 1)
+        return e.last_rates * e.settings.knobs.get("weight_decay", 0) > 2
+    soaring = (e.height > 1e3) & (e.trend > 3) & (e.end_gap > 10 * e.start_gap)
+    lost = (e.height > 1e6) & ((e.trend >= 1) | (e.stochastic and not e.decaying))
+    climbing = (e.height > 10) & (e.mean_gaps[1:] > 1.2 * e.mean_gaps[:-1]).all(axis=0)
+    return ~e.bounded & (soaring | lost | (climbing & (e.trace.ends >= LONG) & (not e.stochastic)))
 
 
 @rule("noise_floor")
 def in_the_noise(e: Evidence) -> Mask:
+    return e.hovering & (e.height < 0.5) & e.target_is_best
+
+
+@rule("local_minimum")
+def trapped_in_the_noise(e: Evidence) -> Mask:
+    """Its cloud lies wholly above the best minimum known, and is shallow beside the drop to it."""
+    drop = e.target_loss - (e.problem.optimum.loss or 0)
+    return e.hovering & ~e.target_is_best & (e.typical_gap < 0.1 * drop)
+
+
+@rule("cycling")
+def thrown_about(e: Evidence) -> Mask:
+    """Sampling noise keeps it about as high as it started."""
     if not e.stochastic:
         return e.everyone(False)
-    low = e.typical_gap < 0.5 * np.maximum(e.start_gap, np.nan_to_num(e.problem.relief, posinf=0))
-    return e.hovering & low & e.target_is_best
+    high = (e.height >= np.where(e.hovering, 0.5, 1)) & ~e.gaining & (e.trace.ends >= LONG)
+    return high & (e.bounded | ((e.trace.ends >= 200) & (e.height < 100)))
+
+
+@rule("converging")
+def calming_down(e: Evidence) -> Mask:
+    """AdaGrad's steps shrink for as long as it overshoots, so it reaches a convex optimum at any rate."""
+    return e.everyone(e.settings.solver == "adagrad" and e.one_goal and not e.stochastic)
 
 
 @rule("cycling")
 def in_a_loop(e: Evidence) -> Mask:
-    return e.loop > 0
+    return (e.loop > 0) & (not e.stochastic) & (e.settings.solver != "adagrad")
 
 
 @rule("undecided")
@@ -156,43 +190,52 @@ def held_by_decay(e: Evidence) -> Mask:
     return e.target_is_minimum & (decay * np.abs(e.target).max(axis=1) > 1) if decay else e.everyone(False)
 
 
+@rule("undecided")
+def stalled(e: Evidence) -> Mask:
+    """A solver that sizes its own step finds none to take, though it is at no minimum."""
+    still = ~e.last_move.any(axis=1) & (e.trace.ends > 0) & (e.problem.optimum.kind != "none")
+    return still & (e.settings.rule.rate in ("share", None)) & (not e.stochastic)
+
+
 @rule("no_optimum")
 def falling_for_ever(e: Evidence) -> Mask:
+    if e.problem.optimum.kind != "none":
+        return e.everyone(False)
     falling = e.descending | (e.trace.losses[-1] <= e.trace.losses.min(axis=0))
-    return (e.problem.optimum.kind == "none") & ~e.target_is_minimum & (falling | e.problem.quadratic)
-
-
-@rule("converging")
-def descending(e: Evidence) -> Mask:
-    stalled = e.wandering & (e.trend > 0.9999)  # the loss also only falls on the way into a loop
-    return (
-        e.descending
-        & ~stalled
-        & (e.trace.losses[-1] <= e.trace.losses[0])
-        & (e.problem.optimum.kind != "none")
-    )
+    return ~e.target_is_minimum & (falling | (e.problem.quadratic and e.settings.rule.rate != "length"))
 
 
 @rule("cycling")
 def bouncing(e: Evidence) -> Mask:
-    """To and fro, no longer falling, and no longer rising either."""
-    third, last = e.late_gaps.mean(axis=1)
-    if e.stochastic:
-        return e.hovering & (e.trend < 3) & (e.typical_gap < 1e3 * e.start_gap)
-    return e.wandering & (last > 0.9 * third) & (e.settings.rule.adaptive | (e.trend < 1.5))
+    """To and fro, and neither falling nor running away."""
+    if e.noisy or e.settings.solver == "adagrad" or (e.stochastic and not e.settings.rule.adaptive):
+        return e.everyone(False)
+    proven = e.repelled & e.bounded & ~e.descending
+    going_nowhere = (~e.gaining & (~e.drifting | (e.height >= 1))) | e.repelled
+    # Adam's bursts are brief, so in a long run they can fall between the sampled steps.
+    restless = e.to_and_fro | (e.settings.rule.adaptive & (e.trace.ends >= 500) & ~e.falling)
+    contained = e.bounded | ((e.trend < 1.5) & (e.height < 1e3))
+    return proven | (restless & going_nowhere & contained)
+
+
+@rule("undecided")
+def too_sharp(e: Evidence) -> Mask:
+    return e.repelled
 
 
 @rule("converging")
 def improving(e: Evidence) -> Mask:
-    third, last = e.late_gaps.mean(axis=1)
-    falling = (last < third) & (e.typical_gap < e.start_gap) & (e.trace.ends >= 4)
-    if (
-        e.stochastic and e.problem.convex
-    ):  # under the limit, the average run closes in however noisy this one is
-        falling |= (
-            (e.typical_gap < e.start_gap) | (e.radius <= STABLE) | (e.trace.rates < (e.stability.limit or 0))
-        )
-    return falling & (e.problem.optimum.kind != "none")
+    """Towards a minimum, or at least not towards anything else."""
+    on_course = e.target_is_minimum | ((e.target_kind == "slope") & (e.problem.optimum.loss is not None))
+    lower = (e.typical_gap < e.start_gap) & (e.trace.ends >= 4)
+    if not e.stochastic:
+        recovering = e.one_goal & e.falling & (e.trend < 1) & (e.trace.ends >= LONG)
+        # Off a convex loss, the first steps of momentum or of Newton's method say little about the next.
+        plain = e.one_goal or not (e.settings.knobs or e.settings.rule.rate == "share")
+        steady = e.descending & (plain | (e.trace.ends >= 4))
+        return on_course & (steady | recovering | (lower & (e.gaining | e.creeping)))
+    # Where it is stable, the average run closes in, however unlucky this one has been.
+    return on_course & (e.stable | (lower & (e.trace.ends >= 10) & (e.one_goal | e.gaining | e.creeping)))
 
 
 @rule("undecided")

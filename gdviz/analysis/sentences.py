@@ -1,302 +1,267 @@
 """Each rule's verdict in words: a plain headline, then the evidence, with this run's numbers."""
 
-import numpy as np
+import math
 
-from gdviz.analysis.causes import Cause
-from gdviz.analysis.evidence import Evidence, norm
-from gdviz.text import Notation, apart, count, number, point
+from gdviz.analysis.phrases import Phrases, fitted
+from gdviz.text import apart, count, number, point, rounded
 
-Words = tuple[str, str]
+Words = tuple[str, list[str]]
+
+CALM_IT = "A smaller or decaying rate would calm it."
 
 
-class Speaker:
+class Speaker(Phrases):
     """Has one method for each rule, by the same name."""
 
-    def __init__(self, evidence: Evidence, run: int, cause: Cause | None, notation: Notation) -> None:
-        self.e, self.i, self.cause, self.notation = evidence, run, cause, notation
-        self.lr = float(evidence.trace.rates[run])
-        self.steps = int(evidence.trace.ends[run])
-        self.limit = evidence.stability.limit
-        self.rate = f"{notation.lr} = {number(self.lr, 6)}"
-
-    def say(self, rule: str) -> Words:
+    def say(self, rule: str) -> tuple[str, str]:
         headline, evidence = getattr(self, rule)()
-        return headline, " ".join(part for part in (self.stopping(), *evidence) if part)
+        return headline, fitted([self.stopping(), *evidence])
 
-    # Pieces
+    # No optimum
 
-    def stopping(self) -> str:
-        settings, stop = self.e.settings, self.e.trace.stops[self.i]
-        if stop == "gradient":
-            return f"The stopping rule fired at step {self.steps:,}: the gradient fell to {number(settings.tolerance or 0)} of the start's."
-        if settings.patience:
-            best = f"the validation loss was lowest at step {self.e.trace.result_step(self.i):,}, whose weights are kept."
-            return (
-                f"Patience ran out at step {self.steps:,}: {best}" if stop == "patience" else f"So far {best}"
-            )
-        return ""
-
-    def overflow(self) -> str:
-        return (
-            f"The numbers overflow at step {self.steps + 1:,}."
-            if self.e.trace.stops[self.i] == "overflow"
-            else ""
-        )
-
-    def blame(self) -> str:
-        """What makes the limit as low as it is."""
-        bowl, settings = self.e.problem.bowl, self.e.settings
-        if self.cause and settings.rule.rate == "gradient":
-            return self.cause.sentence
-        if bowl and settings.rule.rate == "gradient" and self.lr * bowl.curvatures[0] < 2:
-            culprit = "Sampling noise" if self.e.stochastic else "Momentum"
-            return f"{culprit} is to blame: plain descent is stable up to {number(2 / bowl.curvatures[0])}."
-        return ""
-
-    def zigzag(self) -> bool:
-        modes = self.e.modes
-        return bool(modes and modes.excited[self.i, 0] and modes.factor[self.i, 0].real < -1e-6)
-
-    def spot(self) -> str:
-        return point(
-            np.round(self.e.end[self.i], 12 - int(np.log10(norm(self.e.start[self.i]) + 1e-200)) - 8), 5
-        )
-
-    def better(self) -> str:
-        optimum = self.e.problem.optimum
-        if optimum.weights is None or optimum.loss is None:
-            return optimum.note
-        return f"The best minimum known has {self.notation.E} = {number(optimum.loss, 4)}, against {number(self.e.trace.losses[-1, self.i], 4)} here."
-
-    def local_load(self, w: np.ndarray) -> str:
-        if self.e.settings.solver not in ("gd", "sgd") or self.e.problem.quadratic:
-            return ""
-        hessian = self.e.problem.hessian(w)
-        load = self.lr * np.linalg.eigvalsh(hessian)[-1] if np.isfinite(hessian).all() else 0
-        return (
-            f"The local {self.notation.lr}·λmax is {number(load)}, and only below 2 does a step not overshoot."
-            if load > 2
-            else ""
-        )
-
-    # One for each rule
-
-    def separable(self) -> tuple[str, list[str]]:
-        return "The classes are separable.", [
-            "Larger weights always give a lower loss, so they grow for ever at any rate."
+    def separable(self) -> Words:
+        return "No learning rate can reach a minimum here.", [
+            self.problem.optimum.note,
+            f"{self.progress()}.",
         ]
 
-    def left_domain(self) -> tuple[str, list[str]]:
-        return f"Step {self.steps + 1:,} leaves the loss's domain.", [
-            f"From {point(self.e.end[self.i])} it lands where the formula has no value, so the run ends there."
+    def bottomless(self) -> Words:
+        return "There is no lowest point to reach.", [
+            self.problem.optimum.note,
+            self.overflow() or f"{self.progress()}.",
         ]
 
-    def over_limit(self) -> tuple[str, list[str]]:
-        e, i, modes = self.e, self.i, self.e.modes
-        rate, limit = apart(self.lr, self.limit or 0, 3)
-        times = self.lr / (self.limit or self.lr)
-        excess = (
-            f"{number(times)}× the limit" if times >= 2 else f"{number(100 * (times - 1), 2)}% over the limit"
-        )
-        headline = (
-            f"{self.notation.lr} = {rate} is {excess} of {limit}."
-            if self.limit
-            else f"{self.rate} is unstable."
-        )
-        growth = float(np.abs(modes.factor[i]).max() if modes else e.radius[i])
-        every = "an epoch" if e.stability.span > 1 else "a step"
-        grows = f"Each step overshoots the valley, and the miss grows {apart(growth, 1)[0]}× {every}."
-        if not np.isfinite(growth):
-            grows = "Each step overshoots the valley by more than the last."
+    falling_for_ever = bottomless
+
+    # Diverging
+
+    def over_limit(self) -> Words:
+        rate, growth = float(self.e.last_rates[self.i]), float(self.r.growth[self.i])
+        headline = f"{self.rate} is unstable."
+        if self.limit and rate > self.limit:
+            written, limit = apart(rate, self.limit)
+            times = rate / self.limit
+            excess = f"{number(times)}× the" if times >= 2 else f"{number(100 * (times - 1), 2)}% over the"
+            excess = excess if times < 1e100 else "far over the"
+            headline = f"{self.notation.lr} = {written} is {excess} limit of {limit}."
+        factor = apart(growth, 1)[0] if growth < 1e40 else "over 1e40"
+        grows = f"Each step overshoots, and multiplies the miss by {factor}."
+        if self.e.stochastic:
+            grows = f"Single batches overshoot, and each epoch multiplies the miss by {factor}."
         hidden = ""
-        if modes and not (modes.over & modes.excited)[i].any():
-            hidden = "The start had no error across the valley; rounding seeded one."
-        elif e.trace.losses[-1, i] < e.trace.losses[0, i]:
+        if self.r.seeded_by_rounding[self.i]:
+            hidden = "The start had no error across the valley, but rounding seeded one."
+        elif self.last_loss < self.first_loss and not self.e.decaying:
             hidden = "The loss is still below its start, but the run is doomed."
-        late = "The schedule has not yet brought the rate under the limit." if e.decaying else ""
-        return headline, [grows, hidden, late, self.overflow(), self.blame()]
+        late = "The schedule has not yet brought the rate under the limit." if self.e.decaying else ""
+        return headline, [grows, self.why_unstable(), hidden, self.overflow(), late]
 
-    def over_limit_on_a_saddle(self) -> tuple[str, list[str]]:
-        return f"{self.rate} overshoots the rising sides.", [self.overflow(), self.e.problem.optimum.note]
-
-    def fell_for_ever(self) -> tuple[str, list[str]]:
-        return "The loss falls without end.", [self.e.problem.optimum.note, self.overflow()]
-
-    falling_for_ever = fell_for_ever
-
-    def overflowed(self) -> tuple[str, list[str]]:
-        if self.e.settings.rule.rate is None:
-            return "The weights run away.", [self.overflow()]
-        decay = self.lr * self.e.settings.knobs.get("weight_decay", 0)
-        why = f"The weight decay multiplies each weight by {number(1 - decay)} a step." if decay > 2 else ""
-        start, end = (number(self.e.trace.losses[step, self.i]) for step in (0, -1))
-        limit = f"The limit is {number(self.limit)}." if self.limit and self.lr > self.limit else ""
-        rise = self.overflow() or f"{self.notation.E} has risen from {start} to {end}."
-        return f"{self.rate} is too large here.", [
-            rise,
-            limit,
-            why or self.local_load(self.e.start[self.i]),
-            self.blame(),
+    def over_limit_on_a_saddle(self) -> Words:
+        return f"{self.rate} overshoots the rising sides.", [
+            self.too_steep("the sides", self.r.limit_at_target[self.i]),
+            self.overflow(),
+            self.problem.optimum.note,
         ]
+
+    def overflowed(self) -> Words:
+        rise, kind = self.overflow() or f"{self.progress()}.", self.settings.rule.rate
+        if kind is None:
+            return "The weights run away.", [rise]
+        if kind == "share" and self.lr < 2:
+            flat = "Where the loss is nearly straight, dividing by its curvature gives a huge step."
+            return "Newton's step overshoots.", [rise, flat]
+        decay = self.lr * self.settings.knobs.get("weight_decay", 0)
+        why = self.spikes() or self.too_steep("the start", self.r.limit_at_start[self.i])
+        if decay > 2:
+            why = f"The weight decay multiplies each weight by {number(1 - decay)} a step."
+        elif not why and self.e.stochastic and (safe := self.e.stability.safe_below):
+            why = f"Single batches overshoot; below {self.notation.lr} = {number(safe)} none can."
+        return f"{self.rate} is too large here.", [rise, self.why_unstable(), why]
 
     exploding = overflowed
 
-    def arrived(self) -> tuple[str, list[str]]:
-        e, optimum = self.e, self.e.problem.optimum
-        if e.settings.solver == "closed_form":
-            return "Solved in one jump, with no descent.", [optimum.note]
-        goal = "the optimum" if e.problem.convex else "the best minimum known"
-        at = int(e.settled_at[self.i])
+    def stranded(self) -> Words:
+        return f"It blew up while the rate was near {number(self.lr)}.", [
+            f"{self.progress()}, and the schedule has left too little rate to come back with.",
+            self.why_unstable(),
+        ]
+
+    # Converged
+
+    def arrived(self) -> Words:
+        optimum, at = self.problem.optimum, int(self.e.settled_at[self.i])
+        if self.settings.solver == "closed_form":
+            smallest = "This is the one of least norm." if optimum.kind == "many" else ""
+            return "Solved in one jump, with no descent.", [f"{self.progress()}.", optimum.note, smallest]
+        goal = "the optimum" if self.problem.convex else "the best minimum known"
         headline = f"It reaches {goal} in {count(at, 'step')}." if at else f"It starts at {goal}."
-        peak = e.trace.losses[:, self.i].max() / e.trace.losses[0, self.i]
-        parts = [
-            "It crosses the valley at every step, yet each miss is smaller."
-            if self.zigzag() and at > 1
-            else "",
-            f"On the way the loss rose {number(peak, 2)}-fold."
-            if at and 2 < peak < np.inf and e.problem.rows
-            else "",
+        peak, stays = self.r.peak[self.i], self.e.predicted[self.i]
+        return headline, [
+            self._margin(),
             f"{optimum.note} The start decides which one is found." if optimum.kind == "many" else "",
+            f"It will swing out again, and stay from step {number(stays)}."
+            if self.steps < stays < 1e9
+            else "",
+            "It zig-zags across the valley on the way." if at > 1 and self.r.zigzags[self.i] else "",
+            f"On the way the loss rose {number(peak, 2)}-fold." if at and 2 < peak < math.inf else "",
         ]
-        if self.limit and self.lr > self.limit and e.modes:
-            parts.append(
-                f"{self.rate} is over the limit of {number(self.limit)}: only a start with no error across the valley survives."
-            )
-        elif self.limit and self.lr < self.limit:
-            parts.append(f"{self.rate} is under the limit of {apart(self.limit, self.lr)[0]}.")
-        elif not e.problem.convex:
-            parts.append(f"It rests at {self.spot()}. A search found nothing lower, which is not a proof.")
-        return headline, parts
 
-    def on_limit(self) -> tuple[str, list[str]]:
-        slope = number(float(norm(self.e.problem.gradient(self.e.end[self.i]))), 2)
+    def _margin(self) -> str:
+        if not self.problem.convex:
+            return f"It rests at {self.spot}. A search found nothing lower, which is not a proof."
+        if not self.limit or self.e.decaying:
+            return f"{self.progress()}."
+        limit = apart(self.limit, self.lr)[0] if self.lr != self.limit else number(self.limit)
+        if self.lr < self.limit:
+            return f"{self.rate} is under the limit of {limit}."
+        if self.e.modes:
+            return f"{self.rate} is not under the limit of {limit}, but the start has no error to amplify."
+        return self.spikes() or f"{self.progress()}."
+
+    # Converging
+
+    def under_limit(self) -> Words:
+        needed = float(self.e.predicted[self.i])
+        if not math.isfinite(needed):
+            return self.improving()
+        headline = f"It needs about {number(rounded(needed))} steps."
+        if self.steps < needed < 1e6:
+            more = f": {number(needed - self.steps)} more" if self.steps else ""
+            headline = f"It needs {count(needed, 'step')}{more}."
+        narrow = self.why_narrow()
+        return headline, [self._pace(bool(narrow)), narrow]
+
+    def _pace(self, narrow: bool) -> str:
+        """Whether the rate, the momentum or the valley's shape takes the time."""
+        best, limit = self.e.stability.best or self.lr, self.limit or math.inf
+        zigzags = self.r.zigzags[self.i]
+        if self.r.swings[self.i]:
+            return "Momentum carries it past the optimum, and β sets how fast the swing dies away."
+        if zigzags and self.lr > max(best, 0.8 * limit):
+            return f"{self.rate} is near the limit of {apart(limit, self.lr)[0]}, so it zig-zags for long."
+        if self.lr < best / 3:
+            blame = "partly to blame" if narrow else "to blame"
+            return f"The rate is {blame}: {self.rate} is far below the limit of {number(limit)}."
+        if zigzags:
+            return "It zig-zags across the valley while it moves along it."
+        if narrow:
+            return f"{self.rate} is not to blame: no stable rate is fast."
+        return f"{self.rate} is a sound rate, under the limit of {number(limit)}. It only needs more steps."
+
+    def improving(self) -> Words:
+        goal = "down"
+        if self.e.target_is_minimum[self.i]:
+            best = "the optimum" if self.problem.convex else "the best minimum known"
+            goal = f"to {best if self.e.target_is_best[self.i] else 'a local minimum'}"
+        reasons = [self._why_higher(), self.schedule(), self.why_narrow(), self.why_slow()]
+        return f"It is on its way {goal}.", [self.progress_to_best(), *reasons]
+
+    calming_down = improving
+
+    def _why_higher(self) -> str:
+        if self.last_loss <= self.first_loss:
+            return ""
+        if self.e.stochastic:
+            return "Single batches can raise the loss; on average they lower it."
+        if self.settings.solver == "adagrad":
+            return "It overshoots, but AdaGrad's steps shrink for as long as it does."
+        return "Its first steps overshot, and it has yet to come back."
+
+    # Cycling
+
+    def on_limit(self) -> Words:
         return f"{self.rate} is exactly the limit.", [
-            f"Each step crosses the valley to the same height, for ever. The loss levels off, but the gradient is {slope}, not 0."
+            "Each step crosses the valley and comes no closer, for ever.",
+            f"The loss stays bounded, but the gradient is {number(self.r.slope[self.i], 2)}, not 0.",
         ]
 
-    def under_limit(self) -> tuple[str, list[str]]:
-        e, bowl, needed = self.e, self.e.problem.bowl, float(self.e.predicted[self.i])
-        assert bowl
-        narrow = (
-            f"The valley is narrow (κ = {number(bowl.condition)}), so no rate is fast."
-            if bowl.condition > 100
-            else ""
-        )
-        shape = [narrow, self.cause.sentence if self.cause and narrow else ""]
-        if e.settings.schedule != "constant":
-            grew = e.trace.losses[:, self.i].max() > 10 * e.trace.losses[0, self.i]
-            return "It is closing in, but has not arrived.", [
-                f"The schedule has {'brought the rate down' if e.decaying else 'set the rate'} to {number(e.last_rates[self.i])}.",
-                "It blew up first, while the rate was over the limit." if grew else "",
-                *shape,
-            ]
-        if not np.isfinite(needed):
-            return self.improving()[0], [*self.improving()[1][:1], *shape]
-        more = max(needed - self.steps, 1)
-        headline = (
-            f"It needs {count(needed, 'step')}: {number(more)} more."
-            if needed < 1e6
-            else f"It needs about {number(needed, 2)} steps."
-        )
-        best, swings = e.stability.best or self.lr, e.modes and e.modes.factor[self.i].imag.any()
-        if self.lr > best and self.zigzag():
-            why = f"{self.rate} is close to the limit of {apart(self.limit or 0, self.lr)[0]}, so it zig-zags across the valley and shrinks slowly."
-        elif swings and not narrow:
-            why = "Momentum carries it past the optimum, and the swing dies away slowly. A smaller β would damp it."
-        elif self.lr < best / (20 if narrow else 3) and e.settings.rule.rate == "gradient":
-            why = f"The rate is to blame: {self.rate} is small, and the limit is {number(self.limit or 0)}."
-        elif self.zigzag():
-            why = "It zig-zags across the valley while it moves along it."
-        else:
-            why = (
-                "" if narrow else f"{self.rate} is safe; the shallow direction of the valley takes the time."
-            )
-        return headline, [why, *shape]
+    def in_a_loop(self) -> Words:
+        return f"It repeats a loop of {self.e.loop[self.i]} points.", self.bouncing()[1]
 
-    def trapped(self) -> tuple[str, list[str]]:
-        return f"It is trapped at {self.spot()}.", ["Every small step from here goes uphill.", self.better()]
+    def bouncing(self) -> Words:
+        cause = "" if self.settings.rule.adaptive else self.why_unstable()
+        return "It keeps bouncing and does not settle.", [self.overshoot(), cause, CALM_IT]
 
-    def on_saddle(self) -> tuple[str, list[str]]:
-        shape = "a peak" if self.e.resting_on[self.i] == "maximum" else "a saddle"
-        return f"It has stopped on {shape} at {self.spot()}.", [
-            "The gradient is zero, but some directions lead down. A nudge would free it."
+    def thrown_about(self) -> Words:
+        cause = self.r.cause
+        return "Sampling noise keeps throwing it about.", [
+            f"At {self.rate} each batch pulls it so far that the loss stays near or above its start.",
+            cause.sentence if cause and cause.steep else "",
+            self.spikes(),
+            CALM_IT,
         ]
 
-    def on_plateau(self) -> tuple[str, list[str]]:
-        slope = number(float(norm(self.e.problem.gradient(self.e.end[self.i]))), 2)
-        return "The ground is almost flat here.", [
-            f"The gradient is only {slope}, so it barely moves at any usual rate.",
+    # Stopped short
+
+    def in_the_noise(self) -> Words:
+        loop = self.e.loop[self.i]
+        shape = f"a loop of {loop:,} points" if loop else "a cloud"
+        outlook = "Waiting will not help; a smaller or decaying rate will."
+        if self.e.decaying or self.settings.solver == "adagrad":
+            outlook = "That shrinks as its steps do."
+        return f"It hovers about {number(self.r.cloud[self.i], 2)} from the optimum.", [
+            f"Each batch pulls its own way, so sampling noise keeps it in {shape}.",
+            self.spikes(),
+            outlook,
+        ]
+
+    def trapped(self) -> Words:
+        return f"It is trapped at {self.spot}.", ["Every small step from here goes uphill.", self.better()]
+
+    def trapped_in_the_noise(self) -> Words:
+        return f"It is trapped near {point(self.e.target[self.i], 3)}.", [
+            "Sampling noise shakes it, but has not thrown it out.",
             self.better(),
         ]
 
-    def in_the_noise(self) -> tuple[str, list[str]]:
-        e, i = self.e, self.i
-        radius = number(float(np.sqrt(np.mean(norm(e.late_weights[:, i] - e.target[i]) ** 2))), 2)
-        shape = f"a loop of {e.loop[i]} points" if e.loop[i] else "a cloud"
-        cure = (
-            "It shrinks as the rate decays."
-            if e.decaying
-            else "Waiting will not help; a smaller or decaying rate will."
-        )
-        spikes = e.stability.mean_square and self.limit and self.lr > self.limit
-        return f"It hovers about {radius} from the optimum.", [
-            f"Each batch pulls its own way, so sampling noise keeps it in {shape}.",
-            f"{self.rate} is over the mean-square limit of {number(self.limit or 0)}, so expect spikes."
-            if spikes
-            else cure,
+    def on_saddle(self) -> Words:
+        shape = "a peak" if self.e.resting_on[self.i] == "maximum" else "a saddle"
+        why = "A nudge would free it."
+        if self.settings.rule.rate == "share":
+            why = "Newton's method seeks any level point, not only a minimum."
+        return f"It has stopped on {shape} at {self.spot}.", [
+            "The ground is level here, but some directions lead down.",
+            why,
         ]
 
-    def in_a_loop(self) -> tuple[str, list[str]]:
-        return f"It repeats a loop of {self.e.loop[self.i]} points.", self.bouncing()[1]
+    def on_plateau(self) -> Words:
+        slope = number(self.r.slope[self.i], 2)
+        return "The ground is almost flat here.", [
+            f"At {point(self.r.spot[self.i], 3)} the gradient is {slope}, tiny for this landscape.",
+            self.better(),
+        ]
 
-    def bouncing(self) -> tuple[str, list[str]]:
-        if self.e.stochastic:
-            why = f"At {self.rate}, sampling noise throws it about as far as it started."
-        elif self.e.settings.rule.adaptive:
-            why = f"Its steps do not shrink with the gradient, so at {self.rate} it keeps overshooting."
-        else:
-            why = (
-                self.local_load(self.e.target[self.i]) or "Each step overshoots, but the loss stays bounded."
-            )
-        return "It keeps bouncing and does not settle.", [why, "A smaller or decaying rate would calm it."]
+    # Undecided
 
-    def held_by_decay(self) -> tuple[str, list[str]]:
-        reach = number(1 / self.e.settings.knobs["weight_decay"])
+    def left_domain(self) -> Words:
+        return f"Step {self.steps + 1:,} leaves the loss's domain.", [
+            f"From {point(self.e.end[self.i])} it lands where the formula has no value, so the run ends."
+        ]
+
+    def held_by_decay(self) -> Words:
+        reach = number(1 / self.settings.knobs["weight_decay"])
         return "Weight decay keeps it from the optimum.", [
             f"The decay outweighs AdamW's step at weights above about {reach}, and the optimum lies beyond."
         ]
 
-    def improving(self) -> tuple[str, list[str]]:
-        e, i = self.e, self.i
-        start, end = apart(e.trace.losses[0, i], e.trace.losses[-1, i], 4)
-        goal = (
-            "a local minimum"
-            if e.target_is_minimum[i] and not e.target_is_best[i]
-            else "the optimum"
-            if e.problem.convex
-            else ""
-        )
-        best = (
-            f"; the best{'' if e.problem.convex else ' known'} is {number(e.problem.optimum.loss, 4)}"
-            if e.problem.optimum.loss is not None
-            else ""
-        )
-        slow = self.cause.sentence if self.cause and e.settings.rule.rate == "gradient" else ""
-        return f"It is on its way{f' to {goal}' if goal else ' down'}.", [
-            f"{self.notation.E} has gone from {start} to {end}{best}.",
-            slow,
+    def stalled(self) -> Words:
+        why = "Its search finds no lower point along its direction."
+        if self.settings.rule.rate == "share":
+            why = "Newton's step needs curvature, and finds none to use here."
+        return "It has stopped short of a minimum.", [why, self.progress_to_best()]
+
+    def too_sharp(self) -> Words:
+        return f"The minimum ahead is too sharp for {self.rate}.", [
+            self.too_steep("that minimum", self.r.limit_at_target[self.i]),
+            "It cannot come to rest there, and may bounce or leave.",
         ]
 
-    descending = improving
-
-    def unclear(self) -> tuple[str, list[str]]:
-        start, end = (number(self.e.trace.losses[step, self.i], 4) for step in (0, -1))
-        spikes = (
-            self.limit
-            and self.lr > self.limit
-            and f"{self.rate} is over the limit of {number(self.limit)}, so it spikes."
-        )
+    def unclear(self) -> Words:
+        if not self.steps:
+            return "It has not taken a step yet.", [f"{self.progress()}."]
+        heading = {"saddle": "a saddle", "flat": "flat ground"}.get(self.e.target_kind[self.i])
         return f"{count(self.steps, 'step')} cannot tell how this ends.", [
-            f"{self.notation.E} has gone from {start} to {end}, with no steady trend.",
-            spikes or "More steps may settle it.",
+            self.progress_to_best(),
+            f"Straight downhill lies {heading}, not a minimum." if heading else "",
+            self.spikes() or "More steps may tell.",
         ]

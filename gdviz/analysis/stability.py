@@ -1,7 +1,8 @@
 """The learning rate from which a solver is unstable on a quadratic, where theory gives one."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -9,13 +10,14 @@ import numpy as np
 from gdviz.engine import batches
 from gdviz.problems.base import Array, Problem
 from gdviz.problems.bowl import Bowl, squared_norm
-from gdviz.problems.fit import CONVENTIONS
+from gdviz.problems.fit import CONVENTIONS, WeightedSum
 from gdviz.problems.linear import Linear
 from gdviz.settings import Settings
 from gdviz.text import rounded
 
 STABLE = 1 + 1e-9  # flat and very shallow directions have a radius of 1, give or take rounding
-AFFORDABLE = 40_000  # batches × weights³ in the epoch's product
+AFFORDABLE = 120_000  # batches × weights³ in the epoch's product
+TOO_COSTLY = "The limit is too costly to find for so many rows and weights."
 
 
 @dataclass(frozen=True)
@@ -26,11 +28,10 @@ class Stability:
     limit: float | None = None
     smooth_below: float | None = None  # above this, the run crosses the valley at every step
     best: float | None = None  # the rate with the best worst case
-    radius: Callable[[Array], Array] | None = (
-        None  # the growth per `span` steps, where the limit does not tell
-    )
+    radius: Callable[[Array], Array] | None = None  # growth per `span` steps, where the limit does not tell
     span: int = 1
     mean_square: bool = False  # a limit on the average of many runs; one run may survive above it
+    safe_below: float = 0.0  # proven stable, though the limit may be higher or unknown
 
 
 def stability(problem: Problem, settings: Settings) -> Stability:
@@ -38,11 +39,14 @@ def stability(problem: Problem, settings: Settings) -> Stability:
     if rule.rate is None:
         return Stability("This solver chooses its own step, so it has no learning rate.")
     if rule.adaptive:
-        return Stability(
-            "Adaptive solvers have no such limit: their steps are bounded, yet may never settle."
-        )
+        return Stability("Adaptive solvers have no such limit: their steps are bounded, yet may not settle.")
     if not bowl:
-        return Stability("The curvature changes from place to place, so no one limit holds everywhere.")
+        note = "The curvature changes from place to place, so no one limit holds everywhere."
+        if problem.quadratic:
+            note = "This loss has no minimum for any rate to reach."
+        if isinstance(problem, WeightedSum) and settings.solver in ("gd", "sgd"):
+            return Stability(note, safe_below=2 / steepest_batch(problem, problem.rows))
+        return Stability(note)
     with np.errstate(all="ignore"):
         if settings.is_stochastic(problem.rows):
             return _stochastic(problem, bowl, settings)
@@ -51,19 +55,20 @@ def stability(problem: Problem, settings: Settings) -> Stability:
         return _sequential(problem.hessian(bowl.centre))
 
 
-def row_curvatures(problem: Linear, size: int) -> Array:
-    """The curvature that each row would give a batch of this size, if the batch were all like it."""
-    factor = 2 * size * CONVENTIONS[problem.convention].factor(size)
-    return factor * (squared_norm(problem.matrix) + problem.ridge)
+def steepest_batch(problem: WeightedSum, size: int) -> float:
+    """The curvature of a batch of this size whose rows are all like the longest. No batch has more."""
+    longest = float(squared_norm(problem.matrix).max())
+    if isinstance(problem, Linear):
+        return 2 * size * CONVENTIONS[problem.convention].factor(size) * (longest + problem.ridge)
+    return longest / 4 or 1.0  # the sigmoid's slope is at most ¼
 
 
 def _by_recurrence(bowl: Bowl, settings: Settings) -> Stability:
     rule = settings.rule
     assert rule.limit and rule.recurrence
     if rule.rate == "share":
-        return Stability(
-            "Newton's step already points at the optimum, so it is stable while {lr} < 2.", 2, 1, 1
-        )
+        note = "Newton's step already points at the optimum, so it is stable while {lr} < 2."
+        return Stability(note, limit=2, smooth_below=1, best=1)
     steep, shallow = float(bowl.curvatures[0]), float(bowl.curvatures[-1])
     limit = rounded(rule.limit(**settings.knobs) / steep, 14)
     if not any(settings.knobs.values()):
@@ -78,37 +83,43 @@ def _by_recurrence(bowl: Bowl, settings: Settings) -> Stability:
     return Stability(f"Stable while {{lr}} < {formula}.", limit, best=best)
 
 
+def sweep_radius(hessians: Array, rates: Array) -> Array:
+    """The growth per sweep when the weights are updated in turn, given one Hessian or one for each rate."""
+    size = hessians.shape[-1]
+    sweep = np.tile(np.eye(size), (len(rates), 1, 1))
+    for i in range(size):
+        sweep[:, i] -= rates[:, None] * np.vecmat(hessians[..., i, :], sweep)
+    return _spectral_radius(sweep)
+
+
 def _sequential(hessian: Array) -> Stability:
-    size = len(hessian)
-    if size > 20:
-        return Stability("The limit is too costly to find for so many weights.")
-
-    def radius(rates: Array) -> Array:
-        sweep = np.tile(np.eye(size), (len(rates), 1, 1))
-        for i in range(size):
-            sweep[:, i] -= rates[:, None] * (hessian[i] @ sweep)
-        return _spectral_radius(sweep)
-
-    note = (
-        "Stable while one sweep over the weights shrinks every error. This is not the limit of plain descent."
-    )
-    return Stability(note, _first_crossing(radius, 2 / hessian.diagonal().max()), radius=radius)
+    safe = float(2 / hessian.diagonal().max())  # up to here, each single update lowers the loss
+    if len(hessian) > 20:
+        return Stability("The limit is too costly to find for so many weights.", safe_below=safe)
+    radius = partial(sweep_radius, hessian)
+    note = "Stable while a sweep over the weights shrinks every error. Plain descent has another limit."
+    return Stability(note, _first_crossing(radius, safe), radius=radius)
 
 
 def _stochastic(problem: Problem, bowl: Bowl, settings: Settings) -> Stability:
     if settings.solver not in ("gd", "sgd") or not isinstance(problem, Linear):
-        return Stability("No limit is known for this solver with mini-batches.")
-    if settings.order == "shuffle":
-        return Stability("No exact limit is known for reshuffled rows. Fixed and random order have one.")
+        safe = 2.0 if settings.rule.rate == "share" else 0.0  # Newton cannot overshoot a batch's own optimum
+        return Stability("No limit is known for this solver with mini-batches.", safe_below=safe)
     size = settings.rows_per_step(problem.rows)
-    if settings.order == "random":
-        return _mean_square(problem, bowl, size)
-    span = -(-problem.rows // size)
-    if span * max(problem.size, 3) ** 3 > AFFORDABLE * 3:
-        return Stability("The limit is too costly to find for so many rows and weights.")
-    hessians = np.stack(
-        [problem.batch(rows).hessian(bowl.centre) for rows in islice(batches(settings, problem.rows), span)]
-    )
+    found = Stability("No exact limit is known for reshuffled rows. Fixed and random order have one.")
+    if settings.order != "shuffle":
+        found = _mean_square(problem, bowl, size) if settings.order == "random" else _epoch(problem, settings)
+    if found.mean_square and found.limit:
+        return replace(found, safe_below=found.limit)
+    return replace(found, safe_below=2 / steepest_batch(problem, size))  # no batch can overshoot
+
+
+def _epoch(problem: Linear, settings: Settings) -> Stability:
+    span = -(-problem.rows // settings.rows_per_step(problem.rows))
+    if span * max(problem.size, 3) ** 3 > AFFORDABLE:
+        return Stability(TOO_COSTLY)
+    epoch = islice(batches(settings, problem.rows), span)
+    hessians = np.stack([problem.batch(rows).hessian(problem.bowl.centre) for rows in epoch])
 
     def radius(rates: Array) -> Array:
         steps = np.eye(problem.size) - rates[:, None, None, None] * hessians
@@ -126,27 +137,24 @@ def _mean_square(problem: Linear, bowl: Bowl, size: int) -> Stability:
     """The squared error's mean obeys I − ηA + η²B, which is stable up to η = 1 / λmax(A⁻¹B)."""
     rank = len(bowl.curvatures)
     if rank > 16 or problem.rows * rank**2 > 5e7:
-        return Stability("The limit is too costly to find for so many rows and weights.")
+        return Stability(TOO_COSTLY)
     convention = CONVENTIONS[problem.convention]
     rows = problem.matrix @ bowl.axes * np.sqrt(2 * size * convention.factor(size))
     outer = (rows[:, :, None] * rows[:, None, :]).reshape(problem.rows, -1)
     mean = outer.mean(axis=0)
     covariance = (outer.T @ outer / problem.rows - np.outer(mean, mean)).reshape((rank,) * 4)
     curvatures = bowl.curvatures * problem.batch_share(size)
-    b = (
-        np.diag(np.outer(curvatures, curvatures).ravel())
-        + covariance.transpose(0, 2, 1, 3).reshape(rank**2, -1) / size
-    )
+    noise = covariance.transpose(0, 2, 1, 3).reshape(rank**2, -1) / size
+    b = np.diag(np.outer(curvatures, curvatures).ravel()) + noise
     a = np.sqrt(np.add.outer(curvatures, curvatures).ravel())
     note = "A limit on the mean squared error. Just above it, a run spikes and may come back."
     return Stability(note, float(1 / np.linalg.eigvalsh(b / np.outer(a, a))[-1]), mean_square=True)
 
 
 def _spectral_radius(matrices: Array) -> Array:
-    finite = np.isfinite(matrices).all(axis=(1, 2))
-    return np.where(
-        finite, np.abs(np.linalg.eigvals(np.nan_to_num(matrices) * finite[:, None, None])).max(axis=1), np.inf
-    )
+    finite = np.all(np.isfinite(matrices), axis=(1, 2))
+    eigenvalues = np.linalg.eigvals(np.where(finite[:, None, None], matrices, 0))
+    return np.where(finite, np.abs(eigenvalues).max(axis=1), np.inf)
 
 
 def _first_crossing(radius: Callable[[Array], Array], safe: float) -> float | None:

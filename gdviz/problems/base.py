@@ -1,4 +1,4 @@
-"""What every problem offers. Weights are shaped (..., d), so one method serves a point, a ladder or a surface."""
+"""What every problem offers. Weights are shaped (..., d), so a method serves a point, ladder or surface."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -19,12 +19,25 @@ Window = tuple[tuple[float, float], ...]  # the lowest and highest value of each
 
 @dataclass(frozen=True, eq=False)
 class Optimum:
-    """The best point known. `weights` is in the solver's coordinates, and None where there is no such point."""
+    """The best point known. `weights` is in the solver's coordinates, or None if there is no such point."""
 
     kind: Literal["unique", "many", "numerical", "none", "unknown"]
     weights: Array | None = None
     loss: float | None = None
     note: str = ""  # a sentence on why there are many or none, or on how it was found
+
+
+def pseudo_inverse(hessians: Array) -> Array:
+    """Raw units can make a Hessian look singular, so it is first scaled to a diagonal of about 1."""
+    units = np.sqrt(np.maximum(np.abs(hessians.diagonal(axis1=-2, axis2=-1)), 1e-300))
+    scales = units[..., :, None] * units[..., None, :]
+    values, vectors = np.linalg.eigh(np.clip(hessians / scales, -1e8, 1e8))
+    inverse = vectors / values[..., None, :] @ vectors.mT / scales
+    sizes = np.abs(values)
+    doubtful = (sizes.min(axis=-1) < 1e-13) | (sizes.max(axis=-1) > 1e7)
+    if doubtful.any():
+        inverse[doubtful] = np.linalg.pinv(hessians[doubtful], hermitian=True)
+    return inverse
 
 
 class Objective(ABC):
@@ -50,8 +63,8 @@ class Objective(ABC):
         if self.bowl:
             return w - self.bowl.nearest(w)
         hessian = self.hessian(w)
-        broken = ~np.isfinite(hessian).all(axis=(-2, -1))
-        inverse = np.linalg.pinv(np.where(broken[..., None, None], 0, hessian), hermitian=True)
+        broken = ~np.all(np.isfinite(hessian), axis=(-2, -1))
+        inverse = pseudo_inverse(np.where(broken[..., None, None], 0, hessian))
         return np.where(broken[..., None], np.nan, np.matvec(inverse, self.gradient(w)))
 
 
@@ -93,7 +106,7 @@ class Problem(Objective):
 
     @property
     def relief(self) -> float:
-        """A loss gap that is large for this problem, whatever the start. It guards verdicts against far starts."""
+        """A loss gap that is large for this problem. It guards verdicts against far starts."""
         return np.inf
 
     @property

@@ -1,5 +1,6 @@
 """The geometry of a quadratic loss that has a minimum."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +14,7 @@ EPS = float(np.finfo(float).eps)
 
 def squared_norm(vectors: Array) -> Array:
     # A product with ones is several times faster than a sum over a short last axis.
-    flat = np.square(vectors).reshape(-1, vectors.shape[-1])
+    flat = np.square(vectors).reshape(math.prod(vectors.shape[:-1]), vectors.shape[-1])
     return (flat @ np.ones(vectors.shape[-1])).reshape(vectors.shape[:-1])
 
 
@@ -67,6 +68,5 @@ class Bowl:
 
     def gap_of(self, errors: Array) -> Array:
         """How far the loss is above the floor, this far from the centre."""
-        return (
-            squared_norm(errors.reshape(-1, len(self.centre)) @ self.factor.T).reshape(errors.shape[:-1]) / 2
-        )
+        stretched = errors.reshape(-1, len(self.centre)) @ self.factor.T
+        return squared_norm(stretched).reshape(errors.shape[:-1]) / 2

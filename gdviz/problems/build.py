@@ -1,10 +1,11 @@
 """The four kinds of problem, built from what a user gives."""
 
-from collections.abc import Collection, Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
 
 from gdviz import limits
 from gdviz.data.columns import find_column, select
@@ -14,11 +15,41 @@ from gdviz.problems.base import Problem
 from gdviz.problems.fit import CONVENTIONS, SCALINGS
 from gdviz.problems.linear import Linear
 from gdviz.problems.logistic import Logistic
+from gdviz.settings import Frozen, Number, Seed, Whole, native, shown
 
 Data = pd.DataFrame | Mapping[str, Any]
 Columns = str | Sequence[str]
 Validation = float | Data | None  # a share of the rows to hold out, or a table of other rows
 Codes = Sequence[tuple[str, float]]  # (column, value) pairs that stand for "missing"
+
+
+class Options(Frozen):
+    """The arguments that shape a problem, checked."""
+
+    loss: str = "half_mse"
+    scaling: str = "none"
+    intercept: Annotated[bool, BeforeValidator(native)] = True
+    degree: Whole = Field(1, ge=1, le=limits.WEIGHTS)
+    ridge: Number = Field(0, ge=0, lt=1e60)
+    model: str = ""
+    formula: str = ""
+    validation: Number = Field(0, ge=0, lt=1)
+    split_seed: Seed = 0
+    leave_out: tuple[tuple[Any, Number], ...] = ()
+
+    @field_validator("loss", "scaling")
+    @classmethod
+    def _known(cls, name: str, info: ValidationInfo) -> str:
+        choices = CONVENTIONS if info.field_name == "loss" else SCALINGS
+        if name not in choices:
+            raise InputError(
+                f"There is no {info.field_name} {shown(name)}. Choose from {', '.join(choices)}."
+            )
+        return name
+
+    @property
+    def terms(self) -> dict[str, Any]:
+        return {"scaling": self.scaling, "intercept": self.intercept, "degree": self.degree}
 
 
 def linear(
@@ -36,14 +67,9 @@ def linear(
     leave_out: Codes = (),
 ) -> Linear:
     """Least squares. The intercept is the first weight."""
-    if not (isinstance(ridge, int | float | np.number) and 0 <= ridge < 1e60):
-        raise InputError(f"ridge is {ridge!r}. Give a number that is 0 or more.")
-    return Linear(
-        **_rows(data, x, y, validation, split_seed, leave_out=leave_out),
-        **_terms(scaling, intercept, degree),
-        convention=_one_of("loss", loss, CONVENTIONS),
-        ridge=float(ridge),
-    )
+    chosen = Options.of(loss=loss, scaling=scaling, intercept=intercept, degree=degree, ridge=ridge)
+    rows = _rows(data, x, y, validation, split_seed, leave_out)
+    return Linear(**rows, **chosen.terms, convention=chosen.loss, ridge=chosen.ridge)
 
 
 def logistic(
@@ -59,8 +85,8 @@ def logistic(
     leave_out: Codes = (),
 ) -> Logistic:
     """Mean cross-entropy. `y` has two values; the later in sort order is the positive class."""
-    rows = _rows(data, x, y, validation, split_seed, leave_out=leave_out, two_valued=True)
-    return Logistic(**rows, **_terms(scaling, intercept, degree))
+    chosen = Options.of(scaling=scaling, intercept=intercept, degree=degree)
+    return Logistic(**_rows(data, x, y, validation, split_seed, leave_out, two_valued=True), **chosen.terms)
 
 
 def curve(
@@ -77,50 +103,37 @@ def curve(
     """Least squares for a typed model such as `tanh(w0*x) + tanh(w1*x)`."""
     from gdviz.problems.curve import Curve  # SymPy is slow to import
 
-    rows = _rows(data, x, y, validation, split_seed, leave_out=leave_out)
-    return Curve(**rows, model=model, convention=_one_of("loss", loss, CONVENTIONS))
+    chosen = Options.of(loss=loss, model=model)
+    rows = _rows(data, x, y, validation, split_seed, leave_out)
+    return Curve(**rows, model=chosen.model, convention=chosen.loss)
 
 
 def formula(text: str) -> Problem:
     """A typed loss such as `x1^2 + x1*x2 + 3*x2^2`. Its variables, in alphabetical order, are the weights."""
     from gdviz.problems.formula import Formula  # SymPy is slow to import
 
-    return Formula(text)
+    return Formula(Options.of(formula=text).formula)
 
 
-def _one_of(name: str, value: str, choices: Collection[str]) -> str:
-    if not isinstance(value, str) or value not in choices:
-        raise InputError(f"There is no {name} called {value!r}. Choose from {', '.join(choices)}.")
-    return value
-
-
-def _terms(scaling: str, intercept: bool, degree: int) -> dict[str, Any]:
-    if not (isinstance(degree, int | np.integer) and 1 <= degree <= limits.WEIGHTS):
-        raise InputError(f"degree is {degree!r}. Give a whole number from 1 to {limits.WEIGHTS - 1}.")
-    return {
-        "scaling": _one_of("scaling", scaling, SCALINGS),
-        "intercept": bool(intercept),
-        "degree": int(degree),
-    }
-
-
-def _rows(data: Data, x: Columns, y: str, validation: Validation, seed: int, **how: Any) -> dict[str, Sample]:
+def _rows(
+    data: Data, x: Columns, y: str, validation: Validation, seed: int, codes: Codes, two_valued: bool = False
+) -> dict[str, Any]:
     """The training rows, and the held-out ones if there are any."""
-    sample = select(data, x, y, **how)
+    share = 0 if isinstance(validation, pd.DataFrame | Mapping | None) else validation
+    chosen = Options.of(validation=share, split_seed=seed, leave_out=codes)
+    sample = select(data, x, y, two_valued=two_valued, leave_out=chosen.leave_out)
     if isinstance(validation, pd.DataFrame | Mapping):
         # Read as one table, so that dates and classes are counted alike in both parts.
+        select(validation, sample.x_names, sample.y_name)
         parts = [_columns(table, sample) for table in (data, validation)]
-        both = select(pd.concat(parts, ignore_index=True), sample.x_names, sample.y_name, **how)
-        sample, held = both, both.positions >= len(parts[0])
-    elif validation:
-        if not (isinstance(validation, float) and 0 < validation < 1):
-            raise InputError(
-                f"validation is {validation!r}. Give a share between 0 and 1, or a table of rows."
-            )
-        if not (isinstance(seed, int | np.integer) and 0 <= seed < 2**32):
-            raise InputError(f"split_seed is {seed!r}. Give a whole number that is 0 or more.")
+        both = pd.concat(parts, ignore_index=True)
+        used = [code for code in chosen.leave_out if find_column(data, code[0]) in both]
+        sample = select(both, sample.x_names, sample.y_name, two_valued=two_valued, leave_out=used)
+        held = sample.positions >= len(parts[0])
+    elif chosen.validation:
         rows = len(sample.y)
-        held = np.random.RandomState(seed).permutation(rows) < max(1, round(validation * rows))
+        places = np.random.RandomState(chosen.split_seed).permutation(rows)
+        held = places < max(1, round(chosen.validation * rows))
     else:
         return {"sample": sample}
     if held.all() or not held.any():
@@ -129,8 +142,7 @@ def _rows(data: Data, x: Columns, y: str, validation: Validation, seed: int, **h
 
 
 def _columns(table: Data, sample: Sample) -> pd.DataFrame:
-    frame, names = (
-        pd.DataFrame({name: pd.Series(cells) for name, cells in table.items()}),
-        (*sample.x_names, sample.y_name),
-    )
-    return pd.DataFrame({name: frame[find_column(frame, name)] for name in names})
+    """The sample's columns, as this table has them."""
+    columns = {str(label): cells for label, cells in table.items()}
+    names = (*sample.x_names, sample.y_name)
+    return pd.DataFrame({name: pd.Series(columns[find_column(table, name)]).array for name in names})

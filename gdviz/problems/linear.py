@@ -46,7 +46,7 @@ def triangle(columns: Array) -> Array:
     """The square R of a QR factorisation, found block by block."""
     width = columns.shape[1]
     blocks = [np.linalg.qr(columns[i : i + BLOCK_ROWS], mode="r") for i in range(0, len(columns), BLOCK_ROWS)]
-    return np.linalg.qr(np.vstack([*blocks, np.zeros((width, width))]), mode="r")
+    return np.asarray(np.linalg.qr(np.vstack([*blocks, np.zeros((width, width))]), mode="r"))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -93,9 +93,9 @@ class Linear(WeightedSum):
             formula = formula.replace("RSS", f"(RSS + {number(self.ridge)}·n‖{notation.w}‖²)")
         return f"{notation.E} = {formula}"
 
-    def rss(self, w: Array) -> float:
-        penalty = self.rows * squared_norm(self._penalty @ w) if self.ridge else 0
-        return max(0.0, float(self.loss(w) / CONVENTIONS[self.convention].factor(self.rows) - penalty))
+    def rss(self, w: Array) -> Array:
+        penalty = self.rows * squared_norm(w @ self._penalty.T) if self.ridge else 0
+        return np.maximum(0.0, self.loss(w) / CONVENTIONS[self.convention].factor(self.rows) - penalty)
 
     @lazy
     def total_squares(self) -> float:
@@ -107,7 +107,7 @@ class Linear(WeightedSum):
         return self.total_squares * CONVENTIONS[self.convention].factor(self.rows) or np.inf
 
     @lazy
-    def validation(self) -> SquaredError | None:  # type: ignore[override]
+    def validation(self) -> SquaredError | None:
         if self.held_out is None:
             return None
         weight = np.sqrt(2 * CONVENTIONS[self.convention].factor(len(self.held_out.y)))
@@ -161,10 +161,8 @@ class Linear(WeightedSum):
         rss = self._factor[-1, -1] ** 2 + np.sum((target @ left[:, ~kept]) ** 2)
 
         if self.raw.size <= REFINED_CELLS:
-            terms, precise = (
-                self.expand(self.sample.x.astype(np.longdouble)),
-                coefficients.astype(np.longdouble),
-            )
+            terms = self.expand(self.sample.x.astype(np.longdouble))
+            precise = coefficients.astype(np.longdouble)
             whitened = terms @ whitening
             for _ in range(2):
                 precise += whitening @ ((self.sample.y - terms @ precise) @ whitened)
@@ -189,11 +187,11 @@ class Linear(WeightedSum):
         return SquaredError(error.design, np.where(same, fitted, error.target), error.rest)
 
     @lazy
-    def bowl(self) -> Bowl:  # type: ignore[override]
+    def bowl(self) -> Bowl:
         design, target = self.squeezed.design, self.squeezed.target
         if self.ridge:
             factor = triangle(np.column_stack([design, target]))
-            centre = np.linalg.solve(factor[:-1, :-1], factor[:-1, -1])
+            centre = np.linalg.solve(factor[:-1, :-1], factor[:-1, -1]).astype(float)
             return Bowl(design, centre, float(self.loss(centre)), np.zeros((self.size, 0)))
         coefficients, flat, rss = self._solution
         floor = rss * CONVENTIONS[self.convention].factor(self.rows)

@@ -132,7 +132,7 @@ def radam(
     return w - lr * step, {"t": t, "m": m, "v": v}
 
 
-@solver("Lion", "Adaptive", "{w} ← {w} − {lr} sign(βm + (1−β)∇{E})", usual_rate=0.2, **ADAPTIVE)
+@solver("Lion", "Adaptive", "{w} ← {w} − {lr} sign(βm + (1−β)∇{E})", usual_rate=0.1, **ADAPTIVE)
 def lion(
     problem: Objective, w: Array, lr: Array, memory: Memory, *, beta: float = 0.9, beta2: float = 0.99
 ) -> Update:
