@@ -67,7 +67,9 @@ def open_example(scene: Scene, name: str) -> Scene:
         text=example.model,
         loss=scene.model.loss,
     )
-    return afresh(scene.but(data=data.but(recipe=example.recipe), model=model), start=example.start)
+    scene = scene.but(data=data.but(recipe=example.recipe), model=model)
+    lr = example.lr if (scene.run.solver, model.loss) == ("gd", "half_mse") else None
+    return afresh(scene, start=example.start, lr=lr).changed(view={"window": example.window})
 
 
 def open_landscape(scene: Scene, name: str) -> Scene:

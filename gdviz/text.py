@@ -49,7 +49,7 @@ def apart(first: float, second: float, digits: int = 3) -> tuple[str, str]:
 
 
 def point(values: Iterable[float], digits: int = 4) -> str:
-    parts = [number(value, digits) for value in values]
+    parts = [number(value, digits).replace(",", "") for value in values]  # commas part the weights
     parts = [*parts[:6], "…"] if len(parts) > 7 else parts
     return parts[0] if len(parts) == 1 else f"({', '.join(parts)})"
 

@@ -133,7 +133,7 @@ def _new_starts(diagnosis: Diagnosis) -> Iterator[Cure]:
         yield Cure("Nudge the start", start_at(diagnosis.evidence.start[0] + nudge))
     if optimum is not None:
         for reach in (5, 1):
-            yield Cure("Start nearer the best minimum", start_at(optimum + reach * nudge))
+            yield Cure("Start near the best", start_at(optimum + reach * nudge))
 
 
 def _decay(diagnosis: Diagnosis) -> Iterator[Cure]:

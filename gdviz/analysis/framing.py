@@ -122,9 +122,7 @@ def frame(
     root = _hessian_root(problem, through)
     weights = _choose_weights(problem, plane, root)
     if weights is None:
-        _, singular, directions = (
-            np.linalg.svd(root) if not problem.bowl else (None, None, problem.bowl.axes.T)
-        )
+        directions = problem.bowl.axes.T if problem.bowl else np.linalg.svd(root).Vh
         axes = directions[[problem.size - problem.flat.shape[1] - 1, 0]].T
         axes = axes * np.sign(axes[np.abs(axes).argmax(axis=0), [0, 1]])
     else:
@@ -210,9 +208,13 @@ def _over_a_window(bare: Frame, starts: Array, window: Window | None, zoom: floa
     low, high = np.transpose(
         window if chosen else np.array(bare.problem.window or [(-1, 1)] * len(bare.centre))[shown]
     )
-    margin = (high - low) * 0.05
-    low = np.where(starts[:, shown].min(axis=0) < low, starts[:, shown].min(axis=0) - margin, low)
-    high = np.where(starts[:, shown].max(axis=0) > high, starts[:, shown].max(axis=0) + margin, high)
+    margin = (high - low) * 0.1
+    first, last = starts[:, shown].min(axis=0), starts[:, shown].max(axis=0)
+    near = 0 if chosen else margin / 2
+    low, high = (
+        np.where(first < low + near, first - margin, low),
+        np.where(last > high - near, last + margin, high),
+    )
     centre = bare.centre.copy()
     centre[shown] = (low + high) / 2
     return _fit_heights(
@@ -233,6 +235,10 @@ def _fit_heights(bare: Frame, starts: Array, from_optimum: bool) -> Frame:
         highest if highest <= high + spread or spread == 0 else high + spread / 4,
         float(bare.rise(starts).max()),
     )
+    if (
+        bare.problem.rows and not bare.log
+    ):  # fits far worse than the start and than the mean would flatten the rest
+        ceiling = min(ceiling, bottom + HEADROOM * max(bare.rise(starts).max() - bottom, bare.problem.relief))
     fitted = replace(bare, base=bare.base + bottom, top=float(ceiling - bottom) * (1 + 1e-9) or 1.0)
     fitted.__dict__["mesh"] = uv, rise - bottom  # the same points, so there is no need to evaluate them again
     return fitted

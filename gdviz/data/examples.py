@@ -46,6 +46,8 @@ class Example:
     degree: int = 1
     model: str = ""
     start: tuple[float, ...] | None = None
+    lr: float | None = None  # with that start, where the safe rate would tell too little
+    window: tuple[tuple[float, float], ...] | None = None
     recipe: Recipe = field(default_factory=Recipe)
     knobs: tuple[str, ...] = ()  # the fields of the recipe that it uses
 
@@ -234,6 +236,8 @@ EXAMPLES: dict[str, Example] = {
         kind="curve",
         model="tanh(w0*x) + tanh(w1*x)",
         start=(0.1, 0.2),
+        lr=3,
+        window=((-0.5, 2.8), (-0.5, 2.8)),
         recipe=Recipe(rows=21, noise=0),
         knobs=NOISY,
     ),

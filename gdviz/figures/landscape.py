@@ -26,6 +26,11 @@ from gdviz.text import Notation, number
 
 LIFT = 0.012  # the surface hides a line that lies exactly on it
 LOOKS = {"minimum": ("diamond-open", "local minimum"), "saddle": ("x", "saddle")}
+CAMERA = {
+    "eye": {"x": 0.85, "y": -1.85, "z": 1.2},
+    "center": {"x": -0.04, "y": -0.02, "z": -0.13},
+    "up": {"x": 0, "y": 0, "z": 1},
+}
 DRAWN_RINGS = [2, 4, 7, 10, 13, 16, 20]
 
 
@@ -60,9 +65,20 @@ def _height_axis(frame: Frame, notation: Notation) -> Figure:
     return axis(title, -0.04, 1.04, tickvals=listed(frame.height(values - frame.base), 6), ticktext=labels)
 
 
-def _heights(frame: Frame) -> Array:
-    rise = frame.mesh[1]
-    return np.where((rise <= frame.top) & (rise >= -0.04 * frame.top), frame.height(rise), np.nan)
+def _trimmed(frame: Frame) -> tuple[Array, Array]:
+    """The mesh, cut off at the top. Points just above it slide down to it, which leaves a clean rim."""
+    uv, rise = frame.mesh
+    z = frame.height(np.where(rise >= -0.04 * frame.top, rise, np.nan))
+    cut_uv, cut_z = uv.copy(), np.where(z <= 1 + 1e-9, z, np.nan)
+    if z.ndim == 2:
+        rows, columns = np.nonzero(z > 1 + 1e-9)
+        for down, across in [(1, 1), (1, -1), (-1, 1), (-1, -1), (0, 1), (0, -1), (1, 0), (-1, 0)]:
+            beside = np.clip(rows + down, 0, len(z) - 1), np.clip(columns + across, 0, len(z) - 1)
+            fits = z[beside] <= 1
+            here, there = (rows[fits], columns[fits]), (beside[0][fits], beside[1][fits])
+            share = (1 - z[there]) / (z[here] - z[there])
+            cut_uv[here], cut_z[here] = uv[there] + share[:, None] * (uv[here] - uv[there]), 1
+    return cut_uv, cut_z
 
 
 def slice_note(frame: Frame) -> str:
@@ -80,14 +96,14 @@ def slice_note(frame: Frame) -> str:
 @np.errstate(all="ignore")
 def surface(frame: Frame, notation: Notation) -> Figure:
     """E over two weights, or the curve of E over one."""
-    uv, z = frame.mesh[0], _heights(frame)
+    uv, z = _trimmed(frame)
     axes, height = weight_axes(frame, notation), _height_axis(frame, notation)
     if len(axes) == 1:
         return {
             "data": [line(uv[:, 0], z, BLUE, 3)],
             "layout": {"xaxis": axes[0], "yaxis": height | {"range": [-0.12, 1.04]}},
         }
-    x, y = (uv[..., 0], uv[..., 1]) if frame.rings is not None else (uv[0, :, 0], uv[:, 0, 1])
+    x, y = uv[..., 0], uv[..., 1]
     traces: list[Figure] = [
         {
             "type": "surface",
@@ -123,24 +139,22 @@ def surface(frame: Frame, notation: Notation) -> Figure:
                 "hoverinfo": "skip",
             }
         )
+    if _hidden_by_a_wall(frame):  # turn the surface round, since only the user moves the camera
+        axes = [axis | {"range": [1, -1]} for axis in axes]
     scene = {
         **{"xaxis": axes[0], "yaxis": axes[1], "zaxis": height},
         "aspectmode": "manual",
-        "aspectratio": {"x": 1.1, "y": 1.1, "z": 0.9 if frame.rings is not None else 0.65},
-        "camera": _camera(frame),
+        "aspectratio": {"x": 1.1, "y": 1.1, "z": 0.95 if frame.rings is not None else 0.6},
+        "camera": CAMERA,
         "dragmode": "turntable",
     }
     return {"data": traces, "layout": {"scene": scene, "meta": {"note": slice_note(frame)}}}
 
 
-def _camera(frame: Frame) -> Figure:
-    """Look obliquely along the valley, so that both the zig-zag across it and the crawl along it show."""
-    turn = -1.15
-    if frame.rings is not None and np.corrcoef(frame.rings[-1].T)[0, 1] > 0.3:  # it runs the other way
-        turn = -2.0
-    reach, z = (2.05, 1.05) if frame.rings is not None else (1.75, 1.3)
-    eye = {"x": round(reach * float(np.cos(turn)), 3), "y": round(reach * float(np.sin(turn)), 3), "z": z}
-    return {"eye": eye, "center": {"x": 0, "y": 0, "z": -0.13}, "up": {"x": 0, "y": 0, "z": 1}}
+def _hidden_by_a_wall(frame: Frame) -> bool:
+    """Whether the side nearest to the camera is much the higher one."""
+    z = np.clip(np.nan_to_num(frame.height(frame.mesh[1])), 0, 1)
+    return frame.rings is None and z[: len(z) // 4].mean() > z[-len(z) // 4 :].mean() + 0.25
 
 
 def _level_lines(frame: Frame, z: Array, levels: tuple[float, float, float], **style: Any) -> Figure:

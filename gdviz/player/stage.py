@@ -29,7 +29,7 @@ KEPT = Cache[tuple[Any, int]](300, lambda entry: entry[1])
 class Stage:
     problem: Problem
     settings: Settings  # complete
-    view: View = View()
+    view: View = field(default_factory=View)
     pins: tuple[tuple[Pin, Problem], ...] = ()
     table: Table | None = None
     key: str = field(default_factory=secrets.token_hex)  # equal for equal problems

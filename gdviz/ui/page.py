@@ -29,22 +29,21 @@ def main() -> None:
     # These two are always there, since an element that came and went above the stage would remount it.
     busy, stage = st.container(key="progress").empty(), st.container(key="stage")
     page = Page.current()
-    with page.turn:
-        engine.progress.set(_reporter(busy))
-        # An action may have left the browser before the newest address reached it.
-        if (address := st.query_params.to_dict()) != page.address and not page.queue:
-            page.attempt(lambda: page.follow(address))
-        page.work_off()
-        with stage:
-            if not page.attempt(lambda: _draw(page)):
-                page.take_back()
-                page.attempt(lambda: _draw(page))
-        page.address = page.new_address()
-        if page.address != address:
-            st.query_params.from_dict(page.address)
-        with st.sidebar:
-            sidebar(page)
-        busy.empty()
+    engine.progress.set(_reporter(busy))
+    address = st.query_params.to_dict()
+    # An action may have left the browser before the newest address reached it.
+    if not page.take_in() and address != page.address:
+        page.attempt(lambda: page.follow(address))
+    with stage:
+        if not page.attempt(lambda: _draw(page)):
+            page.take_back()
+            page.attempt(lambda: _draw(page))
+    page.address = page.new_address()
+    if page.address != address:
+        st.query_params.from_dict(page.address)
+    with st.sidebar:
+        sidebar(page)
+    busy.empty()
 
 
 def _reporter(place: DeltaGenerator) -> Callable[[float], None]:
@@ -64,6 +63,7 @@ def _draw(page: Page) -> None:
     stage = Stage.of(page.scene)
     parts = payload.parts(stage)
     head = payload.head(stage, parts) | {
+        "page": page.name,
         "done": page.done,
         "undo": bool(page.history),
         "notices": page.notices + _flags(page, stage),
@@ -81,11 +81,7 @@ def _draw(page: Page) -> None:
         "gdviz", js=f"const FOLDERS = {folders};\n{LOADER}", isolate_styles=False
     )
 
-    def on_actions() -> None:
-        for action in st.session_state["player"]["actions"] or []:
-            page.queue.append(lambda action=action: page.act(action))  # type: ignore[misc]
-
-    player(key="player", data=message, on_actions_change=on_actions)
+    player(key="player", data=message, on_actions_change=lambda: None)
     page.shown, page.held, page.hurry = page.scene, held, True
 
 

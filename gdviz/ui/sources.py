@@ -56,14 +56,9 @@ def chooser(ui: Widgets) -> None:
 
 
 def drop_zone(ui: Widgets) -> None:
-    page, key = ui.page, f"file {ui.page.files_dropped}"
-
-    def dropped() -> None:
-        if file := st.session_state[key]:
-            page.files_dropped += 1  # a fresh zone, so that the same file can be dropped again
-            page.queue.append(lambda: page.drop(file.name, file.getvalue()))
-
-    st.file_uploader("Data, a scene or a lesson", key=key, on_change=dropped, label_visibility="collapsed")
+    """It empties after each file, so that the same one can be dropped again."""
+    key = ui.page.watch("file", None, lambda file: ui.page.drop(file.name, file.getvalue()))
+    st.file_uploader("Data, a scene or a lesson", key=key, label_visibility="collapsed")
 
 
 def columns(ui: Widgets) -> None:

@@ -2,9 +2,10 @@
 
 import itertools
 import logging
-import threading
+import secrets
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -20,7 +21,7 @@ from gdviz.text import NOTATIONS, number
 
 UNDO_STEPS = 40
 UNDO_TABLE_CELLS = 2_000_000  # larger tables are let go when other data comes
-NOTICE_NUMBERS = itertools.count()
+NUMBERS = itertools.count()
 log = logging.getLogger(__name__)
 
 
@@ -35,6 +36,14 @@ class Upload:
     sheets: tuple[str, ...] = ()
 
 
+@dataclass
+class Watched:
+    key: str
+    value: Any
+    act: Callable[[Any], None]
+    keep_refused: bool
+
+
 class Page:
     def __init__(self) -> None:
         self.scene = self.shown = editing.opening()
@@ -47,26 +56,20 @@ class Page:
         self.lesson_name, self.beat, self.scripted = "", 0, self.scene
         self.draft: list[Step] = []  # the lesson that the visitor is writing
         self.refused: dict[str, Any] = {}  # typed text that was refused, kept for mending
-        self.widgets: dict[str, tuple[int, Any]] = {}  # each one's generation, and the value that it holds
-        self.files_dropped = 0
+        self.widgets: dict[str, Watched] = {}
         self.address: dict[str, str] = {}
         self.data_travels = True
         self.done = 0  # the number of the player's last action
         self.held: set[str] = set()  # the parts that the player holds
         self.hurry = True
-        # Streamlit starts a new run while the old one is still stopping, so changes queue and runs take turns.
-        self.queue: list[Callable[[], None]] = []
-        self.turn = threading.Lock()
+        self.queue: list[Callable[[], None]] = []  # what buttons and the player have asked for
+        self.name = secrets.token_hex(8)  # after a restart, the browser still echoes the old page's actions
 
     @staticmethod
     def current() -> "Page":
         if "page" not in st.session_state:
             st.session_state["page"] = Page()
         return st.session_state["page"]
-
-    def work_off(self) -> None:
-        while self.queue:
-            self.attempt(self.queue.pop(0))
 
     def attempt(self, act: Callable[[], None]) -> bool:
         """Do it, or say why not and leave everything as it was."""
@@ -94,26 +97,40 @@ class Page:
         self, text: str, offers: list[tuple[str, dict[str, Any]]] | None = None, error: bool = False
     ) -> None:
         buttons = [{"label": label, "action": action} for label, action in offers or []]
-        self.notices = [{"id": next(NOTICE_NUMBERS), "text": text, "error": error, "offers": buttons}]
+        self.notices = [{"id": next(NUMBERS), "text": text, "error": error, "offers": buttons}]
 
     # Widgets
 
-    def widget_key(self, name: str, value: Any) -> str:
-        """A value that the user did not enter gets a new widget.
+    def watch(self, name: str, value: Any, act: Callable[[Any], None], keep_refused: bool = False) -> str:
+        """The key for a widget that shows `value`. A value that the user did not enter gets a new widget.
 
         Setting the old one would race with the browser, which sends all its values back with every action.
         """
-        generation, holds = self.widgets.get(name, (0, value))
-        self.widgets[name] = (generation + (holds != value), value)
-        return f"{name} {self.widgets[name][0]}"
+        old = self.widgets.get(name)
+        key = old.key if old and old.value == value else f"{name} {next(NUMBERS)}"
+        self.widgets[name] = Watched(key, value, act, keep_refused)
+        return key
 
-    def enter(self, name: str, key: str, value: Any, act: Callable[[Any], None], keep_refused: bool) -> None:
-        generation = self.widgets[name][0]
-        if key == f"{name} {generation}":
-            self.widgets[name] = (generation, value)
-        self.refused.pop(name, None)
-        if not self.attempt(lambda: act(value)) and keep_refused:
-            self.refused[name] = value
+    def take_in(self) -> bool:
+        """Apply what the visitor has done since the last run, and say whether there was anything.
+
+        This compares values and uses no callbacks, which a run that is cut short would lose.
+        """
+        state, acted = st.session_state.to_dict(), False
+        for name, widget in self.widgets.items():
+            if (given := state.get(widget.key, widget.value)) != widget.value:
+                widget.value, acted = given, True
+                self.refused.pop(name, None)
+                if not self.attempt(partial(widget.act, given)) and widget.keep_refused:
+                    self.refused[name] = given
+        for action in (state.get("player") or {}).get("actions") or []:
+            if action["page"] == self.name and action["number"] > self.done:
+                self.done = action["number"]
+                self.queue.append(partial(self.act, action))
+        acted |= bool(self.queue)
+        while self.queue:
+            self.attempt(self.queue.pop(0))
+        return acted
 
     # Scenes
 
@@ -220,10 +237,8 @@ class Page:
     # The player
 
     def act(self, action: dict[str, Any]) -> None:
-        if action["number"] <= self.done:
-            return
-        self.done, name = action["number"], action["do"]
-        arguments = {key: value for key, value in action.items() if key not in ("do", "number")}
+        name = action["do"]
+        arguments = {key: value for key, value in action.items() if key not in ("do", "number", "page")}
         if name == "resend":
             self.held, self.hurry = set(arguments["held"]), False
         elif name in ("undo", "turn_page", "reread"):

@@ -1,4 +1,4 @@
-"""Widgets that show the scene. A change only queues an edit; the scene stays the one truth.
+"""Widgets that show the scene. A change becomes an edit, so the scene stays the one truth.
 
 Labels are ours, since Streamlit reads them as Markdown. Users' text goes only where it stays text: in
 options of a select box, in fields, and in st.text.
@@ -19,46 +19,29 @@ class Widgets:
     def __init__(self, page: Page) -> None:
         self.page, self.scene = page, page.scene
 
-    def _link(self, name: str, value: Any, act: Act, keep_refused: bool = False) -> dict[str, Any]:
-        """The key and the callback of a widget that shows `value`."""
-        page, key = self.page, self.page.widget_key(name, value)
-
-        def changed() -> None:
-            nonlocal value
-            given = st.session_state.get(key, value)
-            if (
-                given != value
-            ):  # a replaced widget's last value, echoed by the browser, also counts as a change
-                page.queue.append(lambda: page.enter(name, key, given, act, keep_refused))
-                value = given
-
-        return {"key": key, "on_change": changed}
-
     def field(
         self, widget: Callable[..., Any], label: str, name: str, value: Any, act: Act, **options: Any
     ) -> None:
         """Text that was refused stays in its field, to be mended."""
         value = self.page.refused.get(name, value)
-        widget(label, value=value, **self._link(name, value, act, isinstance(value, str)), **options)
+        widget(label, value=value, key=self.page.watch(name, value, act, isinstance(value, str)), **options)
 
     def choice(
         self, label: str, name: str, value: Any, titles: Mapping[Any, str], act: Act, **options: Any
     ) -> None:
-        values = list(titles)
-        st.selectbox(
-            label, values, values.index(value), titles.__getitem__, **self._link(name, value, act), **options
-        )
+        values, key = list(titles), self.page.watch(name, value, act)
+        st.selectbox(label, values, values.index(value), titles.__getitem__, key, **options)
 
     def several(self, label: str, name: str, values: list[str], among: list[str], act: Act) -> None:
-        link = self._link(name, values, act)
+        key = self.page.watch(name, values, act)
         st.multiselect(
             label,
             among,
             values,
+            key=key,
             placeholder=f"{label}…",
             label_visibility="collapsed",
             select_all=False,
-            **link,
         )
 
     def button(self, label: str, act: Callable[[], None], **options: Any) -> None:

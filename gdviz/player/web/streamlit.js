@@ -11,8 +11,13 @@ function isDark(node) {
 export function connect(parent, Plotly) {
   let pending = [];
   let count = Date.now(); // above any number from before a remount
-  let asked = null;
   let latest = null;
+  let page = null;
+  const post = () =>
+    latest.setStateValue(
+      "actions",
+      pending.map((action) => ({ ...action, page })),
+    );
   const host = {
     online: true,
     dark: () => isDark(parent),
@@ -22,7 +27,7 @@ export function connect(parent, Plotly) {
     send(action) {
       pending.push({ ...action, number: ++count });
       player.root.setAttribute("aria-busy", true);
-      latest.setStateValue("actions", [...pending]);
+      post();
     },
   };
   const player = new Player(parent, Plotly, host);
@@ -32,10 +37,12 @@ export function connect(parent, Plotly) {
       latest = component;
       const message = JSON.parse(new TextDecoder().decode(component.data));
       pending = pending.filter((action) => action.number > message.head.done);
-      const wanted = player.receive(message) && JSON.stringify([message.head.parts, message.head.done]);
-      player.root.setAttribute("aria-busy", Boolean(wanted) || pending.length > 0);
-      if (!wanted || wanted === asked || pending.length) return;
-      asked = wanted;
+      const restarted = page !== message.head.page;
+      page = message.head.page;
+      if (restarted && pending.length) post();
+      const wanted = player.receive(message);
+      player.root.setAttribute("aria-busy", wanted || pending.length > 0);
+      if (!wanted || pending.length) return;
       host.send({ do: "resend", held: [...player.bodies.keys()] });
     },
   };
