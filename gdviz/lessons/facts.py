@@ -1,12 +1,145 @@
 """The numbers in a lesson's text, which come from the run."""
 
 import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
 
+import numpy as np
+
+from gdviz.analysis.diagnosis import Diagnosis
+from gdviz.errors import InputError
 from gdviz.player.stage import Stage
-from gdviz.text import number
+from gdviz.problems.base import Array, Problem
+from gdviz.problems.fit import Fit
+from gdviz.settings import Settings, read_number
+from gdviz.text import number, point, rounded
+
+# In full, {pin1.weights[0]@20:6}: which run, the fact, which entry, at which step, and to how many digits.
+# Braces that are glued to a word, as in LaTeX's \hat{w} or \frac{w}{E}, are not ours.
+PLACEHOLDER = re.compile(
+    r"(?<![A-Za-z_^\\{}])\{(?:pin(?P<pin>[1-9])\.)?(?P<name>[A-Za-z_]+)(?P<subscript>[0-9]{1,2})?"
+    r"(?:\[(?P<entry>[0-9]{1,2})\])?(?:@(?P<step>[0-9]{1,6}))?(?::(?P<digits>[1-9]))?\}"
+)
+DIGITS = 4
+
+
+@dataclass(frozen=True)
+class Moment:
+    """The live run (0) or a pinned one (from 1), at a step: by default, the one on the stage."""
+
+    stage: Stage
+    run: int
+    wanted: int | None
+
+    @property
+    def problem(self) -> Problem:
+        return self.stage.pins[self.run - 1][1] if self.run else self.stage.problem
+
+    @property
+    def settings(self) -> Settings:
+        return self.stage.pins[self.run - 1][0].run if self.run else self.stage.settings
+
+    @property
+    def diagnosis(self) -> Diagnosis:
+        return self.stage.pinned[self.run - 1] if self.run else self.stage.live
+
+    @property
+    def step(self) -> int:
+        last, shown = int(self.diagnosis.trace.ends[0]), self.stage.view.step
+        return self.wanted if self.wanted is not None else last if shown is None else min(shown, last)
+
+    @property
+    def w(self) -> Array:
+        return self.diagnosis.trace.weights[self.step, 0]
+
+    def needed(self) -> float:
+        arrived = self.diagnosis.converged_at[0]
+        return arrived if np.isfinite(arrived) else self.diagnosis.predicted_steps[0]
+
+    def rss(self, w: Array | None) -> float | None:
+        if w is None or not isinstance(self.problem, Fit):
+            return None
+        sample = self.problem.sample
+        return float(np.sum((self.problem.predict(w, sample.x) - sample.y) ** 2))
+
+    def cloud(self) -> float | None:
+        """The root-mean-square distance from the optimum, over the second half of the run."""
+        if (optimum := self.problem.optimum.weights) is None:
+            return None
+        late = self.diagnosis.trace.weights[self.step // 2 : self.step + 1, 0]
+        return float(np.sqrt(np.mean(np.sum((late - optimum) ** 2, axis=-1))))
+
+    def new_x(self) -> Array:
+        return np.array([read_number(part) for part in re.findall(r"[^\s,;]+", self.stage.view.new_x)])
+
+    def prediction(self) -> Array | None:
+        if not isinstance(self.problem, Fit):
+            return None
+        return self.problem.predict(self.w, self.new_x().reshape(-1, len(self.problem.sample.x_names)))
+
+    def validation(self, read: Callable[[Array], Any]) -> Any:
+        losses = self.diagnosis.trace.validation
+        return None if losses is None else read(losses[:, 0])
+
+
+# Each gives a number or several, or None where the scene has no such thing.
+FACTS: dict[str, Callable[[Moment], Any]] = {
+    "rate": lambda at: at.settings.lr,
+    "beta": lambda at: at.settings.knobs.get("beta"),
+    "patience": lambda at: at.settings.patience,
+    "start": lambda at: at.settings.start,
+    "step": lambda at: at.step,
+    "needed": Moment.needed,
+    "limit": lambda at: at.diagnosis.stability.limit,
+    "best_rate": lambda at: at.diagnosis.stability.best,
+    "curvatures": lambda at: at.problem.bowl and at.problem.bowl.curvatures[[0, -1]],
+    "condition": lambda at: at.problem.bowl and at.problem.bowl.condition,
+    "weights": lambda at: at.w,
+    "coefficients": lambda at: at.problem.coefficients(at.w),
+    "gradient": lambda at: at.problem.gradient(at.w),
+    "steepness": lambda at: np.linalg.norm(at.problem.gradient(at.w)),
+    "loss": lambda at: at.diagnosis.trace.losses[at.step, 0],
+    "rss": lambda at: at.rss(at.w),
+    "optimum": lambda at: at.problem.optimum.weights,
+    "best_loss": lambda at: at.problem.optimum.loss,
+    "best_rss": lambda at: at.rss(at.problem.optimum.weights),
+    "cloud": Moment.cloud,
+    "validation": lambda at: at.validation(lambda losses: losses[at.step]),
+    "best_validation": lambda at: at.validation(np.nanmin),
+    "best_step": lambda at: at.validation(np.nanargmin),
+    "new_x": Moment.new_x,
+    "prediction": Moment.prediction,
+}
 
 
 def fill(text: str, stage: Stage) -> str:
-    """Replace each known {name}. Anything else stays as it was typed."""
-    facts = {"needed": lambda: number(stage.live.predicted_steps[0])}
-    return re.sub(r"\{([\w.]+)\}", lambda match: facts[match[1]]() if match[1] in facts else match[0], text)
+    """Replace each known {name}. Anything else, and any fact that this scene lacks, stays as it was typed."""
+    return PLACEHOLDER.sub(lambda match: _symbol(match, stage) or _fact(match, stage) or match[0], text)
+
+
+def _symbol(match: re.Match[str], stage: Stage) -> str | None:
+    if match[0] == f"{{w{match['subscript']}}}":
+        return stage.notation.weight(int(match["subscript"]))
+    return vars(stage.notation).get(match[0][1:-1])
+
+
+@np.errstate(all="ignore")
+def _fact(match: re.Match[str], stage: Stage) -> str | None:
+    if match["name"] not in FACTS or match["subscript"]:
+        return None
+    moment = Moment(stage, int(match["pin"] or 0), int(match["step"]) if match["step"] else None)
+    try:
+        values = np.array(FACTS[match["name"]](moment), dtype=float, ndmin=1)  # None becomes NaN
+        # A weight that is 0 on paper comes out as rounding noise. Raw units can be as uneven, so ask the start.
+        noise = 1e-13 * np.abs(moment.settings.start or 0) if match["name"] == "weights" else 0
+        values = np.where(np.abs(values) < noise, 0, values)
+        values = values[[int(match["entry"])]] if match["entry"] else values
+    except (IndexError, ValueError, InputError):  # no such run, step or entry, or no x to predict at
+        return None
+    if not (values.size and np.isfinite(values).all()):
+        return None
+    digits = int(match["digits"] or DIGITS)
+    if match["digits"]:  # otherwise a large count keeps all its digits
+        values = np.array([rounded(value, digits) for value in values])
+    return number(values[0], digits) if values.size == 1 else point(values, digits)

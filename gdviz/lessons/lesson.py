@@ -1,9 +1,12 @@
 """A lesson is a few steps. Each has two beats: a question over a scene, and then the reveal."""
 
+import json
 import math
 import re
 import tomllib
-from typing import Annotated, Any, Literal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated, Any, Literal, get_args
 
 import tomli_w
 from pydantic import Field
@@ -18,6 +21,9 @@ from gdviz.settings import Frozen
 Words = Annotated[str, Field(max_length=2000)]
 Sections = dict[str, Any]  # a scene, or the parts of one that differ
 Control = Literal["rate", "steps", "tools"]
+
+MOST_CELLS = limits.LESSON_BYTES // 35  # in the file, each number takes a line
+SMALLER_TABLE = "Teach with a smaller table."
 
 
 def merged(*layers: Sections) -> Sections:
@@ -50,40 +56,70 @@ class Lesson(Frozen):
     def beats(self) -> int:
         return 2 * len(self.steps)
 
+    def sections_at(self, beat: int) -> Sections:
+        """A question stands at the start of the run, and its reveal at the end, unless they say otherwise."""
+        step = self.steps[beat // 2]
+        reveal = [{"view": {"step": None}}, step.reveal] if beat % 2 else []
+        scene = merged(self.scene, {"view": {"step": 0}}, step.scene, *reveal)
+        for name in ("run", "view"):  # TOML has no null, so "" takes an earlier layer's setting back
+            if isinstance(scene.get(name), dict):
+                scene[name] = {key: value for key, value in scene[name].items() if value != ""}
+        return scene
+
     def scene_at(self, beat: int, **look: Any) -> Scene:
         """`look` is the viewer's own theme, notation or camera, which holds unless the lesson sets it."""
-        step, revealed = self.steps[beat // 2], beat % 2
-        layers = [{"view": look}, self.scene, {"view": {"step": 0}}, step.scene]
-        return editing.settled(Scene.of(**merged(*layers, *([{"view": {"step": None}}, step.reveal] if revealed else []))))
+        with _naming_the_step(beat):
+            return editing.settled(Scene.of(**merged({"view": look}, self.sections_at(beat))))
 
     def caption(self, beat: int, scripted: Scene, shown: Scene) -> dict[str, Any]:
-        """What the player shows. The numbers are those of the scripted run, wherever the lecturer has strayed."""
-        step, revealed, stage = self.steps[beat // 2], bool(beat % 2), Stage.of(scripted.changed(view={"notation": shown.view.notation}))
+        """What the player shows. The numbers are the scripted run's, wherever the lecturer has strayed."""
+        step, revealed = self.steps[beat // 2], bool(beat % 2)
+        # The question keeps its own numbers when the reveal changes the scene.
+        asked = self.scene_at(beat - 1) if revealed and step.reveal and "{" in step.ask else scripted
+
+        def filled(words: str, scene: Scene) -> str:
+            return fill(words, Stage.of(scene.changed(view={"notation": shown.view.notation})))
+
         return {
             "title": f"{self.title} · {beat // 2 + 1} of {len(self.steps)}",
-            "ask": fill(step.ask, stage),
-            "why": fill(step.why, stage) if revealed else "",
+            "ask": filled(step.ask, asked),
+            "why": filled(step.why, scripted) if revealed else "",
             "beat": beat,
             "revealed": revealed,
             "last": beat == self.beats - 1,
             "plays": scripted.view.step != 0,
-            "controls": step.controls,
-            "strayed": (shown.data, shown.model, shown.run, shown.pins) != (scripted.data, scripted.model, scripted.run, scripted.pins),
+            # The rate slider waits for the reveal: its bands and its limit would give the answer away.
+            "controls": tuple(name for name in step.controls if revealed or name != "rate"),
+            "strayed": shown.but(view=scripted.view) != scripted,
         }
+
+
+@contextmanager
+def _naming_the_step(beat: int) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"Step {beat // 2 + 1} of the lesson cannot be shown. {error}") from None
 
 
 def step_from(scene: Scene, ask: str, why: str) -> Step:
     """A lecturer's own scene as a step, with every setting spelled out."""
-    sections = scene.model_dump(mode="json", exclude_none=True, exclude={"view": {"theme", "step"}})
-    reveal = {} if scene.view.step is None else {"view": {"step": scene.view.step}}
-    verdict = Stage.of(scene).live.verdicts[0]
-    return Step.of(ask=ask, why=why, verdict=verdict, controls=("rate", "steps", "tools"), scene=sections, reveal=reveal)
+    if table := scene.data.table:
+        limits.require(table.frame.size, MOST_CELLS, "cells for a lesson", SMALLER_TABLE)
+    return Step.of(
+        ask=ask,
+        why=why,
+        verdict=Stage.of(scene).live.verdicts[0],
+        controls=get_args(Control),
+        scene=scene.model_dump(mode="json", exclude_none=True, exclude={"view": {"theme", "step"}}),
+        reveal={} if scene.view.step is None else {"view": {"step": scene.view.step}},
+    )
 
 
 def _without_gaps(value: Any) -> Any:
     """TOML has no null: a gap in a table is nan, or empty text."""
     if isinstance(value, dict):
-        return {key: _without_gaps(entry) for key, entry in value.items()}
+        return {key: _without_gaps(entry) for key, entry in value.items() if entry is not None}
     if isinstance(value, list | tuple):
         gap = "" if any(isinstance(entry, str) for entry in value) else math.nan
         return [gap if entry is None else _without_gaps(entry) for entry in value]
@@ -92,12 +128,17 @@ def _without_gaps(value: Any) -> Any:
 
 def to_file(lesson: Lesson) -> bytes:
     document = lesson.model_dump()
-    first = document["steps"][0]["scene"].get("data")
-    if first and all(step["scene"].get("data") == first for step in document["steps"]):  # store one table once
-        document["scene"]["data"] = first
+    data = [step["scene"].get("data") for step in document["steps"]]
+    if data[0] and data.count(data[0]) == len(data):  # store one table once
+        document["scene"] = merged(document["scene"], {"data": data[0]})
         for step in document["steps"]:
             del step["scene"]["data"]
-    return tomli_w.dumps(_without_gaps(document)).encode()
+    return _within_limit(tomli_w.dumps(_without_gaps(document)).encode())
+
+
+def _within_limit(raw: bytes) -> bytes:
+    limits.require(len(raw), limits.LESSON_BYTES, "bytes in the lesson file", SMALLER_TABLE)
+    return raw
 
 
 def is_lesson(raw: bytes) -> bool:
@@ -105,9 +146,16 @@ def is_lesson(raw: bytes) -> bool:
 
 
 def from_file(raw: bytes) -> Lesson:
-    limits.require(len(raw), limits.LESSON_BYTES, "bytes in the lesson file", "Teach with a smaller table.")
+    _within_limit(raw)
     try:
-        document = tomllib.loads(raw.decode("utf-8-sig"))
+        # Through JSON, TOML's own dates become text, so that the lesson can also travel in a link.
+        document = json.loads(json.dumps(tomllib.loads(raw.decode("utf-8-sig")), default=str))
     except (ValueError, RecursionError) as error:
-        raise InputError(f"This lesson file is not valid TOML in UTF-8: {error}.") from None
-    return Lesson.of(**document)
+        raise InputError(f"This lesson file is not valid TOML in UTF-8: {str(error)[:200]}.") from None
+    if document.get("version", 1) != 1:
+        raise InputError("This lesson is not in format 1. If a newer gdviz saved it, please upgrade.")
+    lesson = Lesson.of(**document)
+    for beat in range(lesson.beats):  # a slip in a late step should show now, not in front of the class
+        with _naming_the_step(beat):
+            Scene.of(**lesson.sections_at(beat) | {"data": {}})  # a table is too slow to read at every beat
+    return lesson
