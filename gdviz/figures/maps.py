@@ -29,7 +29,12 @@ def _markers(x: Array, y: Array, name: str, **marker: object) -> Figure:
 
 
 def _rule_at(x: float, label: str, color: str, dash: str) -> Figure:
-    text = {"text": label, "textposition": "start", "font": {"color": color, "size": 13}}
+    text = {
+        "text": label,
+        "textposition": "middle",
+        "yanchor": "bottom",
+        "font": {"color": color, "size": 13},
+    }
     return {
         "type": "line",
         "x0": x,
@@ -211,7 +216,10 @@ def local_load(steps: np.ndarray, loads: Array, notation: Notation) -> Figure:
         "data": traces,
         "layout": {
             "xaxis": {"title": {"text": "step"}},
-            "yaxis": {"title": {"text": name}, "range": [-0.1, top]},
+            "yaxis": {
+                "title": {"text": name},
+                "range": [float(np.clip(np.nanmin(loads, initial=0), -top, 0)) - 0.1, top],
+            },
         }
         | LEGEND,
     }

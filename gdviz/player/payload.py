@@ -105,6 +105,7 @@ def head(stage: Stage, parts: dict[str, Part]) -> dict[str, Any]:
         "parts": {name: part.key for name, part in parts.items()},
         "view": stage.view.model_dump(mode="json"),
         "length": stage.length,
+        "live": stage.live_label,
         "pins": [
             dict(zip(("color", "dash"), theme.GHOST_STYLE if pin.ghost else next(styles), strict=True))
             | {"label": stage.label(pin)}

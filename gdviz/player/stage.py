@@ -134,6 +134,14 @@ class Stage:
         last = int(self.live.trace.ends[0])
         return last if self.view.step is None else min(self.view.step, last)
 
+    @property
+    def live_label(self) -> str:
+        """What stands before the live run's rate."""
+        rule = self.settings.rule
+        if not rule.rate:
+            return f"live: {rule.title}"
+        return f"live: {rule.title}," if any(pin.run.solver != rule.name for pin, _ in self.pins) else "live:"
+
     def label(self, pin: Pin) -> str:
         """A pinned run's name: its rate, and whatever else sets it apart from the live run."""
         run, live = pin.run, self.settings

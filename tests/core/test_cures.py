@@ -18,7 +18,7 @@ FAILURES = [
     (line(), {"lr": 0.25, "steps": 10, "start": START}, "Take 120 steps"),
     (classes(), {"lr": 30}, "Use η"),
     (formula("x^2 - y^2"), {"lr": 0.1, "start": (1, 0)}, "Nudge the start"),
-    (formula(WELL), {"lr": 0.25, "start": (3, 3)}, "Start nearer"),
+    (formula(WELL), {"lr": 0.25, "start": (3, 3)}, "Start near"),
     (formula(TWO_WELLS), {"lr": 0.02, "start": (1.5, 1)}, "Use η = 0.2"),
     (formula("x*ln(x)"), {"lr": 3, "start": 2}, "Use η"),
     (formula("sqrt(1 + x^2)"), {"solver": "newton", "lr": 1, "start": 2}, "Use a line search"),

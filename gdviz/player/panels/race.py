@@ -20,8 +20,8 @@ def rows_touched(diagnosis: Diagnosis, steps: int) -> int:
 
 
 def race(stage: Stage) -> list[Block]:
-    lr = f", {stage.notation.lr} = {number(stage.settings.lr or 0, 4)}" if stage.settings.rule.rate else ""
-    names = [f"live: {stage.settings.rule.title}{lr}", *(stage.label(pin) for pin, _ in stage.pins)]
+    lr = f" {stage.notation.lr} = {number(stage.settings.lr or 0, 4)}" if stage.settings.rule.rate else ""
+    names = [stage.live_label + lr, *(stage.label(pin) for pin, _ in stage.pins)]
     rows = []
     for index, (name, diagnosis) in enumerate(zip(names, [stage.live, *stage.pinned], strict=True)):
         arrived, predicted, taken = (

@@ -54,7 +54,7 @@ def _split(stage: Stage, bowl: Bowl) -> Block:
             size = abs(factor) if factor.imag else factor.real
             digits = int(np.clip(2 - np.log10(abs(1 - abs(size)) + 1e-16), 3, 13))
             names[i] += (
-                f": × {number(round(size, 13), digits)} a step{', swinging' if abs(factor.imag) > 1e-6 else ''}"
+                f": × {number(round(size, digits + 2), digits)} a step{', swinging' if abs(factor.imag) > 1e-6 else ''}"
             )
     return figure(pictures.error_split(steps, errors[:, axes] / (np.linalg.norm(errors[0]) or 1), names))
 

@@ -146,7 +146,7 @@ function sample(color, dash) {
 }
 
 export function legend(player) {
-  const node = element("ul.gd-card.gd-legend", { "aria-label": "Runs" });
+  const node = element("ul.gd-legend", { "aria-label": "Runs" });
   const live = element("span");
   const build = onChange((pins, look) => {
     const remove = (pin, index) =>
@@ -159,7 +159,7 @@ export function legend(player) {
   });
   const show = ({ head, parts, run, look }) => {
     build(head.pins, look);
-    setText(live, `live: ${parts.readout.solver}${parts.slider ? `, ${parts.readout.symbols.lr} = ${run.label}` : ""}`);
+    setText(live, [head.live, parts.slider && `${parts.readout.symbols.lr} = ${run.label}`].filter(Boolean).join(" "));
   };
   return { node, show };
 }

@@ -7,7 +7,7 @@ const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
 // Calls `press` on pointer-down; it may return {move, release} to follow that pointer.
 function onPress(view, press) {
   const down = (event) => {
-    if (!view.visible || event.target.closest("button, .gd-card")) return;
+    if (!view.visible || event.target.closest("button")) return;
     const first = view.pointed(event);
     const hand = press(first, event);
     if (!hand) return;

@@ -39,6 +39,9 @@ export function layOut(figure, width, height, look, camera) {
     layout.margin = { l: 0, r: 0, t: 0, b: 0 };
     layout.dragmode = layout.scene.dragmode;
     layout.scene.camera = structuredClone(camera ?? layout.scene.camera);
+    // Plotly fits the scene to the height alone, so shrink it in a narrow view.
+    const shrink = Math.min(1, width / height / 1.08);
+    for (const axis of "xyz") layout.scene.aspectratio[axis] *= shrink;
     for (const axis of ["xaxis", "yaxis", "zaxis"]) {
       layout.scene[axis].tickfont = { size: em * 0.9 };
       layout.scene[axis].title.font = { size: em * (layout.scene[axis].title.text.length > 8 ? 1 : 1.3) };

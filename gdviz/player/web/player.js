@@ -54,7 +54,7 @@ export class Player {
     );
     const controls = element("footer.gd-controls", {}, nodes.rateControl, nodes.stepControl);
     const bar = element("div.gd-bar", {}, nodes.formulas, nodes.toolbar);
-    this.root = element("div.gd", {}, nodes.lesson, nodes.verdict, bar, this.grid, controls, this.help);
+    this.root = element("div.gd", {}, nodes.lesson, nodes.verdict, bar, nodes.legend, this.grid, controls, this.help);
     parent.append(this.root);
 
     const { signal } = this.alive;
@@ -201,7 +201,6 @@ export class Player {
         setHidden(view.node, !shown[view.name] || (view.name !== large && layout[0]));
         view.node.classList.toggle("gd-large", view.name === large);
       }
-      this.views[large].node.append(this.pieces.legend.node);
       for (const view of Object.values(this.views)) view.measure();
     }
     this.root.classList.toggle("gd-awaiting", Boolean(this.head.awaiting));

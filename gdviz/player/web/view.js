@@ -40,7 +40,6 @@ export class View {
     Object.assign(this, { figure, marks, look, resting: false });
     if (!this.visible) return;
     setText(this.note, figure.layout.meta?.note ?? "");
-    this.node.dataset.flat = !this.solid;
     this.draw();
     this.replot(null);
   }

@@ -1,0 +1,198 @@
+"""A real server and a real Chromium, for the browser tests and the benchmarks."""
+
+import io
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+import urllib.request
+from contextlib import contextmanager
+
+import numpy as np
+from PIL import Image
+from playwright.sync_api import sync_playwright
+
+CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+QUIET = [
+    "--disable-gpu",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+    "--no-first-run",
+]
+GDVIZ = [sys.executable, "-m", "gdviz", "serve", "--no-browser", "--port={port}"]
+AT_REST = """() => document.querySelector('.gd[data-state=resting]:not([aria-busy=true])')
+    && !document.querySelector('.stApp:not([data-test-script-state=notRunning])')"""
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+class Server:
+    def __init__(self, command=GDVIZ, path="", port=None, **how):
+        self.port = port or free_port()
+        self.url = f"http://127.0.0.1:{self.port}/{path}"
+        self.output = tempfile.TemporaryFile()  # noqa: SIM115
+        words = [word.format(port=self.port) for word in command]
+        self.process = subprocess.Popen(words, stdout=self.output, stderr=subprocess.STDOUT, **how)
+
+    def __enter__(self):
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        for _ in range(3000):
+            try:
+                direct.open(f"{self.url}_stcore/health").close()
+                return self
+            except OSError:
+                assert self.process.poll() is None, self.log()
+                time.sleep(0.02)
+        self.process.kill()
+        raise TimeoutError("The server did not start.")
+
+    def __exit__(self, *_):
+        self.process.kill()
+        self.process.wait()
+        self.output.close()
+
+    def log(self):
+        self.output.seek(0)
+        return self.output.read().decode(errors="replace")
+
+
+@contextmanager
+def chromium(*flags):
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=[*QUIET, *flags])
+        yield browser
+        browser.close()
+
+
+class Visitor:
+    """One person with a fresh browser profile."""
+
+    def __init__(self, browser, url, size=(1280, 720), **options):
+        self.context = browser.new_context(viewport={"width": size[0], "height": size[1]}, **options)
+        self.page = self.context.new_page()
+        self.page.set_default_timeout(60_000)
+        self.errors, self.requests = [], []
+        self.page.on("console", lambda message: message.type == "error" and self.errors.append(message.text))
+        self.page.on("pageerror", lambda error: self.errors.append(error.stack))
+        self.page.on("request", lambda request: self.requests.append(request.url))
+        self.page.on("websocket", lambda connection: self.requests.append(connection.url))
+        self.page.goto(url)
+        self.rest()
+
+    def rest(self):
+        """Wait until the server has answered and Plotly has taken the marks over."""
+        for pause in (250, 80):
+            self.page.wait_for_timeout(pause)
+            self.page.wait_for_function(AT_REST, polling=30)
+
+    @property
+    def verdict(self):
+        return self.page.get_by_role("status", name="Verdict").inner_text()
+
+    @property
+    def rate(self):
+        return self.page.get_by_label("Typed rate").input_value()
+
+    @property
+    def step(self):
+        return int(self.slider("Step").input_value())
+
+    @property
+    def weights(self):
+        """The table under the surface, as rows of text."""
+        rows = self.page.get_by_role("table", name="Weights").locator("tr").all()
+        return [row.locator("td").all_inner_texts() for row in rows[1:]]
+
+    @property
+    def camera(self):
+        return self.page.evaluate(
+            "document.querySelector('[data-view=surface] .gd-plot').layout.scene.camera.eye"
+        )
+
+    def slider(self, name):
+        return self.page.get_by_role("slider", name=name, exact=True)
+
+    def view(self, name):
+        return self.page.locator(f"[data-view={name}]")
+
+    def pixels(self, name):
+        return np.array(Image.open(io.BytesIO(self.view(name).screenshot())).convert("RGB")).astype(int)
+
+    def click(self, name, role="button"):
+        self.page.get_by_role(role, name=name, exact=True).click()
+        self.rest()
+
+    def unfold(self, name):
+        self.page.locator("summary", has_text=name).click()
+        self.rest()
+
+    def tick(self, label):
+        self.page.get_by_text(label, exact=True).click()
+        self.rest()
+
+    def type(self, label, text):
+        field = self.page.locator(f'input[aria-label^="{label}"]')
+        field.fill(text)
+        field.press("Enter")
+        self.rest()
+
+    def choose(self, label, option, wait=True):
+        self.page.get_by_role("combobox", name=label, exact=True).click()
+        self.page.keyboard.press("ControlOrMeta+a")
+        self.page.keyboard.type(option)
+        self.page.get_by_role("option", name=option).first.click()
+        if wait:
+            self.rest()
+
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+        self.rest()
+
+    def upload(self, name, content, wait=True):
+        content = content.encode() if isinstance(content, str) else content
+        file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+        self.page.locator("input[type=file]").set_input_files(file)
+        if wait:
+            self.page.wait_for_function("!document.querySelector('[data-testid=stFileChip]')")
+            self.page.wait_for_timeout(500)
+            self.rest()
+
+    def download(self, name):
+        with self.page.expect_download() as started:
+            self.page.get_by_role("button", name=name).click()
+        return started.value.path().read_bytes()
+
+    def spot(self, element, across, down=0.5):
+        box = element.bounding_box()
+        return box["x"] + across * box["width"], box["y"] + down * box["height"]
+
+    def grab(self, element, across, down=0.5):
+        self.page.mouse.move(*self.spot(element, across, down))
+        self.page.mouse.down()
+
+    def drag_to(self, element, across, down=0.5):
+        self.page.mouse.move(*self.spot(element, across, down), steps=6)
+        self.page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+
+    def release(self):
+        self.page.mouse.up()
+        self.rest()
+
+
+def orange(pixels):
+    """Where the live run is drawn."""
+    return (pixels[..., 0] - pixels[..., 2] > 130) & (pixels[..., 0] - pixels[..., 1] > 70)
+
+
+def blue(pixels):
+    """Where the surface is drawn."""
+    return pixels[..., 2] - pixels[..., 0] > 15

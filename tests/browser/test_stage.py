@@ -1,0 +1,215 @@
+"""The stage, as a hand and an eye meet it."""
+
+import numpy as np
+import pytest
+from scipy.ndimage import distance_transform_edt
+
+from tests.browser.harness import CHROMIUM, QUIET, Visitor, blue, orange
+
+VIEWS = ("surface", "contour", "data", "loss")
+OVERFLOWING = """() => [document.documentElement, ...document.querySelectorAll('[data-testid=stMain], .gd, .gd-verdict')]
+    .filter((node) => node.scrollHeight > node.clientHeight + 1 || node.scrollWidth > node.clientWidth + 1).length"""
+
+
+def test_it_opens_on_a_finished_picture(visit):
+    visitor = visit()
+    assert "Converged" in visitor.verdict and "106 steps" in visitor.verdict
+    assert visitor.weights[1] == ["1", "2", "0.35"]
+    assert all(orange(visitor.pixels(view)).sum() > 100 for view in VIEWS)
+
+
+def test_every_view_and_the_verdict_follow_the_hand_with_no_server(visit):
+    visitor = visit()
+    before, address = {view: orange(visitor.pixels(view)) for view in VIEWS}, visitor.page.url
+    slider = visitor.slider("Learning rate")
+    visitor.grab(slider, 0.71)
+    visitor.drag_to(slider, 0.85)
+    assert "Diverging" in visitor.verdict
+    assert all((orange(visitor.pixels(view)) != before[view]).sum() > 100 for view in VIEWS)
+    assert visitor.page.url == address
+    seen = visitor.rate, visitor.verdict
+    visitor.release()
+    assert (visitor.rate, visitor.verdict) == seen
+    assert visitor.page.url != address
+
+
+@pytest.mark.parametrize("data", ["Five points", "Exponential decay"])
+def test_the_moving_path_falls_on_plotlys_own(visit, data):
+    visitor = visit()
+    visitor.choose("Data", data)
+    visitor.grab(visitor.view("surface"), 0.15, 0.2)
+    visitor.drag_to(visitor.view("surface"), 0.3, 0.25)
+    visitor.release()
+    resting = {view: orange(visitor.pixels(view)) for view in VIEWS}
+    visitor.grab(visitor.slider("Step"), 0.99)
+    visitor.drag_to(visitor.slider("Step"), 1)
+    visitor.page.wait_for_function(
+        "[...document.querySelectorAll('.gd-plot')].every((plot) => !plot.data.some((trace) => trace.meta === 'mark'))"
+    )
+    for view in VIEWS:
+        moving = orange(visitor.pixels(view))
+        assert moving.sum() > 100
+        assert np.quantile(distance_transform_edt(~resting[view])[moving], 0.97) <= 2.5, view
+        assert np.quantile(distance_transform_edt(~moving)[resting[view]], 0.97) <= 2.5, view
+
+
+def test_the_camera_survives_every_change(visit):
+    visitor = visit()
+    opening = visitor.camera
+    visitor.grab(visitor.view("surface"), 0.2, 0.2)
+    visitor.drag_to(visitor.view("surface"), 0.5, 0.3)
+    visitor.release()
+    turned = visitor.camera
+    assert turned != pytest.approx(opening, abs=0.1)
+    changes = [
+        lambda: visitor.type("Typed rate", "8/17"),
+        lambda: visitor.type("Start", "3, -2"),
+        lambda: visitor.choose("Solver", "Adam"),
+        lambda: visitor.choose("Scaling of x", "Standardized"),
+        lambda: visitor.type("Typed rate", "nonsense"),
+        lambda: visitor.click("Details"),
+        lambda: visitor.choose("Data", "A parabola") or visitor.upload("mine.csv", "a,b\n1,2\n2,3.5\n4,7\n"),
+        lambda: visitor.page.reload() and visitor.rest(),
+    ]
+    for change in changes:
+        change()
+        assert visitor.camera == pytest.approx(turned, abs=1e-3)
+
+
+@pytest.mark.parametrize("rate", ["0.6", "1e100", "1e300"])
+def test_an_overflowing_run_leaves_the_bowl_visible(visit, rate):
+    visitor = visit()
+    bowl = blue(visitor.pixels("surface")).sum()
+    visitor.type("Steps", "2000")
+    visitor.type("Typed rate", rate)
+    assert "Diverging" in visitor.verdict and "overflow" in visitor.verdict
+    assert blue(visitor.pixels("surface")).sum() > 0.9 * bowl > 10_000
+
+
+def test_zoom_out_follows_a_diverging_path(visit):
+    visitor = visit()
+    visitor.type("Steps", "30")
+    visitor.type("Typed rate", "0.55")
+    visitor.click("Zoom out")
+    assert not visitor.page.get_by_role("button", name="Zoom out").is_visible()
+    visitor.click("Reset zoom")
+    assert visitor.page.get_by_role("button", name="Zoom out").is_visible()
+
+
+@pytest.mark.parametrize("size", [(1280, 720), (1920, 1080)])
+def test_it_needs_no_scrolling(visit, size):
+    visitor = visit(size=size)
+    visitor.choose("Data", "House prices")
+    visitor.type("Typed rate", "0.01")
+    for _ in ("sidebar open", "sidebar shut"):
+        assert visitor.page.evaluate(OVERFLOWING) == 0
+        for part in (
+            visitor.slider("Learning rate"),
+            visitor.page.get_by_label("Speed"),
+            *map(visitor.view, VIEWS),
+        ):
+            box = part.bounding_box()
+            assert box["x"] + box["width"] <= size[0] and box["y"] + box["height"] <= size[1]
+        visitor.page.get_by_test_id("stSidebarCollapseButton").locator("button").dispatch_event("click")
+        visitor.rest()
+
+
+def test_play_pause_and_step(visit):
+    visitor = visit()
+    visitor.page.get_by_role("button", name="Play").click()
+    visitor.page.wait_for_function(
+        "(s => s > 2 && s < 200)(document.querySelector('[aria-label=Step]').valueAsNumber)"
+    )
+    visitor.click("Pause")
+    paused = visitor.step
+    visitor.click("Next step")
+    assert visitor.step == paused + 1
+    visitor.press("Home", "ArrowRight")
+    assert visitor.weights[0][:2] == ["−2.75", "3.875"]
+
+
+@pytest.mark.parametrize("view", ["contour", "surface"])
+def test_a_click_sets_the_start_and_the_frame_holds_still(visit, view):
+    visitor = visit()
+    scenery = "document.querySelector('[data-view=contour] .gd-plot').layout.xaxis.tickvals"
+    before = visitor.page.evaluate(scenery)
+    x, y = visitor.spot(visitor.view(view), 0.6, 0.4)
+    visitor.page.mouse.move(x, y, steps=3)
+    visitor.page.wait_for_timeout(500)
+    visitor.page.mouse.click(x, y)
+    visitor.rest()
+    visitor.press("Home")
+    assert visitor.page.locator('input[aria-label^="Start"]').input_value() != "-4, 2"
+    assert visitor.page.evaluate(scenery) == before
+    box, dark = visitor.view(view).bounding_box(), orange(visitor.pixels(view))
+    assert distance_transform_edt(~dark)[round(y - box["y"]), round(x - box["x"])] < 15
+
+
+def test_a_cure_leaves_a_ghost_and_can_be_undone(visit):
+    visitor = visit()
+    visitor.type("Typed rate", "0.515")
+    visitor.click("Use η = 0.47")
+    assert "Converged" in visitor.verdict
+    assert "before: η = 0.515" in visitor.page.get_by_role("list", name="Runs").inner_text()
+    visitor.click("↶ Undo")
+    assert "Diverging" in visitor.verdict and visitor.rate == "0.515"
+
+
+@pytest.mark.parametrize(("tab", "solver"), [("Rates", "Gradient descent"), ("Momentum", "Momentum")])
+def test_a_click_on_a_map_loads_that_run(visit, tab, solver):
+    visitor = visit()
+    visitor.click("Details")
+    visitor.click(tab, "tab")
+    visitor.grab(visitor.page.locator(".gd-figure .nsewdrag"), 0.96, 0.7)
+    visitor.release()
+    assert "Diverging" in visitor.verdict
+    assert visitor.page.get_by_role("combobox", name="Solver").input_value() == solver
+
+
+def test_points_can_be_added_moved_and_deleted(visit):
+    visitor = visit()
+    data, optima = visitor.view("data"), [visitor.weights[1]]
+    visitor.click("Points")
+    visitor.grab(data, 0.45, 0.3)
+    visitor.release()
+    optima.append(visitor.weights[1])
+    assert visitor.rate == "0.25" and "6 rows" in visitor.page.inner_text("[data-testid=stSidebar]")
+    visitor.grab(data, 0.45, 0.3)
+    visitor.drag_to(data, 0.5, 0.4)
+    visitor.release()
+    optima.append(visitor.weights[1])
+    visitor.grab(data, 0.5, 0.4)
+    visitor.release()
+    assert len({tuple(optimum) for optimum in optima}) == 3
+    assert visitor.weights[1] == optima[0]
+    visitor.click("↶ Undo")
+    assert visitor.weights[1] == optima[2]
+
+
+def test_dragging_the_line_moves_the_start(visit):
+    visitor = visit()
+    visitor.click("Line")
+    for across, down in ((0.35, 0.62), (0.85, 0.3)):
+        visitor.grab(visitor.view("data"), across, 0.5)
+        visitor.drag_to(visitor.view("data"), across, down)
+        visitor.release()
+    now, best = visitor.weights
+    assert visitor.step == 0 and best[-1] == "3.5" and 3.5 < float(now[-1]) < 20
+
+
+def test_a_bad_file_leaves_the_picture_in_place(visit):
+    visitor = visit()
+    visitor.type("Typed rate", "0.45")
+    visitor.upload("empty.csv", "x,y\n")
+    assert "empty.csv" in visitor.page.get_by_role("alert").inner_text()
+    assert "57 steps" in visitor.verdict
+
+
+def test_the_flat_views_work_without_webgl(browser, server):
+    plain = browser.browser_type.launch(executable_path=CHROMIUM, args=[*QUIET, "--disable-3d-apis"])
+    visitor = Visitor(plain, server.url)
+    visitor.type("Typed rate", "0.45")
+    assert not visitor.view("surface").is_visible()
+    assert all(orange(visitor.pixels(view)).sum() > 100 for view in VIEWS[1:])
+    assert visitor.errors == []
+    plain.close()
