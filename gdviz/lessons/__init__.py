@@ -4,14 +4,14 @@ from functools import cache
 from pathlib import Path
 
 from gdviz.errors import InputError
-from gdviz.lessons.lesson import Lesson, from_file
+from gdviz.lessons.lesson import Lesson, parse
 
 
 @cache
 def lessons() -> dict[str, Lesson]:
     """By name, in teaching order. A file is called NUMBER-NAME.toml."""
     paths = sorted(Path(__file__).parent.glob("*.toml"))
-    return {path.stem.partition("-")[2]: from_file(path.read_bytes()) for path in paths}
+    return {path.stem.partition("-")[2]: parse(path.read_bytes()) for path in paths}
 
 
 def named(name: str) -> Lesson:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from gdviz.analysis.diagnosis import Diagnosis
-from gdviz.errors import InputError
+from gdviz.player.panels.arithmetic_chalk import tidy
 from gdviz.player.stage import Stage
 from gdviz.problems.base import Array, Problem
 from gdviz.problems.fit import Fit
@@ -45,13 +45,22 @@ class Moment:
         return self.stage.pinned[self.run - 1] if self.run else self.stage.live
 
     @property
+    def last(self) -> int:
+        return int(self.diagnosis.trace.ends[0])
+
+    @property
     def step(self) -> int:
-        last, shown = int(self.diagnosis.trace.ends[0]), self.stage.view.step
-        return self.wanted if self.wanted is not None else last if shown is None else min(shown, last)
+        if self.wanted is not None:
+            return range(self.last + 1)[self.wanted]
+        return self.last if self.stage.view.step is None else min(self.stage.view.step, self.last)
 
     @property
     def w(self) -> Array:
         return self.diagnosis.trace.weights[self.step, 0]
+
+    def weights(self) -> Array:
+        """A weight that is 0 on paper comes out as rounding noise. Units can be as uneven, so ask the start."""
+        return tidy(self.w, 10 * np.abs(self.diagnosis.trace.weights[0, 0]))
 
     def needed(self) -> float:
         arrived = self.diagnosis.converged_at[0]
@@ -64,11 +73,7 @@ class Moment:
         return float(np.sum((self.problem.predict(w, sample.x) - sample.y) ** 2))
 
     def cloud(self) -> float | None:
-        """The root-mean-square distance from the optimum, over the second half of the run."""
-        if (optimum := self.problem.optimum.weights) is None:
-            return None
-        late = self.diagnosis.trace.weights[self.step // 2 : self.step + 1, 0]
-        return float(np.sqrt(np.mean(np.sum((late - optimum) ** 2, axis=-1))))
+        return None if self.problem.optimum.weights is None else self.diagnosis.readings.cloud[0]
 
     def new_x(self) -> Array:
         return np.array([read_number(part) for part in re.findall(r"[^\s,;]+", self.stage.view.new_x)])
@@ -90,12 +95,13 @@ FACTS: dict[str, Callable[[Moment], Any]] = {
     "patience": lambda at: at.settings.patience,
     "start": lambda at: at.settings.start,
     "step": lambda at: at.step,
+    "steps": lambda at: at.last,
     "needed": Moment.needed,
     "limit": lambda at: at.diagnosis.stability.limit,
     "best_rate": lambda at: at.diagnosis.stability.best,
     "curvatures": lambda at: at.problem.bowl and at.problem.bowl.curvatures[[0, -1]],
     "condition": lambda at: at.problem.bowl and at.problem.bowl.condition,
-    "weights": lambda at: at.w,
+    "weights": Moment.weights,
     "coefficients": lambda at: at.problem.coefficients(at.w),
     "gradient": lambda at: at.problem.gradient(at.w),
     "steepness": lambda at: np.linalg.norm(at.problem.gradient(at.w)),
@@ -119,9 +125,10 @@ def fill(text: str, stage: Stage) -> str:
 
 
 def _symbol(match: re.Match[str], stage: Stage) -> str | None:
-    if match[0] == f"{{w{match['subscript']}}}":
-        return stage.notation.weight(int(match["subscript"]))
-    return vars(stage.notation).get(match[0][1:-1])
+    notation = stage.notation
+    if match["subscript"] and match[0] == f"{{w{match['subscript']}}}":
+        return notation.weight(int(match["subscript"]))
+    return {"{w}": notation.w, "{lr}": notation.lr, "{E}": notation.E}.get(match[0])
 
 
 @np.errstate(all="ignore")
@@ -131,11 +138,8 @@ def _fact(match: re.Match[str], stage: Stage) -> str | None:
     moment = Moment(stage, int(match["pin"] or 0), int(match["step"]) if match["step"] else None)
     try:
         values = np.array(FACTS[match["name"]](moment), dtype=float, ndmin=1)  # None becomes NaN
-        # A weight that is 0 on paper comes out as rounding noise. Raw units can be as uneven, so ask the start.
-        noise = 1e-13 * np.abs(moment.settings.start or 0) if match["name"] == "weights" else 0
-        values = np.where(np.abs(values) < noise, 0, values)
         values = values[[int(match["entry"])]] if match["entry"] else values
-    except (IndexError, ValueError, InputError):  # no such run, step or entry, or no x to predict at
+    except (IndexError, ValueError):  # no such run, step or entry, or no x to predict at
         return None
     if not (values.size and np.isfinite(values).all()):
         return None

@@ -15,7 +15,7 @@ from gdviz import editing, limits
 from gdviz.errors import InputError
 from gdviz.lessons.facts import fill
 from gdviz.player.stage import Stage
-from gdviz.scene import Scene
+from gdviz.scene import Data, Scene
 from gdviz.settings import Frozen
 
 Words = Annotated[str, Field(max_length=2000)]
@@ -61,9 +61,9 @@ class Lesson(Frozen):
         step = self.steps[beat // 2]
         reveal = [{"view": {"step": None}}, step.reveal] if beat % 2 else []
         scene = merged(self.scene, {"view": {"step": 0}}, step.scene, *reveal)
-        for name in ("run", "view"):  # TOML has no null, so "" takes an earlier layer's setting back
-            if isinstance(scene.get(name), dict):
-                scene[name] = {key: value for key, value in scene[name].items() if value != ""}
+        for name, section in scene.items():  # TOML has no null, so "" takes an earlier layer's setting back
+            if isinstance(section, dict):
+                scene[name] = {key: value for key, value in section.items() if value != ""}
         return scene
 
     def scene_at(self, beat: int, **look: Any) -> Scene:
@@ -145,7 +145,7 @@ def is_lesson(raw: bytes) -> bool:
     return bool(re.search(rb"""(?m)^\W{0,3}format\s*=\s*["']gdviz lesson|^\[\[steps\]\]""", raw[:20_000]))
 
 
-def from_file(raw: bytes) -> Lesson:
+def parse(raw: bytes) -> Lesson:
     _within_limit(raw)
     try:
         # Through JSON, TOML's own dates become text, so that the lesson can also travel in a link.
@@ -154,8 +154,16 @@ def from_file(raw: bytes) -> Lesson:
         raise InputError(f"This lesson file is not valid TOML in UTF-8: {str(error)[:200]}.") from None
     if document.get("version", 1) != 1:
         raise InputError("This lesson is not in format 1. If a newer gdviz saved it, please upgrade.")
-    lesson = Lesson.of(**document)
-    for beat in range(lesson.beats):  # a slip in a late step should show now, not in front of the class
+    return Lesson.of(**document)
+
+
+def from_file(raw: bytes) -> Lesson:
+    """Every beat is set up once: a slip in a late step should show now, not in front of the class."""
+    lesson, stored, data = parse(raw), {}, Data()
+    for beat in range(lesson.beats):
+        sections = lesson.sections_at(beat)
         with _naming_the_step(beat):
-            Scene.of(**lesson.sections_at(beat) | {"data": {}})  # a table is too slow to read at every beat
+            if (wanted := sections.get("data", {})) != stored:  # a table is too slow to read at every beat
+                stored, data = wanted, Scene.of(data=wanted).data
+            editing.settled(Scene.of(**sections | {"data": data}))
     return lesson
