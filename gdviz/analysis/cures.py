@@ -149,6 +149,8 @@ def _rates(diagnosis: Diagnosis) -> Iterator[float]:
     if not (lr and settings.rule.rate):
         return
     if known.best and known.limit:
+        if verdict == "converging" and diagnosis.predicted_steps[0] > limits.STEPS and lr >= known.best / 3:
+            return  # the valley is to blame, and half of for ever is no cure
         yield rounded_down(min(known.best, 0.95 * known.limit))
     elif verdict == "converging" or verdict in STUCK:
         yield from (rounded(lr * 10), rounded(lr * 3))

@@ -11,12 +11,11 @@ import numpy as np
 from gdviz.lazy import lazy
 from gdviz.problems.base import Array, Mask, Problem, Window
 
-Plane = (
-    tuple[int, int] | str | None
-)  # two weights, "valley" for the steepest and shallowest directions, or automatic
+# Two weights, "valley" for the steepest and shallowest directions, or automatic.
+Plane = tuple[int, int] | str | None
 
 HEADROOM = 2.2  # the rim's height over the start's, so that a diverging path has a wall to climb
-NEEDLE = 0.05  # a valley thinner than this share of the frame cannot be seen on the weights' own axes
+NEEDLE = 0.12  # a valley thinner than this share of the frame cannot be seen on the weights' own axes
 LOG_KNEE = 1e-3  # a logarithmic height is linear below this share of the top
 RINGS = np.linspace(0, 1, 21)  # the square root of each ring's share of the top
 
@@ -71,7 +70,7 @@ class Frame:
         return uv, self.rise(self.lift(uv))
 
     def confine(self, w: Array, losses: Array) -> tuple[Array, Array, Mask]:
-        """Paths shaped (steps, runs, d) in frame units. A point outside moves to where its step leaves the frame."""
+        """Paths shaped (steps, runs, d), in frame units. A point outside moves to where its step leaves."""
         uv, rise = self.place(w), self.rise(w, losses)
         outside = ~((np.abs(uv).max(axis=-1) <= 1 + 1e-6) & (-0.05 * self.top <= rise) & (rise <= self.top))
         steps, runs = np.nonzero(outside)
@@ -168,7 +167,9 @@ def _choose_weights(problem: Problem, plane: Plane, root: Array) -> tuple[int, .
 def _round_the_optimum(bare: Frame, starts: Array, root: Array, zoom: float) -> Frame:
     problem = bare.problem
     rises = np.maximum(bare.rise(starts), bare.rise(bare.lift(bare.place(starts))))
-    top = max(HEADROOM * rises[0], 1.15 * rises.max())
+    top = HEADROOM * rises[0]
+    if rises.max() > top:  # any start inside the rim leaves the frame as it is
+        top = 1.15 * rises.max()
     if top <= 1e4 * (problem.bowl.rounding if problem.bowl else 1e-16):  # the start is the optimum
         top = max(1e8 * top, problem.relief if np.isfinite(problem.relief) else 1.0)
     top = float(top * zoom**2)
@@ -204,10 +205,9 @@ def _radii(bare: Frame, rays: Array, top: float) -> Array:
 
 def _over_a_window(bare: Frame, starts: Array, window: Window | None, zoom: float) -> Frame:
     assert bare.weights is not None
-    shown, chosen = list(bare.weights), bool(window) and len(window or ()) == len(bare.weights)
-    low, high = np.transpose(
-        window if chosen else np.array(bare.problem.window or [(-1, 1)] * len(bare.centre))[shown]
-    )
+    shown, chosen = list(bare.weights), len(window or ()) == len(bare.weights)
+    usual = bare.problem.window or [(-1, 1)] * len(bare.centre)
+    low, high = (np.array(window) if chosen else np.array(usual)[shown]).T
     margin = (high - low) * 0.1
     first, last = starts[:, shown].min(axis=0), starts[:, shown].max(axis=0)
     near = 0 if chosen else margin / 2
@@ -235,9 +235,7 @@ def _fit_heights(bare: Frame, starts: Array, from_optimum: bool) -> Frame:
         highest if highest <= high + spread or spread == 0 else high + spread / 4,
         float(bare.rise(starts).max()),
     )
-    if (
-        bare.problem.rows and not bare.log
-    ):  # fits far worse than the start and than the mean would flatten the rest
+    if bare.problem.rows and not bare.log:  # fits far worse than the start and the mean would flatten it
         ceiling = min(ceiling, bottom + HEADROOM * max(bare.rise(starts).max() - bottom, bare.problem.relief))
     fitted = replace(bare, base=bare.base + bottom, top=float(ceiling - bottom) * (1 + 1e-9) or 1.0)
     fitted.__dict__["mesh"] = uv, rise - bottom  # the same points, so there is no need to evaluate them again

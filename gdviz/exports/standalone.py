@@ -26,15 +26,16 @@ def of_lesson(lesson: Lesson, **look: Any) -> str:
 
 def in_a_frame(page: str) -> str:
     """For a notebook, whose own styles and keys the frame keeps apart."""
-    return f'<iframe srcdoc="{html.escape(page)}" allow="fullscreen" style="width:100%;height:680px;border:0"></iframe>'
+    style = "width:100%;height:680px;border:0"
+    return f'<iframe srcdoc="{html.escape(page)}" allow="fullscreen" style="{style}"></iframe>'
 
 
 def _page(title: str, beats: list[tuple[Stage, dict[str, Any] | None]]) -> str:
-    heads, needed = [], {}
+    heads = []
+    needed: dict[str, payload.Part] = {}
     for stage, caption in beats:
-        parts = {
-            name: part for name, part in payload.parts(stage).items() if name != "cures"
-        }  # those need Python
+        parts = payload.parts(stage)
+        del parts["cures"]  # applying one needs Python
         heads.append(payload.head(stage, parts) | {"lesson": caption})
         needed |= {part.key: part for part in parts.values()}
     pages = b'{"heads":%b,"bodies":%b}' % (payload.strict_json(heads), payload.bodies(needed.values()))

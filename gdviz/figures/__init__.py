@@ -1,1 +1,1 @@
-"""Plotly figures, as plain dictionaries: building and checking graph objects costs more than the mathematics."""
+"""Plotly figures as plain dictionaries, which are far quicker to build than graph objects."""

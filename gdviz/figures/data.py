@@ -17,6 +17,7 @@ from gdviz.figures.theme import (
     PURPLE,
     Figure,
     apart,
+    dots,
     line,
     listed,
     literal,
@@ -98,15 +99,7 @@ def _residuals(x: Array, y: Array, offset: Array, basis: Array) -> Shape:
 
 def _points(x: Array, y: Array, **marker: Any) -> Figure:
     size, opacity = (11, 1) if len(x) <= 25 else (7, 0.8) if len(x) <= 120 else (5, 0.55)
-    marker = {"size": size, "opacity": opacity, **marker}
-    return {
-        "type": "scatter",
-        "mode": "markers",
-        "x": listed(x),
-        "y": listed(y),
-        "marker": marker,
-        "hoverinfo": "x+y",
-    }
+    return dots(x, y, {"size": size, "opacity": opacity, **marker}, hoverinfo="x+y")
 
 
 def _figure(problem: Fit, traces: list[Figure], x: Figure, y: Figure, shown: int, *notes: str) -> Figure:
@@ -151,7 +144,7 @@ def _over_one_feature(problem: Fit) -> DataView:
         )
     if (optimum := problem.optimum.weights) is not None:
         traces.insert(0, line(grid, problem.predict(optimum, grid[:, None]), dash="dash", meta="optimum"))
-    classes = (
+    classes: Figure = (
         {"tickvals": [0, 1], "ticktext": [literal(name, 6) for name in sample.classes]}
         if sample.classes
         else {}
@@ -255,14 +248,13 @@ def _decision_boundary(problem: Logistic) -> DataView:
         np.eye(4)[:, [1, 3]] * half[1],
         np.eye(4)[:, [0, 2]] * half[0],
     )
-    styles = [{"color": BLUE, "symbol": "circle-open"}, {"color": PURPLE, "symbol": "triangle-up"}]
-    traces = [
-        _points(*sample.x[rows][sample.y[rows] == value].T, **style) for value, style in enumerate(styles)
-    ]
+    traces = []
+    for value, (color, symbol) in enumerate([(BLUE, "circle-open"), (PURPLE, "triangle-up")]):
+        x, y = sample.x[rows][sample.y[rows] == value].T
+        traces.append(_points(x, y, color=color, symbol=symbol))
     if problem.optimum.weights is not None:
-        traces.append(
-            line(*(middle + fit(problem.optimum.weights).reshape(2, 2) * half).T, dash="dash", meta="optimum")
-        )
+        x, y = (middle + fit(problem.optimum.weights).reshape(2, 2) * half).T
+        traces.append(line(x, y, dash="dash", meta="optimum"))
     axes = [ruled(literal(name, 24), *ends) for name, *ends in zip(sample.x_names, low, high, strict=True)]
     legend = "○ {:.12}  ▲ {:.12}".format(*sample.classes or "01")
     return DataView(
@@ -278,9 +270,9 @@ def _predicted_against_actual(problem: Fit) -> DataView:
         problem.sample,
         shown_rows(problem, MOST_POINTS if isinstance(problem, Linear) else CURVE_POINTS),
     )
-    actual, ends = sample.y[rows], np.array(padded(sample.y, 0.15))
+    actual, ends = sample.y[rows], padded(sample.y, 0.15)
     fit, offset, basis = _predictor(problem, sample.x[rows], float(np.ptp(ends)))
-    traces = [line(ends, ends, LEVEL_LINE, 1.5)]
+    traces = [line(np.array(ends), np.array(ends), LEVEL_LINE, 1.5)]
     if problem.optimum.weights is not None:
         best = problem.predict(problem.optimum.weights, sample.x[rows])
         traces.append(_points(actual, best, symbol="circle-open", opacity=0.5) | {"meta": "optimum"})

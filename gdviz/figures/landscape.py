@@ -22,13 +22,14 @@ from gdviz.figures.theme import (
 )
 from gdviz.problems import search
 from gdviz.problems.base import Array, Objective
-from gdviz.text import Notation, number
+from gdviz.text import Notation, number, rounded
 
 LIFT = 0.012  # the surface hides a line that lies exactly on it
 LOOKS = {"minimum": ("diamond-open", "local minimum"), "saddle": ("x", "saddle")}
+# It looks nearly along the first axis, since on raw data the path zig-zags along the second.
 CAMERA = {
-    "eye": {"x": 0.85, "y": -1.85, "z": 1.2},
-    "center": {"x": -0.04, "y": -0.02, "z": -0.13},
+    "eye": {"x": 1.78, "y": -0.78, "z": 1.05},
+    "center": {"x": 0, "y": -0.03, "z": -0.15},
     "up": {"x": 0, "y": 0, "z": 1},
 }
 DRAWN_RINGS = [2, 4, 7, 10, 13, 16, 20]
@@ -88,7 +89,7 @@ def slice_note(frame: Frame) -> str:
         projected = "The path is a projection, at its true height."
         return f"A slice through the {through} of {frame.problem.size} weights. {projected}"
     if frame.weights is None:
-        longer = f", which is {number(bowl.condition**0.5, 2)}× longer than wide" if bowl else ""
+        longer = f", which is {number(rounded(bowl.condition**0.5))}× longer than wide" if bowl else ""
         return f"The axes are turned and stretched to fit the valley{longer}."
     return ""
 
@@ -104,6 +105,8 @@ def surface(frame: Frame, notation: Notation) -> Figure:
             "layout": {"xaxis": axes[0], "yaxis": height | {"range": [-0.12, 1.04]}},
         }
     x, y = uv[..., 0], uv[..., 1]
+    if swapped := not frame.problem.convex:  # show a landscape as its contour lies, with u across
+        x, y, axes = y, x, [axes[1] | {"range": [1, -1]}, axes[0]]
     traces: list[Figure] = [
         {
             "type": "surface",
@@ -139,8 +142,8 @@ def surface(frame: Frame, notation: Notation) -> Figure:
                 "hoverinfo": "skip",
             }
         )
-    if _hidden_by_a_wall(frame):  # turn the surface round, since only the user moves the camera
-        axes = [axis | {"range": [1, -1]} for axis in axes]
+    if swapped and _hidden_by_a_wall(frame):  # turn the surface round, since only the user moves the camera
+        axes = [axis | {"range": axis["range"][::-1]} for axis in axes]
     scene = {
         **{"xaxis": axes[0], "yaxis": axes[1], "zaxis": height},
         "aspectmode": "manual",
@@ -148,27 +151,24 @@ def surface(frame: Frame, notation: Notation) -> Figure:
         "camera": CAMERA,
         "dragmode": "turntable",
     }
-    return {"data": traces, "layout": {"scene": scene, "meta": {"note": slice_note(frame)}}}
+    return {
+        "data": traces,
+        "layout": {"scene": scene, "meta": {"note": slice_note(frame), "swapped": swapped}},
+    }
 
 
 def _hidden_by_a_wall(frame: Frame) -> bool:
     """Whether the side nearest to the camera is much the higher one."""
     z = np.clip(np.nan_to_num(frame.height(frame.mesh[1])), 0, 1)
-    return frame.rings is None and z[: len(z) // 4].mean() > z[-len(z) // 4 :].mean() + 0.25
+    return z[: len(z) // 4].mean() > z[-len(z) // 4 :].mean() + 0.25
 
 
 def _level_lines(frame: Frame, z: Array, levels: tuple[float, float, float], **style: Any) -> Figure:
     ruler = listed(np.linspace(-1, 1, len(z)), 4)
     return {
         "type": "contour",
-        **{
-            "x": ruler,
-            "y": ruler,
-            "z": listed(z, 4),
-            "autocontour": False,
-            "showscale": False,
-            "hoverinfo": "skip",
-        },
+        **{"x": ruler, "y": ruler, "z": listed(z, 4)},
+        **{"autocontour": False, "showscale": False, "hoverinfo": "skip"},
         "contours": {"coloring": "none", **dict(zip(("start", "end", "size"), levels, strict=True))},
         "line": {"width": 1.3, "color": LEVEL_LINE, **style},
     }
@@ -199,9 +199,8 @@ def _gradient_field(frame: Frame) -> Figure:
 def contour(frame: Frame, notation: Notation, field: bool = False, zero_lines: bool = False) -> Figure:
     names, notes = axis_names(frame, notation), []
     if frame.rings is not None:
-        traces = [
-            line(*(np.round(apart(frame.rings[DRAWN_RINGS, :, i]), 4) for i in (0, 1)), LEVEL_LINE, 1.3)
-        ]
+        u, v = np.round(frame.rings[DRAWN_RINGS], 4).transpose(2, 0, 1)
+        traces = [line(apart(u), apart(v), LEVEL_LINE, 1.3)]
     else:
         z = np.clip(frame.height(frame.mesh[1]), 0, 2)
         traces = [_level_lines(frame, z if frame.log else np.sqrt(z), (0.06, 1, 0.09))]

@@ -1,4 +1,4 @@
-"""The loss curve's axes. Like the frame, they come from the start, so they hold still while the rate moves."""
+"""The loss curve's axes. Like the frame, they come from the start, and hold still while the rate moves."""
 
 from dataclasses import dataclass
 

@@ -5,7 +5,7 @@ import numpy as np
 from gdviz.analysis.framing import Frame
 from gdviz.analysis.maps import Map
 from gdviz.figures.landscape import weight_axes
-from gdviz.figures.theme import AMBER, BLUE, GREEN, GREY, LIVE, PURPLE, SKY, Figure, line, listed
+from gdviz.figures.theme import AMBER, BLUE, GREEN, GREY, LIVE, PURPLE, SKY, Figure, dots, line, listed
 from gdviz.problems.base import Array
 from gdviz.text import Notation, number
 
@@ -18,14 +18,18 @@ UNFINISHED = "rgba(138,147,160,0.25)"
 
 
 def _markers(x: Array, y: Array, name: str, **marker: object) -> Figure:
-    return {
-        "type": "scatter",
-        "mode": "markers",
-        "x": listed(x),
-        "y": listed(y),
-        "name": name,
-        "marker": marker,
-    }
+    return dots(x, y, marker, name=name)
+
+
+def _here(x: float, y: float, name: str) -> Figure:
+    return _markers(
+        np.array([x]), np.array([y]), name, color=LIVE, size=13, line={"color": "white", "width": 2}
+    )
+
+
+def _cells(found: Map, z: Array, **style: object) -> Figure:
+    cells = {"x": listed(found.x), "y": listed(found.y), "z": listed(z, 3)}
+    return {"type": "heatmap", **cells, "hoverongaps": False, **style}
 
 
 def _rule_at(x: float, label: str, color: str, dash: str) -> Figure:
@@ -49,16 +53,8 @@ def _rule_at(x: float, label: str, color: str, dash: str) -> Figure:
 
 def _where(found: Map, mask: np.ndarray, color: str, name: str) -> Figure:
     """One flat colour over some cells."""
-    return {
-        **{
-            "type": "heatmap",
-            "x": listed(found.x),
-            "y": listed(found.y),
-            "z": np.where(mask, 1, None).tolist(),
-        },  # type: ignore[call-overload]
-        **{"colorscale": [[0, color], [1, color]], "showscale": False, "hoverongaps": False},
-        **{"name": name, "showlegend": bool(mask.any()), "hoverinfo": "name"},
-    }
+    flat = {"colorscale": [[0, color], [1, color]], "showscale": False, "hoverinfo": "name"}
+    return _cells(found, np.where(mask, 1, np.nan), name=name, showlegend=bool(mask.any()), **flat)
 
 
 def steps_by_rate(found: Map, lr: float, limit: float | None, notation: Notation) -> Figure:
@@ -102,40 +98,24 @@ def rate_by_momentum(found: Map, here: tuple[float, float] | None, notation: Not
     traces = [
         _where(found, diverged, FAILED, "diverges"),
         _where(found, ~done & ~diverged, UNFINISHED, f"not there after {found.steps:,}"),
-        {
-            **{
-                "type": "heatmap",
-                "x": listed(found.x),
-                "y": listed(found.y),
-                "z": listed(np.log10(np.maximum(found.values, 1)), 3),
-            },
-            **{
-                "colorscale": "Viridis",
-                "reversescale": True,
-                "hoverongaps": False,
-                "customdata": listed(found.values),
-            },
-            "hovertemplate": f"{notation.lr} = %{{x}}, β = %{{y}}: %{{customdata}} steps<extra></extra>",
-            "colorbar": {
+        _cells(
+            found,
+            np.log10(np.maximum(found.values, 1)),
+            colorscale="Viridis",
+            reversescale=True,
+            customdata=listed(found.values),
+            hovertemplate=f"{notation.lr} = %{{x}}, β = %{{y}}: %{{customdata}} steps<extra></extra>",
+            colorbar={
                 "title": {"text": "steps"},
                 "thickness": 12,
                 "tickvals": listed(np.log10(marks)),
                 "ticktext": marks,
             },
-        },
+        ),
         line(found.theory, found.y[: len(found.theory)], width=3, name="exact limit"),
     ]
     if here:
-        traces.append(
-            _markers(
-                np.array(here[:1]),
-                np.array(here[1:]),
-                "this run",
-                color=LIVE,
-                size=13,
-                line={"color": "white", "width": 2},
-            )
-        )
+        traces.append(_here(*here, "this run"))
     x = {
         "title": {"text": f"learning rate {notation.lr}"},
         "range": [0, float(found.x[-1])],
@@ -157,28 +137,19 @@ def basins(found: Map, frame: Frame, start: Array, notation: Notation) -> Figure
     traces = [
         _where(found, diverged, FAILED, "diverges"),
         _where(found, lost & ~diverged, UNFINISHED, "reaches no minimum"),
-        {
-            **{
-                "type": "heatmap",
-                "x": listed(found.x),
-                "y": listed(found.y),
-                "z": listed(found.values % len(colors)),
-            },
-            **{
-                "colorscale": scale,
-                "zmin": -0.5,
-                "zmax": len(colors) - 0.5,
-                "showscale": False,
-                "opacity": 0.7,
-            },
-            **{
-                "customdata": listed(found.values + 1),
-                "hovertemplate": "to minimum %{customdata}<extra></extra>",
-                "hoverongaps": False,
-            },
-        },
-        _markers(*minima.T, "minimum", symbol="diamond", size=9) | {"hoverinfo": "skip"},
-        _markers(here[:1], here[1:2], "start", color=LIVE, size=13, line={"color": "white", "width": 2}),
+        _cells(
+            found,
+            found.values % len(colors),
+            colorscale=scale,
+            zmin=-0.5,
+            zmax=len(colors) - 0.5,
+            showscale=False,
+            opacity=0.7,
+            customdata=listed(found.values + 1),
+            hovertemplate="to minimum %{customdata}<extra></extra>",
+        ),
+        _markers(minima[:, 0], minima[:, 1], "minimum", symbol="diamond", size=9) | {"hoverinfo": "skip"},
+        _here(here[0], here[1], "start"),
     ]
     if len(minima) <= 9:
         traces[3] |= {

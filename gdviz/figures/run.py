@@ -24,6 +24,8 @@ def run_figure(trace: Trace, title: str) -> Figure:
     def mark(name: str, u: Any, v: Any, z: Any, **style: Any) -> Figure:
         if len(view.half) == 1:
             return {"type": "scatter", "name": name, "x": listed(u), "y": listed(z), **style}
+        if figure["layout"]["meta"]["swapped"]:
+            u, v = v, u
         return {
             "type": "scatter3d",
             "name": name,

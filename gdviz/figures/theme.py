@@ -64,9 +64,8 @@ def listed(values: Array, decimals: int | None = None) -> Any:
     """Nested lists, with None for what is not finite."""
     values = np.asarray(values, dtype=float)
     values = values if decimals is None else np.round(values, decimals)
-    return (
-        values.tolist() if np.isfinite(values).all() else np.where(np.isfinite(values), values, None).tolist()
-    )  # type: ignore[call-overload]
+    finite = np.isfinite(values)
+    return (values if finite.all() else np.where(finite, values, np.array(None))).tolist()
 
 
 def short(value: float, digits: int = 3) -> str:
@@ -119,6 +118,10 @@ def line(
         "hoverinfo": "skip",
         **more,
     }
+
+
+def dots(x: Array, y: Array, marker: dict[str, Any], **more: Any) -> Figure:
+    return {"type": "scatter", "mode": "markers", "x": listed(x), "y": listed(y), "marker": marker, **more}
 
 
 def apart(pieces: Array) -> Array:

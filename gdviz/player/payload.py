@@ -1,8 +1,9 @@
-"""What the player is sent. It comes in parts with keys, so that a change computes and sends only what it touches."""
+"""What the player is sent: parts with keys, so that a change computes and sends only what it touches."""
 
 import json
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -71,7 +72,7 @@ def parts(stage: Stage) -> dict[str, Part]:
         lambda: tracks.live_track(stage),
     )
     for index, (pin, _) in enumerate(stage.pins):
-        add(f"pin{index}", (*drawn, pin), lambda index=index: tracks.pinned_track(stage, stage.pinned[index]))  # type: ignore[misc]
+        add(f"pin{index}", (*drawn, pin), partial(tracks.pinned_track, stage, index))
     if settings.rule.rate:
         add("slider", (stage.key, any_rate), lambda: _slider(stage))
         add("ladder", (*drawn, any_rate), lambda: tracks.ladder_track(stage), costly)
@@ -156,8 +157,9 @@ def _readout(stage: Stage) -> dict[str, Any]:
     best = None
     if optimum.weights is not None:
         shown = slice(tracks.SHOWN_WEIGHTS)
+        dust = np.abs(optimum.weights) < 1e-12 * stage.frame.half.min()  # what a search leaves of zero
         best = {
-            "w": optimum.weights[shown].tolist(),
+            "w": np.where(dust & (not problem.bowl), 0, optimum.weights)[shown].tolist(),
             "units": problem.coefficients(optimum.weights)[shown].tolist(),
             "loss": optimum.loss,
         }

@@ -1,4 +1,4 @@
-"""Runs as the player draws them: a block of numbers shaped (runs, frames, channels), and words for each run."""
+"""Runs as the player draws them: numbers shaped (runs, frames, channels), and words for each run."""
 
 import base64
 from itertools import islice
@@ -33,7 +33,7 @@ def encoded(values: Array, kind: str = "f8") -> dict[str, str]:
 
 
 def frames(steps: int, most: int, *wanted: int) -> Indices:
-    """The steps to draw. The first ones are all kept; later strides are odd, so that a zig-zag still shows."""
+    """The steps to draw. The first are all kept; later strides are odd, so that a zig-zag still shows."""
     if steps < most:
         return np.arange(steps + 1)
     head = most // 3
@@ -50,7 +50,7 @@ def _channels(stage: Stage, trace: engine.Trace, steps: Indices, readout: bool) 
     uv, z, outside = frame.confine(w, losses)
     above = frame.rise(w, losses) + (frame.base - (problem.optimum.loss or 0))
     curve = stage.loss_axis.place(above if stage.loss_axis.above_optimum else losses)
-    channels = {"u": uv[..., 0], "v": uv[..., -1], "z": z, "outside": outside, "curve": curve}
+    channels: dict[str, Any] = {"u": uv[..., 0], "v": uv[..., -1], "z": z, "outside": outside, "curve": curve}
     if stage.data_view:
         fit = np.nan_to_num(stage.data_view.fit(w), nan=1e4, posinf=1e300, neginf=-1e300)
         far = np.abs(fit).max(axis=-1, keepdims=True) / 1e5
@@ -93,6 +93,18 @@ def _width(stage: Stage) -> int:
         )
 
 
+def _leaves(stage: Stage, trace: engine.Trace, run: int, steps: Indices, outside: Array) -> int | None:
+    """The first step out of the frame, which thinning may have passed over."""
+    if not outside.any():
+        return None
+    first = int(outside.argmax())
+    skipped = np.arange(steps[max(first - 1, 0)], steps[first] + 1)
+    if len(skipped) <= 2:
+        return int(skipped[-1])
+    w = stage.own_weights(trace.problem, trace.weights[skipped, run, None])
+    return int(skipped[stage.frame.confine(w, stage.problem.loss(w))[2].argmax()])
+
+
 @np.errstate(all="ignore")
 def track(
     stage: Stage, diagnosis: Diagnosis, steps: Indices, kind: str = "f4", readout: bool = True
@@ -101,37 +113,20 @@ def track(
     outside = channels["outside"][..., 0]
     runs = []
     for run, rate in enumerate(trace.rates.tolist()):
-        words, leaves = diagnosis.explain(run, stage.notation), None
-        if outside[:, run].any():
-            first = int(outside[:, run].argmax())
-            skipped = np.arange(
-                steps[max(first - 1, 0)], steps[first] + 1
-            )  # thinning may have passed over it
-            if len(skipped) > 2:
-                w = stage.own_weights(trace.problem, trace.weights[skipped, run, None])
-                skipped = skipped[stage.frame.confine(w, stage.problem.loss(w))[2].argmax() :][:1]
-            leaves = int(skipped[-1])
         goal = None  # of equal minima, the one that this run is going to
         if readout and not stage.problem.convex and diagnosis.evidence.target_is_best[run]:
             goal = listed(diagnosis.evidence.target[run, :SHOWN_WEIGHTS])
+        words, held = diagnosis.explain(run, stage.notation), trace.validation
         runs.append(
             {
-                **{
-                    "rate": rate,
-                    "label": number(rate, 6).replace(",", ""),
-                    "end": int(trace.ends[run]),
-                    "leaves": leaves,
-                    "goal": goal,
-                },
-                **{
-                    "verdict": words.verdict,
-                    "title": words.title,
-                    "headline": words.headline,
-                    "evidence": words.evidence,
-                },
-                "best": None
-                if trace.validation is None
-                else int(np.nan_to_num(trace.validation[:, run], nan=np.inf).argmin()),
+                "rate": rate,
+                "label": number(rate, 6).replace(",", ""),
+                "end": int(trace.ends[run]),
+                "leaves": _leaves(stage, trace, run, steps, outside[:, run]),
+                "goal": goal,
+                "best": None if held is None else int(np.nan_to_num(held[:, run], nan=np.inf).argmin()),
+                "title": words.title,
+                **vars(words),
             }
         )
     widths = [values.shape[-1] for values in channels.values()]
@@ -155,7 +150,8 @@ def live_track(stage: Stage) -> dict[str, Any]:
     return track(stage, stage.live, steps, "f8") | {"batches": _batches(stage, steps)}
 
 
-def pinned_track(stage: Stage, diagnosis: Diagnosis) -> dict[str, Any]:
+def pinned_track(stage: Stage, index: int) -> dict[str, Any]:
+    diagnosis = stage.pinned[index]
     return track(stage, diagnosis, frames(int(diagnosis.trace.ends[0]), 400), readout=False)
 
 
@@ -212,12 +208,10 @@ def _batches(stage: Stage, steps: Indices) -> dict[str, Any] | None:
 def shapes(stage: Stage) -> list[dict[str, Any]]:
     return [
         {
-            **{
-                "kind": shape.kind,
-                "x": listed(shape.x),
-                "y": listed(shape.y),
-                "yBasis": encoded(shape.y_basis),
-            },
+            "kind": shape.kind,
+            "x": listed(shape.x),
+            "y": listed(shape.y),
+            "yBasis": encoded(shape.y_basis),
             "xBasis": None if shape.x_basis is None else encoded(shape.x_basis),
         }
         for shape in (stage.data_view.shapes if stage.data_view else [])

@@ -95,7 +95,8 @@ def _flags(page: Page, stage: Stage) -> list[dict[str, Any]]:
             "do": "change",
             "model": {"leave_out": [*page.scene.model.leave_out, (code.column, code.value)]},
         }
-        text = f"{code.column[:40]} is {number(code.value, 8)} in {count(code.count, 'row')}. Is that a code for “missing”?"
+        found = f"{code.column[:40]} is {number(code.value, 8)} in {count(code.count, 'row')}"
+        text = f"{found}. Is that a code for “missing”?"
         flags.append(
             {"id": f"{stage.key} {text}", "text": text, "offers": [{"label": "Leave out", "action": action}]}
         )

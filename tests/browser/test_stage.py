@@ -101,7 +101,10 @@ def test_it_needs_no_scrolling(visit, size):
     visitor = visit(size=size)
     visitor.choose("Data", "House prices")
     visitor.type("Typed rate", "0.01")
-    for _ in ("sidebar open", "sidebar shut"):
+    for sidebar in ("open", "shut"):
+        if sidebar == "shut":
+            visitor.page.get_by_test_id("stSidebarCollapseButton").locator("button").dispatch_event("click")
+            visitor.rest()
         assert visitor.page.evaluate(OVERFLOWING) == 0
         for part in (
             visitor.slider("Learning rate"),
@@ -110,8 +113,6 @@ def test_it_needs_no_scrolling(visit, size):
         ):
             box = part.bounding_box()
             assert box["x"] + box["width"] <= size[0] and box["y"] + box["height"] <= size[1]
-        visitor.page.get_by_test_id("stSidebarCollapseButton").locator("button").dispatch_event("click")
-        visitor.rest()
 
 
 def test_play_pause_and_step(visit):

@@ -1,5 +1,7 @@
 """The fitted model in the data's own units, and the data itself."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -92,14 +94,10 @@ def _predictions(problem: Fit, typed: str, fits: dict[str, Array]) -> list[Block
     return [table(["At", *fits], rows)]
 
 
-def _cell(value: object) -> str:
-    return (
-        ""
-        if pd.isna(value)
-        else f"{value:.10g}"
-        if isinstance(value, float)
-        else str(value).removesuffix(" 00:00:00")[:40]
-    )  # type: ignore[call-overload]
+def _cell(value: Any) -> str:
+    if pd.isna(value):
+        return ""
+    return f"{value:.10g}" if isinstance(value, float) else str(value).removesuffix(" 00:00:00")[:40]
 
 
 def data(stage: Stage) -> list[Block]:

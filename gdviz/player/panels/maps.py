@@ -40,6 +40,6 @@ def basins(stage: Stage) -> list[Block]:
     return [
         figure(picture, "place"),
         text(
-            f"{found.values.size:,} starts, coloured by the minimum that each run goes to. Click to start there."
+            f"{found.values.size:,} starts, coloured by the minimum that each goes to. Click to start there."
         ),
     ]

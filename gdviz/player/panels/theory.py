@@ -53,9 +53,8 @@ def _split(stage: Stage, bowl: Bowl) -> Block:
         for i, factor in enumerate(modes.factor[0, axes]):
             size = abs(factor) if factor.imag else factor.real
             digits = int(np.clip(2 - np.log10(abs(1 - abs(size)) + 1e-16), 3, 13))
-            names[i] += (
-                f": × {number(round(size, digits + 2), digits)} a step{', swinging' if abs(factor.imag) > 1e-6 else ''}"
-            )
+            swinging = ", swinging" if abs(factor.imag) > 1e-6 else ""
+            names[i] += f": × {number(round(size, digits + 2), digits)} a step{swinging}"
     return figure(pictures.error_split(steps, errors[:, axes] / (np.linalg.norm(errors[0]) or 1), names))
 
 
@@ -65,7 +64,7 @@ def _local(stage: Stage) -> list[Block]:
         return []
     steps = frames(int(trace.ends[0]), int(np.clip(1e8 / (stage.problem.cost * stage.problem.size), 12, 400)))
     hessians = stage.problem.hessian(trace.weights[steps, 0])
-    finite = np.isfinite(hessians).all(axis=(1, 2))
+    finite = np.isfinite(hessians.sum(axis=(1, 2)))
     steepest = np.where(
         finite, np.linalg.eigvalsh(np.where(finite[:, None, None], hessians, 0))[:, -1], np.nan
     )
@@ -88,7 +87,7 @@ def _scalings(stage: Stage, problem: Linear) -> list[Block]:
         rows.append(
             [
                 name,
-                known(rescaled.bowl and rescaled.bowl.condition, 3),
+                known(rescaled.bowl.condition if rescaled.bowl else None, 3),
                 known(limits.limit, 3),
                 known(steps, 3),
                 use,

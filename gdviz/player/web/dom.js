@@ -45,7 +45,9 @@ export function written(value, digits = 5) {
   const size = Math.abs(value);
   if (size >= 1e4 && size < 1e9) return Math.round(value).toLocaleString("en-US").replace("-", "−");
   const fixed = size === 0 || (size >= 1e-3 && size < 1e4);
-  const text = fixed ? String(Number(value.toPrecision(digits))) : value.toExponential(2).replace(/\.?0*e\+?/, "e");
+  const rounded = value.toPrecision(digits);
+  const exact = Math.abs(rounded - value) <= 1e-7 * size; // only then may the last zeros go
+  const text = fixed ? String(exact ? Number(rounded) : rounded) : value.toExponential(2).replace(/\.?0*e\+?/, "e");
   return text.replace(/^-/, "−");
 }
 
@@ -57,3 +59,5 @@ export function download(blob, name) {
 
 export const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
 export const calm = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
+export const mapValues = (object, change) =>
+  Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value, key)]));

@@ -35,12 +35,12 @@ function watchCamera(player, view) {
     const { eye, center, up } = event["scene.camera"];
     view.turnTo(structuredClone({ eye, center, up }));
     view.draw();
-    if (!view.held) player.saveCamera();
+    if (!view.held) player.camera.save();
   };
   view.onPlot = (plot) => {
     plot.on("plotly_relayouting", turned);
     plot.on("plotly_relayout", turned);
-    plot.on("plotly_hover", ({ points }) => (hovered = points[0]));
+    plot.on("plotly_hover", ({ points: [{ x, y }] }) => (hovered = view.figure.layout.meta?.swapped ? [y, x] : [x, y]));
     plot.on("plotly_unhover", () => (hovered = null));
   };
   return () => hovered;
@@ -49,11 +49,11 @@ function watchCamera(player, view) {
 function setsStart(player, view, hovered) {
   onPress(view, ({ inside, at }, event) => {
     view.held = view.solid;
-    const spot = view.solid ? hovered() && [hovered().x, hovered().y] : inside && at;
+    const spot = view.solid ? hovered() : inside && at;
     return {
       release(_, dragged) {
         view.held = false;
-        if (view.solid && dragged) player.saveCamera();
+        if (view.solid && dragged) player.camera.save();
         else if (spot && !dragged && event.button === 0 && player.online)
           player.send({ do: "place", x: spot[0], y: spot[1] });
         player.restSoon();

@@ -210,9 +210,10 @@ export function marksOf(scene) {
     }));
     const unlabelled = landscape.filter((mark) => mark.kind !== "text" || scene.view.enlarged === "contour");
     marks.contour = [...valleys, ...unlabelled, ...arrows(scene, false)];
+    const { swapped } = parts.surface.layout.meta;
     marks.surface = landscape
       .filter((mark) => !mark.flatOnly)
-      .map((mark) => ({ ...mark, z: mark.z.map((z) => z + look.lift) }));
+      .map((mark) => ({ ...mark, ...(swapped && { x: mark.y, y: mark.x }), z: mark.z.map((z) => z + look.lift) }));
   } else {
     marks.surface = [...tangent(scene), ...landscape.map((mark) => ({ ...mark, y: mark.z })), ...arrows(scene, true)];
   }

@@ -1,7 +1,8 @@
 // The player: it holds what Python sent and what the hand is doing, and asks its parts to show that.
+import { Camera } from "./camera.js";
 import { formulas, legend, lesson, notices, verdict, weights } from "./captions.js";
 import { nearest, rateControl, SPEEDS, stepControl } from "./controls.js";
-import { calm, clamp, element, setHidden } from "./dom.js";
+import { calm, clamp, element, mapValues, setHidden } from "./dom.js";
 import { addHands, lineHandles } from "./hands.js";
 import { addKeys, helpDialog } from "./keys.js";
 import { marksOf } from "./marks.js";
@@ -20,9 +21,6 @@ function hasWebGL() {
   return Boolean(context);
 }
 
-const mapValues = (object, change) =>
-  Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value, key)]));
-
 // A host has `online`, `send(action)`, `waiting` (for an answer) and `dark()`.
 export class Player {
   constructor(parent, Plotly, host) {
@@ -36,6 +34,7 @@ export class Player {
     });
     this.state = { rate: null, step: null, playing: false, speed: null, presenting: false, grip: null, notice: null };
     this.views = mapValues(TITLES, (title, name) => new View(name, title, Plotly));
+    this.camera = new Camera(this);
     this.webgl = hasWebGL();
     this.pieces = mapValues(
       { lesson, verdict, formulas, toolbar, notices, legend, weights, panel, rateControl, stepControl, viewTools },
@@ -96,17 +95,7 @@ export class Player {
     Object.assign(this.state, { panel, enlarged, theme });
     if (!this.holding && !this.timers.rate) this.state.rate = null;
     if (!this.holding && !this.timers.step && !this.state.playing) this.state.step = step;
-    const surface = this.views.surface;
-    const point = ([x, y, z]) => ({ x, y, z });
-    if (
-      camera &&
-      !surface.held &&
-      !this.timers.camera &&
-      JSON.stringify(camera) !== JSON.stringify(this.cameraSetting())
-    ) {
-      surface.turnTo(mapValues(camera, point));
-      surface.plotted = [];
-    }
+    this.camera.adopt(camera);
   }
 
   get waiting() {
@@ -239,6 +228,10 @@ export class Player {
     }, milliseconds);
   }
 
+  sendSoon(name, changes) {
+    this.later(name, KEEP_AFTER, () => this.send({ do: "change", view: changes() }));
+  }
+
   restSoon() {
     this.later("rest", REST_AFTER, async () => {
       if (this.holding || this.state.playing || this.state.grip) return;
@@ -307,7 +300,7 @@ export class Player {
   goTo(step) {
     const kept = step >= this.head.length ? null : Math.max(0, step);
     this.update({ step: kept, playing: false });
-    this.later("step", KEEP_AFTER, () => this.send({ do: "change", view: { step: kept } }));
+    this.sendSoon("step", () => ({ step: kept }));
   }
 
   stepBy(by) {
@@ -361,39 +354,5 @@ export class Player {
     if (presenting) document.documentElement.requestFullscreen?.().catch(() => {});
     else if (document.fullscreenElement) document.exitFullscreen();
     this.update({ presenting });
-  }
-
-  orbit(turn, tilt) {
-    const surface = this.views.surface;
-    if (!surface.solid) return;
-    const { eye, center, up } = surface.geometry.layout.scene.camera;
-    const [x, y, z] = [eye.x - center.x, eye.y - center.y, eye.z - center.z];
-    const [radius, angle, rise] = [
-      Math.hypot(x, y, z),
-      Math.atan2(y, x) + turn,
-      clamp(Math.atan2(z, Math.hypot(x, y)) + tilt, -1.5, 1.5),
-    ];
-    const level = radius * Math.cos(rise);
-    surface.turnTo({
-      eye: {
-        x: center.x + level * Math.cos(angle),
-        y: center.y + level * Math.sin(angle),
-        z: center.z + radius * Math.sin(rise),
-      },
-      center,
-      up,
-    });
-    surface.plotted = [];
-    this.saveCamera();
-    this.update();
-  }
-
-  cameraSetting() {
-    const { camera } = this.views.surface;
-    return camera && mapValues(camera, ({ x, y, z }) => [x, y, z].map((value) => Number(value.toFixed(4))));
-  }
-
-  saveCamera() {
-    this.later("camera", KEEP_AFTER, () => this.send({ do: "change", view: { camera: this.cameraSetting() } }));
   }
 }
