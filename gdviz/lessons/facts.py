@@ -59,7 +59,7 @@ class Moment:
         return self.diagnosis.trace.weights[self.step, 0]
 
     def weights(self) -> Array:
-        """A weight that is 0 on paper comes out as rounding noise. Units can be as uneven, so ask the start."""
+        """A weight that is 0 on paper comes out as rounding noise, in proportion to where it started."""
         return tidy(self.w, 10 * np.abs(self.diagnosis.trace.weights[0, 0]))
 
     def needed(self) -> float:

@@ -41,15 +41,15 @@ class Step(Frozen):
     why: Words = ""
     verdict: Words = ""  # what the revealed run is expected to give
     controls: tuple[Control, ...] = ("rate", "steps")
-    scene: Sections = {}  # on top of the lesson's
-    reveal: Sections = {}  # on top of that
+    scene: Sections = Field({})  # on top of the lesson's
+    reveal: Sections = Field({})  # on top of that
 
 
 class Lesson(Frozen):
     format: Literal["gdviz lesson"] = "gdviz lesson"
     version: Literal[1] = 1
     title: Words
-    scene: Sections = {}
+    scene: Sections = Field({})
     steps: tuple[Step, ...] = Field(min_length=1, max_length=100)
 
     @property

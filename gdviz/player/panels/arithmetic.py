@@ -6,7 +6,16 @@ from itertools import islice
 import numpy as np
 
 from gdviz import engine
-from gdviz.player.panels.arithmetic_chalk import added, figure, legend, operand, symbols, tidy, vector
+from gdviz.player.panels.arithmetic_chalk import (
+    SHOWN_WEIGHTS,
+    added,
+    figure,
+    legend,
+    operand,
+    symbols,
+    tidy,
+    vector,
+)
 from gdviz.player.panels.arithmetic_gradient import Working
 from gdviz.player.panels.arithmetic_solve import solve
 from gdviz.player.panels.blocks import Block, by_step, equation, heading, mathml, text
@@ -19,8 +28,8 @@ from gdviz.text import count
 __all__ = ["solve", "step", "step_inputs"]
 
 STRETCH = 40  # steps; there are pages for the first stretch, and for two round the scrubber
-STRETCH_WORK = 4_000_000
-SHOWN_WEIGHTS = 8
+STRETCH_WORK = 4_000_000  # numbers touched
+STRETCH_LINES = 120  # steps × weights
 ENDINGS = {
     "": "The run ends here.",
     "overflow": "The run ends here: the next step overflows.",
@@ -37,8 +46,8 @@ def step_inputs(stage: Stage) -> tuple[object, ...]:
 def _window(stage: Stage) -> list[int]:
     """The steps that get a page. They change only once a stretch, so that stepping seldom waits."""
     problem, last = stage.problem, int(stage.live.trace.ends[0])
-    work = max(engine.step_cost(problem, stage.settings), STRETCH_WORK / STRETCH * problem.size / 3)
-    stretch = int(np.clip(STRETCH_WORK / work, 2, STRETCH))
+    affordable = STRETCH_WORK // engine.step_cost(problem, stage.settings), STRETCH_LINES // problem.size
+    stretch = max(2, min(STRETCH, *affordable))
     near = max(stretch, min(stage.step // stretch * stretch - stretch // 2, last - 2 * stretch + 1))
     return sorted({t for t in (*range(stretch), *range(near, near + 2 * stretch), last) if t <= last})
 
@@ -166,6 +175,5 @@ class Board:
 
     def taken(self, t: int, i: int) -> Block:
         before, after = self.weights(t)[i], self.weights(t + 1)[i]
-        return equation(
-            f"{self.names[i]} ← {added([figure(before), figure(after - before)])} = {figure(after)}"
-        )
+        move = float(tidy(after - before, abs(before)))
+        return equation(f"{self.names[i]} ← {added([figure(before), figure(move)])} = {figure(after)}")

@@ -1,5 +1,7 @@
 """How the worked arithmetic writes its numbers and symbols."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from gdviz.problems.base import Array
@@ -9,6 +11,7 @@ from gdviz.text import SUBSCRIPTS, SUPERSCRIPTS, number
 DIGITS = 6
 NOISE = 1e-14  # what is left of a sum whose terms cancel, as a share of them
 LEGEND_ENTRIES = 6
+SHOWN_ROWS, SHOWN_COLUMNS, SHOWN_WEIGHTS = 6, 3, 8
 
 
 def figure(value: float, digits: int = DIGITS) -> str:
@@ -21,8 +24,16 @@ def operand(value: float, digits: int = DIGITS) -> str:
     return f"({figure(value, digits)})" if value < 0 else figure(value, digits)
 
 
+def column(values: Array) -> list[str]:
+    """Data, with the digits that tell its entries apart: timestamps differ only in their last few."""
+    for digits in range(DIGITS, 13):
+        if len(set(cells := [figure(value, digits) for value in values])) == len(set(values)):
+            return cells
+    return [figure(value) for value in values]
+
+
 def vector(values: Array) -> str:
-    parts = [figure(value) for value in values[:8]] + ["…"] * (len(values) > 8)
+    parts = [figure(value) for value in values[:SHOWN_WEIGHTS]] + ["…"] * (len(values) > SHOWN_WEIGHTS)
     return parts[0] if len(parts) == 1 else f"({', '.join(parts)})"
 
 
@@ -33,17 +44,32 @@ def added(terms: list[str]) -> str:
 
 
 def tidy(values: Array, scale: Array | float) -> Array:
-    """Zero in place of rounding noise, given the size of the numbers that were added."""
-    return np.where(np.abs(values) < NOISE * np.nan_to_num(scale, posinf=0), 0.0, values)
+    """Without the digits that are rounding noise, given the size of the numbers that were added."""
+    unit = 10 ** np.ceil(np.log10(np.maximum(NOISE * np.nan_to_num(scale, posinf=0), 1e-300)))
+    noisy = np.abs(values) < unit * 10**DIGITS
+    return np.where(noisy, np.rint(np.where(noisy, values, 0) / unit) * unit, values)
 
 
-def constant(problem: Fit, rows: int) -> tuple[float, str]:
-    """What multiplies Σ(ŷ − y)x in the gradient, and how it is written. Cross-entropy's is half_mse's."""
-    value = 2 * CONVENTIONS[getattr(problem, "convention", "half_mse")].factor(rows)
-    if value >= 1:
-        return value, figure(value)
-    top = 2 if getattr(problem, "convention", "") == "mse" else 1
-    return value, f"({top}/{round(top / value)})"
+@dataclass(frozen=True)
+class Constant:
+    """What multiplies Σ(ŷ − y)x in the gradient, as a fraction that keeps the number of rows in sight."""
+
+    top: int
+    bottom: int
+
+    @classmethod
+    def of(cls, problem: Fit, rows: int) -> "Constant":
+        convention = CONVENTIONS[getattr(problem, "convention", "half_mse")]  # cross-entropy's is the same
+        top, bottom = (2.0 * convention.constant).as_integer_ratio()
+        return cls(top, bottom * rows if convention.mean else bottom)
+
+    @property
+    def value(self) -> float:
+        return self.top / self.bottom
+
+    def times(self, words: str, sign: str = " ") -> str:
+        factor = str(self.top) if self.bottom == 1 else f"({self.top}/{self.bottom})"
+        return words if factor == "1" else f"{factor}{sign}{words}"
 
 
 def symbols(problem: WeightedSum) -> list[str]:
@@ -60,10 +86,14 @@ def legend(problem: WeightedSum) -> str:
     """A sentence on the columns behind the symbols, if they are not simply x and y."""
     meanings, y = [], problem.sample.y_name
     for symbol, term, shift, scale in zip(symbols(problem), problem.terms, *problem.units, strict=True):
-        meaning = f"({term[:30]} − {operand(shift)})" if shift else term[:30]
-        meaning += f" / {figure(scale)}" if scale != 1 else ""
-        if symbol and symbol != meaning:
+        meaning = f"{term[:30]} − {operand(shift)}" if shift else term[:30]
+        if scale != 1:
+            meaning = f"({meaning}) / {figure(scale)}" if shift else f"{meaning} / {figure(scale)}"
+        if symbol and symbol != meaning.translate(SUBSCRIPTS):
             meanings.append(f"{symbol} = {meaning}")
     meanings = meanings[:LEGEND_ENTRIES] + ["…"] * (len(meanings) > LEGEND_ENTRIES)
-    meanings += [f"y = {y[:30]}"] * (y != "y")
+    if (classes := problem.sample.classes) and tuple(classes) != ("0", "1"):
+        meanings.append(f"y = 1 where {y[:30]} is {classes[1][:30]}")
+    elif y != "y":
+        meanings.append(f"y = {y[:30]}")
     return f"Here {', '.join(meanings)}." if meanings else ""

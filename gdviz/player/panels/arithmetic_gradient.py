@@ -5,14 +5,21 @@ from dataclasses import dataclass
 import numpy as np
 
 from gdviz.lazy import lazy
-from gdviz.player.panels.arithmetic_chalk import constant, figure, operand, symbols, tidy
+from gdviz.player.panels.arithmetic_chalk import (
+    SHOWN_COLUMNS,
+    SHOWN_ROWS,
+    Constant,
+    column,
+    figure,
+    operand,
+    symbols,
+    tidy,
+)
 from gdviz.player.panels.blocks import Block, equation, table
 from gdviz.problems.base import Array, Indices, Objective, Problem
 from gdviz.problems.fit import Fit, WeightedSum
 from gdviz.text import Notation
 
-SHOWN_ROWS = 5
-SHOWN_COLUMNS = 3
 ADDED_CELLS = 10_000  # on more, the sums are read off the problem's own gradient, which is far quicker
 
 
@@ -62,7 +69,7 @@ class Working:
         problem, (_, residuals, sizes) = self.problem, self.residuals
         assert isinstance(problem, WeightedSum)
         if len(residuals) < self.count:
-            return self.objective.gradient(self.w) / constant(problem, self.count)[0] - self.pulls
+            return self.objective.gradient(self.w) / Constant.of(problem, self.count).value - self.pulls
         terms = problem.matrix[self.first_rows(self.count)]
         return tidy(residuals @ terms, sizes @ np.abs(terms))
 
@@ -74,18 +81,20 @@ class Working:
     def gradient(self) -> Array:
         if not isinstance(self.problem, WeightedSum):
             return self.objective.gradient(self.w)
-        return constant(self.problem, self.count)[0] * tidy(self.sums + self.pulls, np.abs(self.pulls))
+        return Constant.of(self.problem, self.count).value * tidy(self.sums + self.pulls, np.abs(self.pulls))
 
     def line(self, i: int, name: str, notation: Notation) -> Block:
         """One partial derivative: its formula, the numbers in it and its value."""
         sides = [f"∂{notation.E}/∂{name}"]
         if isinstance(self.problem, WeightedSum):
-            factor, total = constant(self.problem, self.count)[1], f"Σ{product(symbols(self.problem)[i])}"
+            constant, total = Constant.of(self.problem, self.count), f"Σ{product(symbols(self.problem)[i])}"
+            numbers = operand(self.sums[i])
             if ridge := self.ridges[i]:
                 pull = f"{self.count} × {figure(ridge)} × {operand(self.w[i])}"
-                sides += [f"{factor} ({total} + nλ{name})", f"{factor} × ({figure(self.sums[i])} + {pull})"]
-            else:
-                sides += [f"{factor} {total}", f"{factor} × {operand(self.sums[i])}"]
+                total, numbers = f"({total} + nλ{name})", f"({figure(self.sums[i])} + {pull})"
+            sides.append(constant.times(total))
+            if ridge or constant.value != 1:
+                sides.append(constant.times(numbers, " × "))
         return equation(" = ".join([*sides, figure(self.gradient[i])]))
 
     def rows(self) -> list[Block]:
@@ -103,12 +112,13 @@ class Working:
         elif len(sample.x_names) == 1:
             features = {"x": sample.x[rows, 0]}
         guess = "p" if sample.classes else "ŷ"
-        columns = {**features, "y": sample.y[rows], guess: predicted, "r": residuals}
+        worked = {guess: predicted, "r": residuals}
         if sums:
-            columns |= {product(symbol): residuals * values for symbol, values in features.items()}
+            worked |= {product(symbol): residuals * values for symbol, values in features.items()}
+        columns = {name: column(values) for name, values in (features | {"y": sample.y[rows]}).items()}
+        columns |= {name: [figure(value) for value in values] for name, values in worked.items()}
         body = [
-            [str(sample.positions[row] + 1), *(figure(values[i]) for values in columns.values())]
-            for i, row in enumerate(rows)
+            list(cells) for cells in zip(map(str, sample.positions[rows] + 1), *columns.values(), strict=True)
         ]
         body += [["…"] + [""] * len(columns)] * (self.count > SHOWN_ROWS)
         if sums:

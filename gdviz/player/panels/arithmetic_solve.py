@@ -1,4 +1,4 @@
-"""The closed form of least squares, by the textbook formulas. The results are the problem's own stable ones."""
+"""The closed form of least squares, by the textbook formulas. The results are the problem's own."""
 
 from collections.abc import Callable, Sequence
 
@@ -6,8 +6,11 @@ import numpy as np
 
 from gdviz.player.panels.arithmetic_chalk import (
     DIGITS,
+    SHOWN_COLUMNS,
+    SHOWN_ROWS,
+    Constant,
     added,
-    constant,
+    column,
     figure,
     legend,
     operand,
@@ -21,8 +24,6 @@ from gdviz.problems.base import Array
 from gdviz.problems.linear import Linear
 from gdviz.text import Notation, rounded
 
-SHOWN_ROWS, SHOWN_COLUMNS = 5, 3
-
 
 def solve(stage: Stage) -> list[Block]:
     problem = stage.problem
@@ -32,9 +33,11 @@ def solve(stage: Stage) -> list[Block]:
 
 def digits_for(formula: Callable[..., float], operands: Sequence[float], result: float) -> int | None:
     """The fewest digits with which a reader who works the formula gets the result; None if no digits do."""
+    slack = 1e-5 * abs(result)
+    slack = min(slack, 1.0) if abs(result) < 1e9 else slack  # up to there, every whole digit is written
     for digits in range(DIGITS, 16):
         worked = formula(*(np.float64(rounded(value, digits)) for value in operands))
-        if abs(worked - result) <= 1e-5 * abs(result):
+        if abs(worked - result) <= slack:
             return digits
     return None
 
@@ -46,7 +49,7 @@ def minus(first: float, second: float) -> float:
 def grid(values: Array, rows: int, columns: int = 1) -> list[list[str]]:
     """The top left corner of a matrix that has so many rows and columns."""
     cut = columns > values[0].size
-    cells = [[*map(figure, np.atleast_1d(row)), *["…"] * cut] for row in values]
+    cells = [[*row, *["…"] * cut] for row in zip(*map(column, np.atleast_2d(values.T)), strict=True)]
     return cells + [["⋮"] * values[0].size + [""] * cut] * (rows > len(values))
 
 
@@ -58,8 +61,11 @@ class Solution:
         lengths, height = np.linalg.norm(problem.matrix, axis=0), float(np.linalg.norm(self.y))
         shown, self.pull = lengths[:SHOWN_COLUMNS], problem.rows * problem.ridge
         self.w = problem.bowl.centre if problem.ridge else tidy(problem.bowl.centre, height / lengths / 10)
-        self.squares = tidy(self.X.T @ self.X, np.outer(shown, shown))
-        self.left = self.squares + np.diag([self.pull * bool(name) for name in self.symbols[:SHOWN_COLUMNS]])
+        misfit = tidy(np.sqrt(problem.rss(problem.bowl.centre)), lengths @ np.abs(self.w) + height)
+        self.rss, self.constant = float(misfit**2), Constant.of(problem, problem.rows)
+        self.gram = f"(XᵀX + nλ{'D' if problem.intercept else 'I'})" if self.pull else "XᵀX"
+        squares = tidy(self.X.T @ self.X, np.outer(shown, shown))
+        self.left = squares + np.diag([self.pull * bool(name) for name in self.symbols[:SHOWN_COLUMNS]])
         self.right = tidy(self.X.T @ self.y, shown * height)
 
     def blocks(self) -> list[Block]:
@@ -67,8 +73,7 @@ class Solution:
         line = added(
             [figure(value) + f" {name}".rstrip() for value, name in zip(self.w, self.symbols, strict=True)]
         )
-        rss = tidy(problem.rss(problem.bowl.centre), 1e-14 * (self.y @ self.y))
-        blocks = [heading(f"ŷ = {line}, with RSS = {figure(float(rss))}")]
+        blocks = [heading(f"ŷ = {line}, with RSS = {figure(self.rss)}")]
         if notes := [note for note in (legend(problem), self.ridge_note(), self.singular_note()) if note]:
             blocks.append(text(*notes))
         blocks += self.derivatives()
@@ -89,11 +94,11 @@ class Solution:
 
     def derivatives(self) -> list[Block]:
         problem, E = self.problem, self.notation.E
-        factor, blocks = constant(problem, problem.rows)[1], [text("Set each partial derivative to zero:")]
+        blocks = [text("Set each partial derivative to zero:")]
         for i, (name, symbol) in enumerate(zip(self.names[:SHOWN_COLUMNS], self.symbols, strict=False)):
             total = f"Σ(ŷ − y){symbol}"
             total = f"({total} + nλ{name})" if self.pull and symbol else total
-            line = f"∂{E}/∂{name} = {factor} {total} = 0"
+            line = f"∂{E}/∂{name} = {self.constant.times(total)} = 0"
             if problem.size <= 2:
                 terms = [
                     f"{figure(value)} {name}" for value, name in zip(self.left[i], self.names, strict=True)
@@ -114,9 +119,9 @@ class Solution:
         return [self.quotient(f"Σ{x}y / {bottom}", self.right[0], self.left[0, 0])]
 
     def centred_sums(self) -> list[Block]:
-        (w0, w1), x, column = self.names, self.symbols[1], self.X[:, 1]
-        x_mean, y_mean = (float(tidy(v.mean(), np.abs(v).max())) for v in (column, self.y))
-        dx, dy, bar = column - x_mean, self.y - y_mean, f"{x}\N{COMBINING MACRON}"
+        (w0, w1), x, xs = self.names, self.symbols[1], self.X[:, 1]
+        x_mean, y_mean = (float(tidy(v.mean(), np.abs(v).max())) for v in (xs, self.y))
+        dx, dy, bar = xs - x_mean, self.y - y_mean, f"{x}\N{COMBINING MACRON}"
         bottom = f"(Σ({x} − {bar})² + nλ)" if self.pull else f"Σ({x} − {bar})²"
         top = float(tidy(dx @ dy, np.abs(dx) @ np.abs(dy)))
         digits = digits_for(lambda y, slope, x: minus(y, slope * x), (y_mean, self.w[1], x_mean), self.w[0])
@@ -152,12 +157,11 @@ class Solution:
     def normal_equations(self) -> list[Block]:
         problem, size, w = self.problem, self.problem.size, self.notation.w
         unknowns = [[name] for name in self.names[:SHOWN_COLUMNS]] + [["⋮"]] * (size > SHOWN_COLUMNS)
-        left = f"(XᵀX + nλ{'D' if problem.intercept else 'I'}){w}" if self.pull else f"XᵀX{w}"
         design = ("X =", grid(self.X[:SHOWN_ROWS], problem.rows, size))
         system = (grid(self.left, size, size), unknowns, "=", grid(self.right, size))
         narrow = size <= 2 and max(len(figure(value)) for value in self.left.flat) <= 6
         blocks = [
-            text(f"As matrices, the normal equations {left} = Xᵀy:"),
+            text(f"As matrices, the normal equations {self.gram}{w} = Xᵀy:"),
             *([matrices(*design, "   ", *system)] if narrow else [matrices(*system), matrices(*design)]),
             equation(f"{'One solution is ' if self.singular else 'So '}{w} = {vector(self.w)}"),
         ]
@@ -169,8 +173,8 @@ class Solution:
             notes.append(f"In the data's units, the weights are {vector(problem.coefficients(self.w))}.")
         if not self.singular and self.digits_lost() >= 2:
             notes.append(
-                f"Solving from XᵀX can lose {self.digits_lost()} digits here, so these rounded numbers will not "
-                "give the weights exactly. gdviz factorises X instead."
+                f"Solving from XᵀX can lose {self.digits_lost()} digits here, so these rounded numbers "
+                "will not give the weights exactly. gdviz factorises X instead."
             )
         return [*blocks, text(*notes)]
 
@@ -181,13 +185,10 @@ class Solution:
 
     def second_derivatives(self) -> list[Block]:
         problem, E, bends = self.problem, self.notation.E, self.problem.bowl.curvatures
-        value, factor = constant(problem, problem.rows)
-        hessian, squares = value * self.left, "(XᵀX + ridge)" if self.pull else "XᵀX"
+        hessian, formula = self.constant.value * self.left, self.constant.times(self.gram)
         blocks = [
             heading("Is it a minimum?"),
-            matrices(
-                f"Second derivatives: H = {factor} {squares} =", grid(hessian, problem.size, problem.size)
-            ),
+            matrices(f"Second derivatives: H = {formula} =", grid(hessian, problem.size, problem.size)),
         ]
         if self.singular:
             flat = (
