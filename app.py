@@ -1,5 +1,5 @@
 """The dashboard, for `streamlit run app.py`."""
 
-from gdviz.ui import main
+from gdviz.ui.launch.process import visit
 
-main()
+visit()

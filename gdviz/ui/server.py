@@ -1,20 +1,71 @@
 """Starting the dashboard."""
 
-from pathlib import Path
+import errno
+import socket
+import threading
+import webbrowser
+from contextlib import suppress
 
-from streamlit.web import cli
+import click
+import streamlit as st
+import uvicorn
+from starlette.middleware import Middleware
+from streamlit.web.bootstrap import load_config_options
 
-SCRIPT = Path(__file__).parent / "launch" / "dashboard.py"
+from gdviz.errors import InputError
+from gdviz.ui.launch import bundle, process
+
+USUAL_PORTS = range(8501, 8601)
+EVERYWHERE = {"0.0.0.0": "127.0.0.1", "::": "::1"}  # each with this computer's own way in
 
 
 def serve(host: str, port: int | None, browser: bool, base_path: str) -> None:
-    """Without a port, Streamlit takes the first free one from 8501."""
-    options = {
-        "server.address": host,
-        "server.headless": not browser,
-        "server.baseUrlPath": base_path,
-        "server.port": port,
-    }
-    cli.main(
-        ["run", str(SCRIPT), *(f"--{name}={value}" for name, value in options.items() if value is not None)]
+    host, base_path = host.strip("[]"), base_path.strip("/")
+    listener = _listen(host, port)
+    port = listener.getsockname()[1]
+    app = st.App(process.visit, middleware=[Middleware(bundle.with_bundle)])
+    load_config_options(
+        {
+            "server.address": host,
+            "server.port": port,
+            "server.baseUrlPath": base_path,
+            "server.headless": True,
+        }
     )
+
+    def url(name: str) -> str:
+        return f"http://{f'[{name}]' if ':' in name else name}:{port}/{base_path}".rstrip("/")
+
+    own = url(EVERYWHERE.get(host, host))
+    others = f"Others on your network can open {url(socket.gethostname())}\n" if host in EVERYWHERE else ""
+    click.echo(f"gdviz is at {own}\n{others}Press Ctrl+C to stop it.")
+    threading.Thread(target=bundle.compressed, daemon=True).start()
+    if browser:
+        threading.Thread(target=webbrowser.open, args=[own], daemon=True).start()
+    settings = uvicorn.Config(
+        app,
+        log_level="warning",
+        ws_per_message_deflate=False,  # it would hold up everyone else while it packs a ladder
+        ws_ping_timeout=60,
+        timeout_graceful_shutdown=3,
+    )
+    with suppress(KeyboardInterrupt):
+        uvicorn.Server(settings).run([listener])
+
+
+def _listen(host: str, wanted: int | None) -> socket.socket:
+    if not host:  # a socket would take this to mean every address
+        raise InputError("--host is empty. Give an address, such as 0.0.0.0 to share the dashboard.")
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    for port in [wanted] if wanted else USUAL_PORTS:
+        try:
+            listener = socket.create_server((host, port), family=family, dualstack_ipv6=host == "::")
+        except (OSError, TypeError, ValueError) as error:
+            if getattr(error, "errno", None) in (errno.EADDRINUSE, errno.EACCES):
+                continue
+            remedy = "Give --host an address of this computer, or 0.0.0.0."
+            raise InputError(f"Cannot listen on {host[:100]}. {remedy}") from None
+        # Connections inherit this. Without it, as under `streamlit run`, each answer can stall for 40 ms.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        return listener
+    raise InputError(f"Port {port} is in use or reserved. Choose another with --port.")
