@@ -6,6 +6,7 @@ import zlib
 from typing import Any
 
 from gdviz import limits
+from gdviz.data.columns import find_column
 from gdviz.errors import InputError
 from gdviz.scene import Scene
 from gdviz.table import Table
@@ -14,8 +15,9 @@ FORMAT = "gdviz scene"
 LINK_CHARACTERS = 6000  # proxies refuse addresses from about 8,000
 LINK_CELLS = 5000
 UNPACKED_LINK_BYTES = 2**20
-WHOLE_TABLE_CELLS = 1_000_000
-# Compression starts from this text, which keeps links and QR codes short. Old links need it unchanged for ever.
+WHOLE_TABLE_CELLS = 1_000_000  # of a larger table, a file holds only the columns in use
+FILE_CELLS = limits.FILE_BYTES // 20  # a number takes up to about 20 characters
+# Compression starts from this text, which keeps links and QR codes short. Old links need it as it is.
 PRIMER = (
     b'{"version":1,"data":{"example":"five","recipe":{"rows":40,"slope":2.0,"intercept":1.0,"noise":1.0,"c'
     b'entre":1.0,"spread":1.0,"outliers":0,"correlation":0.9,"seed":0},"table":null},"model":{"kind":"line'
@@ -32,33 +34,55 @@ PRIMER = (
 class MissingData(InputError):
     """A link whose data was too large to travel in it."""
 
-    def __init__(self, document: dict[str, Any], name: str, digest: str) -> None:
+    def __init__(self, scene: Scene, name: str, digest: str) -> None:
         super().__init__(
             f"This link shows the data in {name[:100]}, which is too large to travel in a link. "
             "Drop that file, or the scene file, into the sidebar."
         )
-        self.document, self.digest = document, digest
+        self.scene, self.digest = scene, digest
 
     def given(self, table: Table) -> Scene | None:
         """The link's scene, if this is the table that it was made with."""
-        if table.digest != self.digest:
-            return None
-        return Scene.of(**self.document | {"data": self.document["data"] | {"table": table}})
+        return self.scene.changed(data={"table": table}) if table.digest == self.digest else None
 
 
 def slimmed(scene: Scene) -> Scene:
     """The same scene without the columns that it does not use."""
     table, model = scene.data.table, scene.model
-    if not table:
-        return scene
-    used = [name for name in table.frame if name in (*model.x, model.y)]
-    return scene.changed(data={"table": table.only(used) if used and model.kind != "formula" else None})
+    if not table or model.kind == "formula":
+        return scene.changed(data={"table": None})
+    named = (*model.x, model.y, *(column for column, _ in model.leave_out))
+    used = {find_column(table.frame, name) for name in named}
+    return scene.changed(data={"table": table.only(used)})
+
+
+def _cells(scene: Scene) -> int:
+    return scene.data.table.frame.size if scene.data.table else 0
+
+
+def why_no_file(scene: Scene) -> str | None:
+    if _cells(scene) > WHOLE_TABLE_CELLS and _cells(slimmed(scene)) > FILE_CELLS:
+        return f"A scene file holds up to {FILE_CELLS:,} numbers. Use fewer rows or columns."
+    return None
 
 
 def to_file(scene: Scene) -> bytes:
-    if scene.data.table and scene.data.table.frame.size > WHOLE_TABLE_CELLS:
-        scene = slimmed(scene)
-    return json.dumps({"format": FORMAT, **scene.model_dump(mode="json")}, separators=(",", ":")).encode()
+    if reason := why_no_file(scene):
+        raise InputError(reason)
+    if _cells(scene) <= WHOLE_TABLE_CELLS and len(raw := _file(scene)) <= limits.FILE_BYTES:
+        return raw
+    return _within_limits(_file(slimmed(scene)))
+
+
+def _file(scene: Scene) -> bytes:
+    return _json({"format": FORMAT, **scene.model_dump(mode="json")})
+
+
+def _within_limits(raw: bytes) -> bytes:
+    limits.require(len(raw), limits.FILE_BYTES, "bytes in the scene file", "Save it with fewer rows.")
+    # In memory, a value takes many times the two bytes that it may take here.
+    limits.require(raw.count(b","), 2 * FILE_CELLS, "values in the scene file", "Save it with fewer rows.")
+    return raw
 
 
 def is_scene(raw: bytes) -> bool:
@@ -66,10 +90,8 @@ def is_scene(raw: bytes) -> bool:
 
 
 def from_file(raw: bytes) -> Scene:
-    limits.require(len(raw), limits.FILE_BYTES, "bytes in the scene file", "Save it with fewer rows.")
-    document = _parsed(
-        raw, "This file is not a whole gdviz scene. Save it again, or give a table of numbers."
-    )
+    damaged = "This file is not a whole gdviz scene. Save it again, or give a table of numbers."
+    document = _parsed(_within_limits(raw), damaged)
     if document.pop("format", None) != FORMAT:
         raise InputError(
             "This JSON file is not a gdviz scene. Give data as a table: CSV, text or a workbook."
@@ -78,46 +100,62 @@ def from_file(raw: bytes) -> Scene:
 
 
 def pack(document: dict[str, Any]) -> str:
+    return _packed(_json(document))
+
+
+def packed(document: dict[str, Any], room: int) -> str | None:
+    """The packed document, if it fits in so many characters and `unpack` would take it."""
+    raw = _json(document)
+    return text if len(raw) < UNPACKED_LINK_BYTES and len(text := _packed(raw)) <= room else None
+
+
+def _packed(raw: bytes) -> str:
     packer = zlib.compressobj(9, zdict=PRIMER)
-    packed = packer.compress(json.dumps(document, separators=(",", ":")).encode()) + packer.flush()
-    return base64.urlsafe_b64encode(packed).decode().rstrip("=")
+    return base64.urlsafe_b64encode(packer.compress(raw) + packer.flush()).decode().rstrip("=")
 
 
 def unpack(text: str) -> dict[str, Any]:
     damaged = "This link is damaged, perhaps cut short when it was copied. Ask for it again."
+    unpacker = zlib.decompressobj(zdict=PRIMER)
     try:
-        unpacker = zlib.decompressobj(zdict=PRIMER)
-        raw = unpacker.decompress(
-            base64.urlsafe_b64decode(text[: 4 * LINK_CHARACTERS] + "=="), UNPACKED_LINK_BYTES
-        )
+        raw = unpacker.decompress(base64.urlsafe_b64decode(text + "=="), UNPACKED_LINK_BYTES)
     except (ValueError, zlib.error):
         raise InputError(damaged) from None
+    if len(raw) == UNPACKED_LINK_BYTES:
+        raise InputError("This link unpacks to 1 MB or more, which is too much. Ask for the scene file.")
     if not unpacker.eof:
         raise InputError(damaged)
     return _parsed(raw, damaged)
 
 
 def to_link(scene: Scene, room: int = LINK_CHARACTERS) -> tuple[str, bool]:
-    """The text for the address, and whether the data travels in it."""
-    table = scene.data.table
-    for candidate in (scene, slimmed(scene)) if table else (scene,):
-        if not candidate.data.table or candidate.data.table.frame.size <= LINK_CELLS:
-            text = pack(candidate.model_dump(mode="json"))
-            if len(text) <= room or not table:
-                return text, True
-    assert table
-    document = scene.changed(data={"table": None}).model_dump(mode="json")
-    return pack(document | {"needs": [table.name, table.digest]}), False
+    """The text for the address, and whether that is short and holds everything."""
+    for trim in (lambda scene: scene, slimmed):
+        trimmed = trim(scene)
+        if _cells(trimmed) <= LINK_CELLS and (text := packed(trimmed.model_dump(mode="json"), room)):
+            return text, True
+    document, table = scene.changed(data={"table": None}).model_dump(mode="json"), scene.data.table
+    return pack(document | ({"needs": [table.name, table.digest]} if table else {})), False
 
 
-def from_link(text: str) -> Scene:
+def from_link(text: str, at_hand: Table | None = None) -> Scene:
+    """If the link's data did not travel in it, the table `at_hand` may be the one."""
     document = unpack(text)
     needs = document.pop("needs", None)
     scene = Scene.of(**document)
     match needs:
+        case None:
+            return scene
         case [str(name), str(digest)]:
-            raise MissingData(scene.model_dump(), name, digest)
-    return scene
+            missing = MissingData(scene, name, digest)
+            if at_hand and (whole := missing.given(at_hand)):
+                return whole
+            raise missing
+    raise InputError("This link does not say which data it needs. Ask for it again.")
+
+
+def _json(document: dict[str, Any]) -> bytes:
+    return json.dumps(document, separators=(",", ":")).encode()
 
 
 def _parsed(raw: bytes, complaint: str) -> dict[str, Any]:

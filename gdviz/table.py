@@ -1,7 +1,7 @@
 """A user's own table, as a scene holds and stores it."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,10 @@ import pandas as pd
 from pydantic import BaseModel, ConfigDict, Field
 
 from gdviz import limits
+from gdviz.data.columns import default_columns
+from gdviz.data.options import Ambiguous
+from gdviz.data.reader import Reading
+from gdviz.data.values import values_of
 from gdviz.errors import InputError
 from gdviz.lazy import lazy
 
@@ -31,6 +35,31 @@ class Table:
         self.name, self.frame = name[:300], frame.astype(dict.fromkeys(whole, float))
         self.notes, self.lines = tuple(notes), lines  # how its file was read, and each row's line in it
 
+    @classmethod
+    def of(cls, name: str, reading: Reading) -> "Table":
+        return cls(name, reading.frame, reading.notes, reading.lines)
+
+    @lazy
+    def bytes(self) -> int:
+        return int(self.frame.memory_usage(deep=True).sum())
+
+    def question(self) -> Ambiguous | None:
+        """What must be settled before a column of text can be read as dates."""
+        for name, column in self.frame.select_dtypes(exclude=["number", "datetime"]).items():
+            try:
+                values_of(column, str(name))
+            except Ambiguous as question:
+                return question
+            except InputError:
+                continue
+        return None
+
+    def default_columns(self) -> tuple[str, str]:
+        try:
+            return default_columns(self.frame)
+        except InputError as error:
+            raise self.question() or error from None
+
     @lazy
     def digest(self) -> str:
         digest = hashlib.sha256(
@@ -52,8 +81,8 @@ class Table:
     def __hash__(self) -> int:
         return hash(self.digest)
 
-    def only(self, columns: Iterable[str]) -> "Table":
-        return Table(self.name, self.frame[list(dict.fromkeys(columns))])
+    def only(self, columns: Container[str]) -> "Table":
+        return Table(self.name, self.frame[[name for name in self.frame if name in columns]])
 
     def stored(self) -> dict[str, Any]:
         columns, dates = {}, []

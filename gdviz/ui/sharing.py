@@ -1,14 +1,12 @@
 """Links, files and lessons to hand out."""
 
-import ipaddress
-import socket
 from collections.abc import Callable
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import urlencode
 
 import segno
 import streamlit as st
 
-from gdviz import limits, storage
+from gdviz import storage
 from gdviz.exports import standalone
 from gdviz.exports.script import script, why_not
 from gdviz.exports.steps import step_table
@@ -16,6 +14,7 @@ from gdviz.lessons import lesson as lesson_files
 from gdviz.lessons.lesson import Lesson
 from gdviz.player.stage import Stage
 from gdviz.text import count
+from gdviz.ui.links import room_address
 from gdviz.ui.widgets import Widgets
 
 QR_CHARACTERS = 2000
@@ -29,24 +28,6 @@ def share(ui: Widgets) -> None:
     with (folder := st.expander("Write a lesson", key="writing", on_change="rerun")):
         if folder.open:
             _write(ui)
-
-
-def _is_private(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host in ("localhost", "")
-
-
-def room_address(url: str, listening_on: str) -> str | None:
-    """Where others can reach this page, if they can."""
-    parts = urlsplit(url)
-    if not _is_private(parts.hostname or ""):
-        return url
-    if _is_private(listening_on):
-        return None
-    host = socket.gethostname() if listening_on in ("0.0.0.0", "::") else listening_on
-    return parts._replace(netloc=f"{host}:{parts.port}" if parts.port else host).geturl()
 
 
 def _link(ui: Widgets) -> None:
@@ -82,14 +63,7 @@ def _files(ui: Widgets) -> None:
             "gdviz-lesson.html",
             lambda: standalone.of_lesson(lesson, notation=scene.view.notation),
         )
-    cells = storage.slimmed(scene).data.table
-    too_large = cells and cells.frame.size * 20 > limits.FILE_BYTES  # each number takes up to 20 characters
-    _download(
-        "Scene file",
-        "scene.gdviz.json",
-        lambda: storage.to_file(scene),
-        "Too much data for a scene file." if too_large else None,
-    )
+    _download("Scene file", "scene.gdviz.json", lambda: storage.to_file(scene), storage.why_no_file(scene))
     _download(
         "Steps as CSV", "steps.csv", lambda: step_table(stage.live.trace, stage.notation).encode("utf-8-sig")
     )

@@ -1,7 +1,5 @@
 """The set-up: a few controls that are always there, and the rest folded away."""
 
-from typing import Any
-
 import streamlit as st
 
 from gdviz import editing, lessons, limits
@@ -9,22 +7,33 @@ from gdviz.player.stage import SCALING_NAMES
 from gdviz.problems.fit import CONVENTIONS, WeightedSum
 from gdviz.settings import SCHEDULES, Settings
 from gdviz.solvers import KNOBS, SOLVERS
-from gdviz.text import NOTATIONS
+from gdviz.text import NOTATIONS, count
 from gdviz.ui import sharing, sources
 from gdviz.ui.state import Page
 from gdviz.ui.widgets import Widgets, spelled
 
 KINDS = {"linear": "Least squares", "logistic": "Logistic regression", "curve": "Typed model"}
+SOLVER_TITLES = {
+    name: rule.title if rule.family in ("Plain", rule.title) else f"{rule.family}: {rule.title}"
+    for name, rule in SOLVERS.items()
+}
 ORDERS = {"shuffle": "Shuffled each epoch", "fixed": "Fixed", "random": "Random, with replacement"}
 
 
 def sidebar(page: Page) -> None:
-    ui = Widgets(page)
-    _lesson(ui)
-    if page.lesson:  # only the controls that matter show, but the lecturer can go off script
-        sources.drop_zone(ui)
-        if not st.toggle("Show all settings", key="off_script"):
-            return sharing.share(ui)
+    with page.watching():
+        ui = Widgets(page)
+        _lesson(ui)
+        if page.lesson:
+            sources.drop_zone(ui)
+        # In a lesson only the controls that matter show, but the lecturer can go off script.
+        if not page.lesson or st.toggle("Show all settings", key="off_script"):
+            _settings(ui)
+        sharing.share(ui)
+
+
+def _settings(ui: Widgets) -> None:
+    page = ui.page
     sources.chooser(ui)
     if not page.lesson:
         sources.drop_zone(ui)
@@ -38,42 +47,35 @@ def sidebar(page: Page) -> None:
         _solver_options(ui)
     with st.expander("Show"):
         _show(ui)
-    return sharing.share(ui)
 
 
 def _lesson(ui: Widgets) -> None:
     page, built_in = ui.page, lessons.lessons()
     titles = {"": "Leave the lesson" if page.lesson else "Choose a lesson…"}
     titles |= {name: f"{i}. {lesson.title}" for i, (name, lesson) in enumerate(built_in.items(), 1)}
-    if page.lesson and not page.lesson_name:
-        titles["own lesson"] = page.lesson.title
+    current = page.now.lesson_name
+    if page.lesson and not current:
+        current = "own lesson"
+        titles[current] = page.lesson.title
 
     def choose(name: str) -> None:
-        page.open_lesson(built_in[name], name) if name in built_in else page.open(editing.unveiled)
+        page.open_lesson(built_in[name], name) if name in built_in else page.leave_lesson()
 
-    current = page.lesson_name or "own lesson" if page.lesson else ""
     ui.choice("Lesson", "lesson", current, titles, choose, label_visibility="collapsed")
 
 
 def _descent(ui: Widgets) -> None:
     run, problem = ui.scene.run, ui.scene.problem()
-    ui.select(
-        "Solver",
-        "run.solver",
-        {
-            name: f"{solver.family}: {solver.title}".removeprefix("Plain: ").replace(
-                "Momentum: Momentum", "Momentum"
-            )
-            for name, solver in SOLVERS.items()
-        },
-    )
+    ui.select("Solver", "run.solver", SOLVER_TITLES)
     if run.rule.family == "Momentum":
         _knob(ui, "beta")
     if run.rule.batch_size:
         _batches(ui)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         names = problem.names(NOTATIONS[ui.scene.view.notation])
-        ui.typed(f"Start ({', '.join(names) if len(names) < 5 else f'{len(names)} weights'})", "run.start")
+        # A label is Markdown, and a formula's variables are the user's text.
+        listed = len(names) < 5 and all(name.isalnum() and len(name) < 10 for name in names)
+        ui.typed(f"Start ({', '.join(names) if listed else count(len(names), 'weight')})", "run.start")
         ui.button(
             "Random",
             lambda: ui.page.edit(editing.draw_start),
@@ -86,16 +88,12 @@ def _descent(ui: Widgets) -> None:
 
 def _knob(ui: Widgets, name: str) -> None:
     def turn(text: str) -> None:
-        ui.page.edit(editing.change, run={"knobs": ui.page.scene.run.knobs | {name: text}})
+        run = ui.page.scene.run
+        value = text.strip() or run.rule.knobs.get(name)
+        ui.page.edit(editing.change, run={"knobs": run.knobs | {name: value}})
 
-    ui.field(
-        st.text_input,
-        KNOBS[name].label,
-        f"knob.{name}",
-        spelled(ui.scene.run.knobs[name]),
-        turn,
-        help=KNOBS[name].help,
-    )
+    knob, shown = KNOBS[name], spelled(ui.scene.run.knobs[name])
+    ui.field(st.text_input, knob.label, f"knob.{name}", shown, turn, help=knob.help)
 
 
 def _batches(ui: Widgets) -> None:
@@ -106,7 +104,7 @@ def _batches(ui: Widgets) -> None:
 
 
 def _model(ui: Widgets) -> None:
-    model, page = ui.scene.model, ui.page
+    model = ui.scene.model
     ui.select("Model", "model.kind", KINDS)
     if model.kind != "logistic":
         ui.select(
@@ -122,6 +120,12 @@ def _model(ui: Widgets) -> None:
         ui.typed(
             "Ridge penalty", "model.ridge", help="Pulls the weights, but not the intercept, towards zero."
         )
+    _rows(ui)
+
+
+def _rows(ui: Widgets) -> None:
+    """Those that are held out, and those that are left out."""
+    model, page = ui.scene.model, ui.page
 
     def hold_out(percent: int) -> None:
         page.edit(editing.change, model={"validation": percent / 100, "validation_rows": ()})
@@ -130,7 +134,7 @@ def _model(ui: Widgets) -> None:
         st.number_input,
         "Validation rows (% held out)",
         "model.validation",
-        round(100 * model.validation),
+        min(round(100 * model.validation), 99),
         hold_out,
         min_value=0,
         max_value=99,
@@ -140,16 +144,12 @@ def _model(ui: Widgets) -> None:
         ui.whole("Seed of the split", "model.split_seed", min_value=0, max_value=2**32 - 1)
     else:
         given = "\n".join(spelled(row) for row in model.validation_rows)
-        act = ui.setter(
-            "model.validation_rows",
-            lambda text: [_numbers(line) for line in text.splitlines() if line.strip()],
-        )
         ui.field(
             st.text_area,
             "Or your own validation rows",
             "model.validation_rows",
             given,
-            act,
+            ui.setter("model.validation_rows"),
             placeholder="One to a line: each x, then y",
             height=68,
         )
@@ -163,10 +163,6 @@ def _model(ui: Widgets) -> None:
     if model.leave_out:
         st.text("Left out: " + ", ".join(f"{column} = {value:g}" for column, value in model.leave_out))
         ui.button("Bring them back", lambda: page.edit(editing.change, model={"leave_out": ()}))
-
-
-def _numbers(text: str) -> list[str]:
-    return text.replace(";", " ").replace(",", " ").replace("−", "-").split()
 
 
 def _solver_options(ui: Widgets) -> None:
@@ -193,39 +189,33 @@ def _solver_options(ui: Widgets) -> None:
 
 
 def _show(ui: Widgets) -> None:
-    view, problem, page = ui.scene.view, ui.scene.problem(), ui.page
+    view, problem = ui.scene.view, ui.scene.problem()
     ui.select(
         "Notation",
         "view.notation",
         {name: f"{n.weight(0)}, {n.weight(1)}, {n.lr}, {n.E}" for name, n in NOTATIONS.items()},
     )
     if problem.size > 1:
-        for label, name in (("Arrows for the step", "arrows"), ("The gradient's components", "components")):
-            # The last point has no next step, so go back to the first.
-            back = {"step": 0} if view.step is None else {}
-            ui.field(
-                st.checkbox,
-                label,
-                f"view.{name}",
-                getattr(view, name),
-                lambda on, name=name, back=back: page.edit(
-                    editing.change, view={name: on, **(back if on else {})}
-                ),
-            )  # type: ignore[misc]
+        _arrows(ui, "Arrows for the step", "arrows")
+        _arrows(ui, "The gradient's components", "components")
         ui.switch("Gradient field", "view.field")
         ui.switch("Lines of zero derivative", "view.zero_lines")
     ui.switch("Logarithmic height", "view.log_height")
     if problem.size > 2 or (problem.size == 2 and problem.convex):
         _plane(ui)
     if not problem.convex or ui.scene.model.kind == "formula":
-        act = ui.setter(
-            "view.window",
-            lambda text: list(zip(_numbers(text)[::2], [*_numbers(text)[1::2], ""], strict=False)) or None,
-        )
-        shown = "; ".join(spelled(side) for side in view.window or ())
+        shown, act = "; ".join(spelled(side) for side in view.window or ()), ui.setter("view.window")
         ui.field(
             st.text_input, "Window (from, to; from, to)", "view.window", shown, act, placeholder="automatic"
         )
+
+
+def _arrows(ui: Widgets, label: str, name: str) -> None:
+    def switch(on: bool) -> None:
+        at_the_end = on and ui.page.scene.view.step is None  # which has no next step to show
+        ui.page.edit(editing.change, view={name: on} | ({"step": 0} if at_the_end else {}))
+
+    ui.field(st.checkbox, label, f"view.{name}", getattr(ui.scene.view, name), switch)
 
 
 def _plane(ui: Widgets) -> None:
@@ -233,19 +223,17 @@ def _plane(ui: Widgets) -> None:
     names = problem.names(NOTATIONS[ui.scene.view.notation])
     if isinstance(problem, WeightedSum):
         names = [f"{name} ({term})" for name, term in zip(names, problem.terms, strict=True)]
-    titles: dict[Any, str] = {"auto": "Automatic", "weights": "Two weights"} | (
-        {"valley": "Steepest and shallowest"} if problem.convex else {}
-    )
+    titles = {"auto": "Automatic", "weights": "Two weights"}
+    if problem.convex:
+        titles["valley"] = "Steepest and shallowest"
+    current = "weights" if isinstance(plane, tuple) else plane if plane in titles else "auto"
     act = ui.setter("view.plane", {"auto": None, "weights": (0, 1), "valley": "valley"}.get)
-    ui.choice(
-        "Axes of the surface",
-        "view.plane",
-        "weights" if isinstance(plane, tuple) else plane if plane in titles else "auto",
-        titles,
-        act,
-    )
+    ui.choice("Axes of the surface", "view.plane", current, titles, act)
     if isinstance(plane, tuple) and max(plane) < problem.size > 2:
-        for side, label in enumerate(("First weight", "Second weight")):
-            others = {i: name for i, name in enumerate(names) if i != plane[1 - side] or i == plane[side]}
-            act = ui.setter("view.plane", lambda i, side=side: (plane[0], i) if side else (i, plane[1]))  # type: ignore[misc]
-            ui.choice(label, f"view.plane.{side}", plane[side], others, act)
+        first, second = plane
+        for label, mine, other, pair in (
+            ("First weight", first, second, lambda index: (index, second)),
+            ("Second weight", second, first, lambda index: (first, index)),
+        ):
+            free = {index: name for index, name in enumerate(names) if index == mine or index != other}
+            ui.choice(label, label, mine, free, ui.setter("view.plane", pair))

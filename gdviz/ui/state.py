@@ -3,67 +3,51 @@
 import itertools
 import logging
 import secrets
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from gdviz import editing, lessons, storage
-from gdviz.data.reader import Ambiguous, ReadOptions, read_bytes
+from gdviz import editing, storage
+from gdviz.data.reader import ReadOptions, read_bytes
 from gdviz.errors import InputError
 from gdviz.lessons import lesson as lesson_files
 from gdviz.lessons.lesson import Lesson, Step
 from gdviz.scene import Scene
 from gdviz.table import Table
-from gdviz.text import NOTATIONS, number
+from gdviz.ui import links
+from gdviz.ui.memory import Moment, Watched, affordable
+from gdviz.ui.uploads import Refusal, Upload, sheets_of
 
-UNDO_STEPS = 40
-UNDO_TABLE_CELLS = 2_000_000  # larger tables are let go when other data comes
 NUMBERS = itertools.count()
 log = logging.getLogger(__name__)
 
 
-@dataclass
-class Upload:
-    """The last data file, kept so that its reading can be overruled."""
-
-    name: str
-    raw: bytes
-    chosen: ReadOptions = field(default_factory=ReadOptions)
-    found: ReadOptions = field(default_factory=ReadOptions)
-    sheets: tuple[str, ...] = ()
-
-
-@dataclass
-class Watched:
-    key: str
-    value: Any
-    act: Callable[[Any], None]
-    keep_refused: bool
-
-
 class Page:
     def __init__(self) -> None:
-        self.scene = self.shown = editing.opening()
-        self.history: list[Scene] = []
-        self.notices: list[dict[str, Any]] = []
-        self.upload: Upload | None = None
+        self.now = Moment(editing.opening())
+        self.history: list[Moment] = []
         self.own: Scene | None = None  # the last scene on the visitor's own data, to come back to
+        self.upload: Upload | None = None  # the file whose reading the sidebar offers
+        self.doubted: Upload | None = None  # the file that the notice is about
         self.awaited: storage.MissingData | None = None
-        self.lesson: Lesson | None = None
-        self.lesson_name, self.beat, self.scripted = "", 0, self.scene
         self.draft: list[Step] = []  # the lesson that the visitor is writing
+        self.notices: list[dict[str, Any]] = []
         self.refused: dict[str, Any] = {}  # typed text that was refused, kept for mending
         self.widgets: dict[str, Watched] = {}
+        self.watched: set[str] = set()
+        self.queue: list[Callable[[], None]] = []  # what buttons and the player have asked for
+        self.shown = self.scene  # the last scene that was drawn
+        self.fallback = (self.now, self.history, self.own, self.upload)  # as they were then
         self.address: dict[str, str] = {}
         self.data_travels = True
+        self.name = secrets.token_hex(8)  # after a restart, the browser still echoes the old page's actions
         self.done = 0  # the number of the player's last action
         self.held: set[str] = set()  # the parts that the player holds
         self.hurry = True
-        self.queue: list[Callable[[], None]] = []  # what buttons and the player have asked for
-        self.name = secrets.token_hex(8)  # after a restart, the browser still echoes the old page's actions
 
     @staticmethod
     def current() -> "Page":
@@ -71,56 +55,87 @@ class Page:
             st.session_state["page"] = Page()
         return st.session_state["page"]
 
+    @property
+    def scene(self) -> Scene:
+        return self.now.scene
+
+    @property
+    def lesson(self) -> Lesson | None:
+        return self.now.lesson
+
+    @property
+    def beat(self) -> int:
+        return self.now.beat
+
+    @property
+    def scripted(self) -> Scene:
+        return self.now.scripted
+
     def attempt(self, act: Callable[[], None]) -> bool:
         """Do it, or say why not and leave everything as it was."""
         try:
             act()
             return True
-        except Ambiguous as question:
-            offers = (
-                [(label, {"do": "reread", "options": options}) for label, options in question.choices]
-                if self.upload
-                else []
-            )
-            self.tell(str(question), offers, error=True)
+        except Refusal as refusal:
+            self.tell(str(refusal), refusal.offers, error=True)
         except InputError as error:
             self.tell(str(error), error=True)
         except Exception:  # nobody sees a traceback; whoever runs the server gets it
             log.exception("A change failed")
-            self.tell(
-                "gdviz could not make that change, so nothing has changed. This is a fault in gdviz.",
-                error=True,
-            )
+            fault = "gdviz could not make that change, so nothing has changed. This is a fault in gdviz."
+            self.tell(fault, error=True)
         return False
 
-    def tell(
-        self, text: str, offers: list[tuple[str, dict[str, Any]]] | None = None, error: bool = False
-    ) -> None:
-        buttons = [{"label": label, "action": action} for label, action in offers or []]
+    def tell(self, text: str, offers: Sequence[editing.Offer] = (), error: bool = False) -> None:
+        buttons = [{"label": label, "action": action} for label, action in offers]
         self.notices = [{"id": next(NUMBERS), "text": text, "error": error, "offers": buttons}]
+
+    def _hush(self) -> None:
+        self.notices, self.refused, self.doubted = [], {}, None
+        if self.awaited:  # the stage is blank until the data comes, so the reason has to stay
+            self.tell(str(self.awaited), error=True)
 
     # Widgets
 
-    def watch(self, name: str, value: Any, act: Callable[[Any], None], keep_refused: bool = False) -> str:
+    def watch(
+        self,
+        name: str,
+        value: Any,
+        act: Callable[[Any], None],
+        keep_refused: bool = False,
+        options: Any = None,
+    ) -> str:
         """The key for a widget that shows `value`. A value that the user did not enter gets a new widget.
 
         Setting the old one would race with the browser, which sends all its values back with every action.
+        So do other `options`: the browser sends the title that it shows, which may no longer be among them.
         """
         old = self.widgets.get(name)
-        key = old.key if old and old.value == value else f"{name} {next(NUMBERS)}"
-        self.widgets[name] = Watched(key, value, act, keep_refused)
+        key = old.key if old and (old.value, old.options) == (value, options) else f"{name} {next(NUMBERS)}"
+        self.widgets[name] = Watched(key, value, act, keep_refused, options)
+        self.watched.add(name)
         return key
+
+    @contextmanager
+    def watching(self) -> Iterator[None]:
+        """Forget the widgets that are not drawn in here, since their actions keep old data alive."""
+        self.watched = set()
+        yield
+        self.widgets = {name: widget for name, widget in self.widgets.items() if name in self.watched}
 
     def take_in(self) -> bool:
         """Apply what the visitor has done since the last run, and say whether there was anything.
 
         This compares values and uses no callbacks, which a run that is cut short would lose.
         """
+        if self.scene is self.shown:
+            self.fallback = (self.now, self.history, self.own, self.upload)
         state, acted = st.session_state.to_dict(), False
         for name, widget in self.widgets.items():
             if (given := state.get(widget.key, widget.value)) != widget.value:
                 widget.value, acted = given, True
-                self.refused.pop(name, None)
+                if self.refused.pop(name, None) is not None:
+                    self._hush()
                 if not self.attempt(partial(widget.act, given)) and widget.keep_refused:
                     self.refused[name] = given
         for action in (state.get("player") or {}).get("actions") or []:
@@ -132,62 +147,60 @@ class Page:
             self.attempt(self.queue.pop(0))
         return acted
 
+    def act(self, action: dict[str, Any]) -> None:
+        name = action["do"]
+        arguments = {key: value for key, value in action.items() if key not in ("do", "number", "page")}
+        if name == "resend":
+            self.held, self.hurry = set(arguments["held"]), False
+        elif name in ("undo", "turn_page", "answer", "offer_reading"):
+            getattr(self, name)(**arguments)
+        else:
+            self.edit(editing.ACTIONS[name], **arguments)
+
     # Scenes
+
+    def _go(self, new: Moment, merge: bool = False) -> None:
+        old, self.now = self.now, new
+        if new.scene.data.table:
+            self.own = new.scene
+        if replace(new, scene=new.scene.but(view=old.scene.view)) != old:  # a look is nothing to undo
+            self.history = affordable(self.history if merge else [*self.history, old], new)
+            self._hush()
+        elif new.scene.view.new_x != old.scene.view.new_x:
+            self._hush()
 
     def edit(self, change: Callable[..., Scene], *arguments: Any, merge: bool = False, **named: Any) -> None:
         old, new = self.scene, change(self.scene, *arguments, **named)
-        self.scene = new
-        if new.but(view=old.view) == old:  # looking differently is nothing to undo
-            return
-        self.notices, self.refused = [], {}
-        if not merge:
-            kept = [
-                scene
-                for scene in (*self.history, old)
-                if not scene.data.table
-                or scene.data.table == new.data.table
-                or scene.data.table.frame.size < UNDO_TABLE_CELLS
-            ]
-            self.history = kept[-UNDO_STEPS:]
-        if new.data.table:
-            self.own = new
-        if change is editing.change:
-            self._explain(old, new)
+        text, offers = editing.remark(change, old, new)
+        self._go(replace(self.now, scene=new), merge)
+        if text and not self.awaited:
+            self.tell(text, offers)
 
-    def _explain(self, old: Scene, new: Scene) -> None:
-        """Say what moved by itself, and offer what did not."""
-        lr = NOTATIONS[new.view.notation].lr
-        if new.model.loss != old.model.loss and (rate := editing.equivalent_rate(old, new)):
-            offer = (f"Use {lr} = {number(rate, 6)}", {"do": "change", "run": {"lr": rate}})
-            self.tell("The rate is as it was, but this loss scales every step.", [offer])
-        elif new.run.lr and new.run.lr != old.run.lr and new.model.scaling != old.model.scaling:
-            self.tell(
-                f"The starting line is the same. The rate has moved to a safe {lr} = {number(new.run.lr)}."
-            )
-        elif (
-            new.run.lr and new.run.lr != old.run.lr and new.run.solver != old.run.solver and old.run.rule.rate
-        ):
-            self.tell(
-                f"A rate means something else to {new.run.rule.title}, so it has moved to {lr} = {number(new.run.lr)}."
-            )
+    def _open(self, moment: Moment) -> None:
+        self.awaited = None
+        self._go(moment)
+        self._hush()
 
     def open(self, change: Callable[..., Scene], *arguments: Any) -> None:
-        """Go to other data, which ends a lesson."""
-        self.edit(change, *arguments)
-        self.lesson, self.lesson_name, self.awaited = None, "", None
+        """Go to other data, which ends a lesson and its settings."""
+        scene = change(editing.without(self.scene, self.scripted), *arguments)
+        self._open(Moment(scene, Scene(run=scene.run) if change is editing.open_landscape else Scene()))
 
     def show(self, scene: Scene) -> None:
-        self.open(lambda _: editing.settled(scene))
+        scene = editing.settled(scene)
+        self._open(Moment(scene, Scene(run=scene.run) if editing.landscape_of(scene) else Scene()))
 
     def undo(self) -> None:
         if self.history:
-            self.scene, self.notices, self.refused = self.history.pop(), [], {}
+            *self.history, back = self.history
+            panels = ("panel", "enlarged") if back.scripted == self.scripted else ()
+            self.now = replace(back, scene=editing.seen_as(back.scene, self.scene.view, *panels))
+            self.own = self.scene if self.scene.data.table else self.own
+            self._hush()
 
     def take_back(self) -> None:
         """The new scene could not be drawn."""
-        self.scene = self.shown
-        if self.history and self.history[-1] == self.shown:
-            self.history.pop()
+        self.now, self.history, self.own, self.upload = self.fallback
 
     # Files
 
@@ -197,91 +210,93 @@ class Page:
         elif lesson_files.is_lesson(raw):
             self.open_lesson(lesson_files.from_file(raw))
         else:
-            self.upload = Upload(name, raw)
-            self.reread({})
+            self._read(Upload(name, raw), {})
 
     def reread(self, options: dict[str, Any]) -> None:
-        if not (upload := self.upload):
-            return
-        upload.chosen = ReadOptions(**upload.chosen.model_dump() | options)
-        reading = read_bytes(upload.raw, upload.name, upload.chosen)
-        upload.found, upload.sheets = reading.options, reading.sheets
-        table = Table(upload.name, reading.frame, reading.notes, reading.lines)
-        if linked := self.awaited and self.awaited.given(table):
-            self.show(linked)
-        else:
-            self.open(editing.open_table, table, bool(options))
+        if self.upload:
+            self._read(self.upload, options)
+
+    def answer(self, options: dict[str, Any]) -> None:
+        if self.doubted:
+            self._read(self.doubted, options)
+
+    def offer_reading(self) -> None:
+        """Give the sidebar's reading options to a file that was refused."""
+        if self.doubted:
+            self.upload = replace(self.doubted, found=None)
+            self.tell("Choose under “How the file is read”, in the sidebar.")
+
+    def _read(self, file: Upload, options: dict[str, Any]) -> None:
+        being_mended = file is self.upload and file.found is None
+        file = replace(file, chosen=ReadOptions(**file.chosen.model_dump() | options))
+        try:
+            reading = read_bytes(file.raw, file.name, file.chosen)
+            table, file = Table.of(file.name, reading), replace(file, sheets=reading.sheets)
+            self._open_table(table, again=file.found is not None)
+        except InputError as error:
+            self.doubted = file = replace(file, sheets=file.sheets or sheets_of(file.raw))
+            self.upload = file if being_mended else self.upload
+            raise Refusal(error, file) from None
+        self.upload = replace(file, found=reading.options)
+        if question := table.question():
+            self.doubted, asked = self.upload, Refusal(question, file)
+            self.tell(str(asked), asked.offers)
+
+    def _open_table(self, table: Table, again: bool) -> None:
+        awaited = self.awaited
+        if awaited and (linked := awaited.given(table)):
+            return self.show(linked)
+        self.open(editing.open_table, table, again)
+        if awaited:
+            self.tell(
+                "This is not the table that the link was made with, so the link's settings do not apply."
+            )
+        return None
 
     # Lessons
 
     def open_lesson(self, lesson: Lesson, name: str = "", beat: int = 0) -> None:
-        view = self.scene.view
-        scene = lesson.scene_at(beat, theme=view.theme, notation=view.notation, camera=view.camera)
-        self.edit(lambda _: scene)
-        self.lesson, self.lesson_name, self.beat, self.scripted, self.notices = lesson, name, beat, scene, []
+        scene = lesson.scene_at(beat, **{part: getattr(self.scene.view, part) for part in editing.LOOK})
+        self._open(Moment(scene, scene, lesson, name, beat))
+
+    def leave_lesson(self) -> None:
+        self._open(Moment(editing.unveiled(self.scene), self.scripted))
 
     def turn_page(self, by: int) -> None:
         if self.lesson and 0 <= self.beat + by < self.lesson.beats:
-            self.open_lesson(self.lesson, self.lesson_name, self.beat + by)
+            self.open_lesson(self.lesson, self.now.lesson_name, self.beat + by)
 
     def add_to_draft(self, ask: str, why: str) -> None:
-        self.draft = list(
-            Lesson.of(
-                title="", steps=[*self.draft, lesson_files.step_from(storage.slimmed(self.scene), ask, why)]
-            ).steps
-        )
+        step = lesson_files.step_from(storage.slimmed(self.scene), ask, why)
+        if self.draft and (data := self.draft[-1].scene["data"]) == step.scene["data"]:
+            step = step.but(scene=step.scene | {"data": data})  # one copy of the table
+        lesson_files.to_file(Lesson.of(title="", steps=[*self.draft, step]))  # refuses what cannot be saved
+        self.draft.append(step)
 
     def remove_from_draft(self) -> None:
         self.draft = self.draft[:-1]
-
-    # The player
-
-    def act(self, action: dict[str, Any]) -> None:
-        name = action["do"]
-        arguments = {key: value for key, value in action.items() if key not in ("do", "number", "page")}
-        if name == "resend":
-            self.held, self.hurry = set(arguments["held"]), False
-        elif name in ("undo", "turn_page", "reread"):
-            getattr(self, name)(**arguments)
-        else:
-            self.edit(editing.ACTIONS[name], **arguments)
 
     # The address
 
     def follow(self, address: dict[str, str]) -> None:
         """Open an address that the page did not write itself: a link, a reload or the back button."""
         self.address = address
-        if name := address.get("lesson"):
-            lesson = lessons.named(name)
-        else:
-            lesson = Lesson.of(**storage.unpack(address["own"])) if "own" in address else None
-        if lesson:
-            beat = address.get("beat", "0")
-            self.open_lesson(
-                lesson, name or "", min(int(beat[:4]), lesson.beats - 1) if beat.isdecimal() else 0
-            )
+        if found := links.lesson_in(address):
+            self.open_lesson(*found)
         if "scene" in address:
             try:
-                scene = editing.settled(storage.from_link(address["scene"]))
+                scene = storage.from_link(address["scene"], self.own and self.own.data.table)
             except storage.MissingData as missing:
-                table = self.own and self.own.data.table
-                if not (table and (known := missing.given(table))):
-                    self.awaited = missing
-                    raise
-                scene = known
-            self.edit(lambda _: scene) if lesson else self.show(scene)
-        self.history.clear()
+                self.awaited = missing
+                raise
+            if found:
+                self.edit(lambda _: editing.settled(scene))
+            else:
+                self.show(scene)
+        self.history = []
 
     def new_address(self) -> dict[str, str]:
         if self.awaited:  # keep the link, so that a reload still asks for its data
             return self.address
-        address, self.data_travels = {}, True
-        if self.lesson and self.lesson_name:
-            address = {"lesson": self.lesson_name, "beat": str(self.beat)}
-        elif self.lesson and len(own := storage.pack(self.lesson.model_dump())) < storage.LINK_CHARACTERS / 2:
-            address = {"own": own, "beat": str(self.beat)}
-        if not address or self.scene != self.scripted:
-            address["scene"], self.data_travels = storage.to_link(
-                self.scene, storage.LINK_CHARACTERS - len(address.get("own", ""))
-            )
+        address, self.data_travels = links.address_of(self.now)
         return address

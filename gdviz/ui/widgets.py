@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import streamlit as st
+from pydantic import BaseModel
 
 from gdviz import editing
 from gdviz.ui.state import Page
@@ -29,11 +30,12 @@ class Widgets:
     def choice(
         self, label: str, name: str, value: Any, titles: Mapping[Any, str], act: Act, **options: Any
     ) -> None:
-        values, key = list(titles), self.page.watch(name, value, act)
+        titles = _distinct(titles)
+        values, key = list(titles), self.page.watch(name, value, act, options=titles)
         st.selectbox(label, values, values.index(value), titles.__getitem__, key, **options)
 
     def several(self, label: str, name: str, values: list[str], among: list[str], act: Act) -> None:
-        key = self.page.watch(name, values, act)
+        key = self.page.watch(name, values, act, options=among)
         st.multiselect(
             label,
             among,
@@ -52,9 +54,12 @@ class Widgets:
         section, name = setting.split(".")
         return lambda value: self.page.edit(editing.change, **{section: {name: read(value)}})
 
+    def _section(self, name: str) -> BaseModel:
+        return self.scene.data.recipe if name == "recipe" else getattr(self.scene, name)
+
     def value(self, setting: str) -> Any:
         section, name = setting.split(".")
-        return getattr(self.scene.data.recipe if section == "recipe" else getattr(self.scene, section), name)
+        return getattr(self._section(section), name)
 
     def select(self, label: str, setting: str, titles: Mapping[Any, str], **options: Any) -> None:
         self.choice(label, setting, self.value(setting), titles, self.setter(setting), **options)
@@ -68,9 +73,21 @@ class Widgets:
         )
 
     def typed(self, label: str, setting: str, **options: Any) -> None:
-        """A number in any spelling, checked by the scene. Left empty, it is unset."""
-        act = self.setter(setting, lambda text: text.strip() or None)
+        """A number in any spelling, checked by the scene. Left empty, it takes its default."""
+        section, name = setting.split(".")
+        default = type(self._section(section)).model_fields[name].default
+        act = self.setter(setting, lambda text: text.strip() or default)
         self.field(st.text_input, label, setting, spelled(self.value(setting)), act, **options)
+
+
+def _distinct(titles: Mapping[Any, str]) -> dict[Any, str]:
+    """The browser answers with the title, and a user's file may be called anything."""
+    values: dict[str, Any] = {}
+    for value, title in titles.items():
+        while title in values:
+            title += " "
+        values[title] = value
+    return {value: title for title, value in values.items()}
 
 
 def spelled(value: Any) -> str:
