@@ -9,9 +9,10 @@ from contextlib import contextmanager
 from typing import Annotated, Any, Literal, get_args
 
 import tomli_w
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from gdviz import editing, limits
+from gdviz.analysis.rules import RULES
 from gdviz.errors import InputError
 from gdviz.lessons.facts import fill
 from gdviz.player.stage import Stage
@@ -43,6 +44,14 @@ class Step(Frozen):
     controls: tuple[Control, ...] = ("rate", "steps")
     scene: Sections = Field({})  # on top of the lesson's
     reveal: Sections = Field({})  # on top of that
+
+    @field_validator("verdict")
+    @classmethod
+    def _known(cls, verdict: str) -> str:
+        known = sorted({rule.verdict for rule in RULES.values()})
+        if verdict and verdict not in known:
+            raise ValueError(f"it should be one of {', '.join(known)}")
+        return verdict
 
 
 class Lesson(Frozen):

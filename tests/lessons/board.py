@@ -44,7 +44,7 @@ def result(blocks, beginning):
 
 
 def worked(side):
-    """The value of one side of an equation and how far six digits leave it in doubt; None if it has symbols."""
+    """One side's value, and how far six digits leave it in doubt; None if it has symbols."""
     side = side.replace("−", "-").replace("×", "*").removesuffix(" > 0")
     if not ARITHMETIC.fullmatch(side.replace("²", "")):
         return None

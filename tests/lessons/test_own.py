@@ -1,0 +1,208 @@
+"""A lecturer's own lesson: saved, opened again, written by hand, or damaged."""
+
+import json
+import re
+import tomllib
+from contextlib import suppress
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import tomli_w
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from gdviz import editing, limits, storage
+from gdviz.errors import InputError
+from gdviz.exports import standalone
+from gdviz.lessons.facts import FACTS
+from gdviz.lessons.lesson import MOST_CELLS, Lesson, from_file, is_lesson, step_from, to_file
+from gdviz.player.stage import Stage
+from gdviz.scene import Scene
+from gdviz.table import Table
+
+SAVED = (Path(__file__).parent / "fixtures" / "saved.toml").read_bytes()
+MANUAL = (Path(__file__).parents[2] / "docs" / "teaching.md").read_text(encoding="utf-8")
+NOTES = (
+    "**Bold** [link](x) <b>&amp;</b> </script><!-- {braces} {0} \\frac{a}{b} $y$ \"\"\" ''' ✓\n\n\tnext line"
+)
+seeded = settings(derandomize=True, deadline=None, max_examples=200)
+
+
+def own_scenes():
+    frame = pd.DataFrame(
+        {
+            "hours.slept": [5, 6.5, None, 8, 7, 0.1 + 0.2],
+            'mark "%"': [50, 61, 70, 83, None, 20],
+            "group": ["a", None, "b", "a", "b", "a"],
+            "day": pd.to_datetime(
+                ["2024-01-01", None, "2024-01-03", "2024-01-04", "2024-01-05", "2024-01-06"]
+            ),
+        }
+    )
+    model = {"x": ["hours.slept"], "y": 'mark "%"'}
+    first = editing.settled(
+        Scene.of(data={"table": Table("marks.csv", frame)}, model=model, run={"lr": 0.01})
+    )
+    second = editing.change(
+        editing.pin(first),
+        run={"solver": "momentum", "lr": 0.02, "steps": 400},
+        view={"step": 7, "camera": {"eye": [1, 2, 0.5]}, "panel": "race", "notation": "theta"},
+    )
+    return [first, second]
+
+
+def told(lesson, beat):
+    scene = lesson.scene_at(beat)
+    return lesson.caption(beat, scene, scene)
+
+
+def by_hand(*steps, top='title = "Mine"'):
+    return "\n[[steps]]\n".join([top, *(f'ask = "Why?"\n{step}' for step in steps)]).encode()
+
+
+@pytest.mark.parametrize("more", [[], [editing.opening(), editing.open_formula(Scene(), "x^2 + 3y^2")]])
+def test_saved_scenes_and_notes_come_back_as_they_were(more):
+    scenes = own_scenes() + more
+    lesson = Lesson.of(title=NOTES, steps=[step_from(scene, NOTES, NOTES) for scene in scenes])
+    raw = to_file(lesson)
+    assert is_lesson(raw) and not storage.is_scene(raw) and to_file(lesson) == raw
+    assert raw.count(b"marks.csv") == (2 if more else 1)  # a table that all steps share is stored once
+    opened = from_file(raw)
+    linked = Lesson.of(**storage.unpack(storage.pack(opened.model_dump())))
+    for copy in (lesson, opened, linked, from_file(to_file(opened))):
+        for index, scene in enumerate(scenes):
+            assert copy.scene_at(2 * index + 1) == scene
+            assert copy.scene_at(2 * index) == scene.changed(view={"step": 0})
+            assert copy.steps[index].verdict == Stage.of(scene).live.verdicts[0]
+        assert (copy.title, told(copy, 1)["ask"], told(copy, 1)["why"]) == (NOTES, NOTES, NOTES)
+
+
+def test_notes_stay_text_in_an_exported_page():
+    def page(words):
+        return standalone.of_lesson(
+            Lesson.of(title=words, steps=[step_from(editing.opening(), words, words)])
+        )
+
+    marked_up, plain = page(NOTES), page("plain")
+    assert [marked_up.count(tag) for tag in ("</script>", "<!--", "<b>")] == [
+        plain.count(tag) for tag in ("</script>", "<!--", "<b>")
+    ]
+
+
+@pytest.mark.parametrize("raw", [SAVED, b"\xef\xbb\xbf" + SAVED.replace(b"\n", b"\r\n")])
+def test_a_file_saved_in_format_1_still_opens(raw):
+    lesson = from_file(raw)
+    assert is_lesson(raw) and [lesson.scene_at(1), lesson.scene_at(3)] == own_scenes()
+    assert [Stage.of(lesson.scene_at(beat)).live.verdicts[0] for beat in (1, 3)] == [
+        step.verdict for step in lesson.steps
+    ]
+    assert told(lesson, 0)["ask"] == "Is η = 0.01 safe?" and told(lesson, 3)["why"] == NOTES
+
+
+def test_the_manuals_example_is_a_lesson():
+    (example,) = re.findall(r"```toml\n(.*?)```", MANUAL, re.DOTALL)
+    lesson = from_file(example.encode())
+    for index, step in enumerate(lesson.steps):
+        caption = told(lesson, 2 * index + 1)
+        assert "{" not in caption["ask"] + caption["why"]
+        assert Stage.of(lesson.scene_at(2 * index + 1)).live.verdicts == [step.verdict]
+
+
+def test_the_manual_lists_every_fact():
+    assert [name for name in FACTS if f"`{{{name}}}`" not in MANUAL] == []
+
+
+def test_layers_win_setting_by_setting_and_empty_text_takes_one_back():
+    top = 'title = "Mine"\nscene.run = { lr = 0.1, steps = 9 }\nscene.model.loss = "mse"'
+    step = (
+        'scene.run.lr = 0.2\nscene.view.enlarged = "loss"\nreveal.view.enlarged = ""\nreveal.model.loss = ""'
+    )
+    asked, revealed = map(from_file(by_hand(step, top=top)).scene_at, (0, 1))
+    assert (asked.run.lr, asked.run.steps, asked.view.enlarged, asked.model.loss) == (0.2, 9, "loss", "mse")
+    assert (revealed.run.lr, revealed.view.enlarged, revealed.model.loss) == (0.2, None, "half_mse")
+
+
+def test_the_numbers_keep_to_the_script_when_the_lecturer_strays():
+    lesson = from_file(by_hand('why = "{lr} = {rate}"\nscene.run.lr = 0.1'))
+    scripted = lesson.scene_at(1)
+    turned = lesson.caption(1, scripted, scripted.changed(view={"notation": "b", "step": 3}))
+    strayed = lesson.caption(1, scripted, scripted.changed(run={"lr": 0.3}))
+    assert (turned["why"], turned["strayed"]) == ("α = 0.1", False)
+    assert (strayed["why"], strayed["strayed"]) == ("η = 0.1", True)
+
+
+@pytest.mark.parametrize(
+    ("raw", "complaint"),
+    [
+        (b"\xff\xfe", "not valid TOML in UTF-8"),
+        (by_hand("why = oops"), r"not valid TOML.*line 4"),
+        (by_hand("scene = " + "[" * 5000), "not valid TOML"),
+        (by_hand("", top="version = 2"), "newer gdviz"),
+        (by_hand("", top=""), "title is missing"),
+        (by_hand(), "steps is missing"),
+        (by_hand("", "wy = 1"), "no setting called wy"),
+        (by_hand("", 'verdict = "convreged"'), "verdict cannot be 'convreged'"),
+        (by_hand("", "scene.run.lr = -1"), "Step 2 .* learning rate cannot be -1"),
+        (by_hand("", "reveal.run.start = [1, 2, 3]"), "Step 2 .* start has 3 numbers"),
+        (by_hand("", 'scene.model.y = "price"'), "Step 2 .*price"),
+        (by_hand("", 'scene.model = { kind = "formula", text = "open(1)" }'), "Step 2 .*open"),
+        (by_hand("", "scene.data.table.columns = { x = [1], y = [1, 2] }"), "Step 2 .* differ in length"),
+        (by_hand("", 'scene.data.table = "marks.csv"'), "Step 2 .*table cannot be 'marks.csv'"),
+        (b"#" * (limits.LESSON_BYTES + 1), "Too many bytes"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_slip_is_named_when_the_file_is_opened(raw, complaint):
+    with pytest.raises(InputError, match=complaint):
+        from_file(raw)
+
+
+def test_a_table_too_large_to_save_is_refused_when_it_is_added():
+    column = range(MOST_CELLS // 2 + 1)
+    scene = Scene.of(data={"table": Table("large", pd.DataFrame({"x": column, "y": column}))})
+    with pytest.raises(InputError, match="smaller table"):
+        step_from(scene, "", "")
+
+
+def opens_or_is_refused(raw):
+    with suppress(InputError):
+        lesson = from_file(raw)
+        for beat in range(lesson.beats):
+            json.dumps(told(lesson, beat), allow_nan=False)
+        assert from_file(to_file(lesson)).scene_at(1) == lesson.scene_at(1)
+
+
+@seeded
+@given(
+    st.integers(0, len(SAVED)),
+    st.integers(0, 40),
+    st.binary(max_size=3) | st.sampled_from([b"9", b'"', b"\n"]),
+)
+def test_damaged_bytes_give_a_lesson_or_a_complaint(at, lost, gained):
+    opens_or_is_refused(SAVED[:at] + gained + SAVED[at + lost :])
+
+
+def places(node, path=()):
+    children = node.items() if isinstance(node, dict) else enumerate(node) if isinstance(node, list) else ()
+    return [found for key, child in children for found in [(*path, key), *places(child, (*path, key))]]
+
+
+WORDS = st.sampled_from(
+    ["", "self", "cls", "data", "run", "view", "step", "table", "start", "{loss@9}", "random"]
+)
+VALUES = st.recursive(
+    st.booleans() | st.integers(-2, 9) | st.just(10**400) | st.floats() | st.dates() | WORDS,
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(WORDS, inner, max_size=2),
+    max_leaves=4,
+)
+
+
+@settings(seeded, max_examples=500)
+@given(st.sampled_from(places(tomllib.loads(SAVED.decode()))), VALUES)
+def test_any_value_in_any_place_gives_a_lesson_or_a_complaint(place, value):
+    node = document = tomllib.loads(SAVED.decode())
+    for key in place[:-1]:
+        node = node[key]
+    node[place[-1]] = value
+    opens_or_is_refused(tomli_w.dumps(document).encode())
