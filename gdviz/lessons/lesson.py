@@ -168,7 +168,7 @@ def parse(raw: bytes) -> Lesson:
 
 def from_file(raw: bytes) -> Lesson:
     """Every beat is set up once: a slip in a late step should show now, not in front of the class."""
-    lesson, stored, data = parse(raw), {}, Data()
+    lesson, stored, data = parse(raw), None, Data()
     for beat in range(lesson.beats):
         sections = lesson.sections_at(beat)
         with _naming_the_step(beat):

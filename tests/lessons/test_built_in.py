@@ -36,7 +36,10 @@ FIGURES = {
     "overfitting": ["lowest at step 21", "degree 9", "patience of 50"],
 }
 # Digits that describe a set-up or a formula. Every result is a placeholder.
-TYPED = r"[24]n|x[12]|[26]x[₁]?|2/L|2 / \{|1 − \{|2\{w|= 0|is 0|towards 0|at −1|1000 \+ 500x|by 0\.01|1 \+ t/100|after 100|degree 9"
+TYPED = (
+    r"[24]n|x[12]|[26]x|2/L|2 / \{|1 − \{|2\{w|= 0|is 0|towards 0|at −1"
+    r"|1000 \+ 500x|by 0\.01|1 \+ t/100|after 100|degree 9"
+)
 # Each false claim, as words that would make it, and the lesson's sentence that says otherwise.
 CLAIMS = [
     (r"convex(?!.*only if).*(unique|one minimum|single)", "twins", "unique only if no column repeats"),

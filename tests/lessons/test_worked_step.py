@@ -163,7 +163,7 @@ def test_logistic_regression_says_which_class_is_1():
         "0",
     ]
     assert "∂E/∂w₁ = (1/6) Σr·x = (1/6) × (−3.5) = −0.583333" in lines(page)
-    assert lines(tab(stage, "step"))[0].endswith("Here y = 1 where passed is yes.")
+    assert lines(tab(stage, "step"))[0].endswith("Here y = 1 where passed is “yes”.")
 
 
 def test_rescaled_columns_are_explained():

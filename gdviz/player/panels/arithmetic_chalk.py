@@ -93,7 +93,7 @@ def legend(problem: WeightedSum) -> str:
             meanings.append(f"{symbol} = {meaning}")
     meanings = meanings[:LEGEND_ENTRIES] + ["…"] * (len(meanings) > LEGEND_ENTRIES)
     if (classes := problem.sample.classes) and tuple(classes) != ("0", "1"):
-        meanings.append(f"y = 1 where {y[:30]} is {classes[1][:30]}")
+        meanings.append(f"y = 1 where {y[:30]} is “{classes[1][:30]}”")
     elif y != "y":
         meanings.append(f"y = {y[:30]}")
     return f"Here {', '.join(meanings)}." if meanings else ""

@@ -104,7 +104,8 @@ class Working:
             return []
         rows, sample = self.first_rows(SHOWN_ROWS), problem.sample
         predicted, residuals = (values[:SHOWN_ROWS] for values in self.residuals[:2])
-        features, sums = {}, {}
+        features: dict[str, Array] = {}
+        sums: dict[str, str] = {}
         if isinstance(problem, WeightedSum):
             for i, symbol in enumerate(symbols(problem)[:SHOWN_COLUMNS]):
                 features |= {symbol: problem.matrix[rows, i]} if symbol else {}

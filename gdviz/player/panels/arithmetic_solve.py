@@ -60,7 +60,8 @@ class Solution:
         self.X, self.y = problem.matrix[:, :SHOWN_COLUMNS], problem.sample.y
         lengths, height = np.linalg.norm(problem.matrix, axis=0), float(np.linalg.norm(self.y))
         shown, self.pull = lengths[:SHOWN_COLUMNS], problem.rows * problem.ridge
-        self.w = problem.bowl.centre if problem.ridge else tidy(problem.bowl.centre, height / lengths / 10)
+        spreads = np.sqrt(problem.rows) * problem.standard[1] / problem.units[1]
+        self.w = problem.bowl.centre if problem.ridge else tidy(problem.bowl.centre, height / spreads / 10)
         misfit = tidy(np.sqrt(problem.rss(problem.bowl.centre)), lengths @ np.abs(self.w) + height)
         self.rss, self.constant = float(misfit**2), Constant.of(problem, problem.rows)
         self.gram = f"(XᵀX + nλ{'D' if problem.intercept else 'I'})" if self.pull else "XᵀX"
@@ -132,7 +133,7 @@ class Solution:
             )
         return [
             text("Solved, with centred sums:"),
-            self.quotient(f"Σ({x} − {bar})(y − ȳ) / {bottom}", top, dx @ dx + self.pull),
+            self.quotient(f"Σ({x} − {bar})(y − ȳ) / {bottom}", top, float(dx @ dx) + self.pull),
             equation(f"{w0} = ȳ − {w1}{bar} = {working}{figure(self.w[0])}"),
         ]
 
