@@ -42,6 +42,10 @@ class Frame:
     def lift(self, uv: Array) -> Array:
         return self.centre + (uv * self.half) @ self.axes.T
 
+    def dusted(self, w: Array) -> Array:
+        """Weights for reading, with 0 for what rounding has left of it."""
+        return np.where(np.abs(w) < 1e-12 * self.half.min(), 0, w)
+
     def rise(self, w: Array, losses: Array | None = None) -> Array:
         """The loss above the base. A bowl knows it without cancellation."""
         if bowl := self.problem.bowl:

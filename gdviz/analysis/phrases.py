@@ -49,10 +49,7 @@ class Phrases:
             return f"It stopped at step {self.steps:,}, when the gradient fell to {share} of the start's."
         if not self.settings.patience:
             return ""
-        kept = f"it keeps step {self.e.trace.result_step(self.i):,}, where the validation loss was lowest."
-        if self.stop == "patience":
-            return f"Patience ran out at step {self.steps:,}; {kept}"
-        return kept.capitalize()
+        return f"It keeps step {self.e.trace.result_step(self.i):,}, where the validation loss was lowest."
 
     def overflow(self) -> str:
         return f"The numbers overflow at step {self.steps + 1:,}." if self.stop == "overflow" else ""

@@ -15,6 +15,8 @@ class Speaker(Phrases):
 
     def say(self, rule: str) -> tuple[str, str]:
         headline, evidence = getattr(self, rule)()
+        if self.stop == "patience":  # the run was not meant to arrive, so how it ended is the news
+            return f"Patience ran out at step {self.steps:,}.", fitted([self.stopping(), headline, *evidence])
         return headline, fitted([self.stopping(), *evidence])
 
     # No optimum

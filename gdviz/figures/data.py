@@ -63,12 +63,24 @@ def shown_rows(problem: Fit, most: int = MOST_POINTS) -> Indices:
 
 
 @np.errstate(all="ignore")
-def data_view(problem: Problem) -> DataView | None:
+def starting_heights(problem: Problem, start: Array) -> tuple[float, ...]:
+    """The ends of the starting line, if showing them leaves the data about half of the view."""
+    if not (isinstance(problem, Linear) and problem.sample.x.shape[1] == 1):
+        return ()
+    x, low, high = problem.sample.x, problem.sample.y.min(), problem.sample.y.max()
+    ends = problem.predict(start, np.array([[x.min()], [x.max()]]))
+    if not np.ptp([*ends, low, high]) <= 2 * (high - low):
+        return ()
+    return tuple(end for end in ends.tolist() if not low <= end <= high)
+
+
+@np.errstate(all="ignore")
+def data_view(problem: Problem, heights: tuple[float, ...] = ()) -> DataView | None:
     if not isinstance(problem, Fit):
         return None
     features = problem.sample.x.shape[1]
     if features == 1:
-        return _over_one_feature(problem)
+        return _over_one_feature(problem, heights)
     if features == 2 and isinstance(problem, Logistic):
         return _decision_boundary(problem)
     if features == 2 and isinstance(problem, Linear):
@@ -111,13 +123,14 @@ def _figure(problem: Fit, traces: list[Figure], x: Figure, y: Figure, shown: int
     }
 
 
-def _over_one_feature(problem: Fit) -> DataView:
+def _over_one_feature(problem: Fit, heights: tuple[float, ...]) -> DataView:
     sample, held, rows = problem.sample, problem.held_out, shown_rows(problem)
     x, y, straight = sample.x[rows, 0], sample.y[rows], isinstance(problem, Linear) and problem.degree == 1
     across = padded(np.append(x, held.x if held else []))
     up = padded(np.append(y, held.y if held else []), 0.1 if sample.classes else 0.2)
-    grid, span = np.linspace(*across, 2 if straight else CURVE_POINTS), up[1] - up[0]
+    up = padded(np.array([*up, *heights]), 0.02)
     exact = isinstance(problem, Linear)
+    grid, span = np.linspace(*across, 2 if straight else 200 if exact else CURVE_POINTS), up[1] - up[0]
     fit, offset, basis = _predictor(problem, (np.append(grid, x) if exact else grid)[:, None], span)
     curve = Shape("model", grid, offset[: len(grid)], basis[:, : len(grid)])
     if exact:
@@ -224,7 +237,8 @@ def _plane(problem: Linear) -> DataView:
         across, lift = drawn(sample.x[rows])
         return np.column_stack([across, sample.y[rows] + lift])
 
-    return DataView(_figure(problem, traces, *axes, len(rows)), fit, [residuals, plane], locate)
+    figure = _figure(problem, traces, *axes, len(rows), "scale at the front edge")
+    return DataView(figure, fit, [residuals, plane], locate)
 
 
 def _decision_boundary(problem: Logistic) -> DataView:

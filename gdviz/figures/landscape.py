@@ -21,7 +21,7 @@ from gdviz.figures.theme import (
     ticks,
 )
 from gdviz.problems import search
-from gdviz.problems.base import Array, Objective
+from gdviz.problems.base import Array, Objective, Problem
 from gdviz.text import Notation, number, rounded
 
 LIFT = 0.012  # the surface hides a line that lies exactly on it
@@ -39,6 +39,13 @@ def axis_names(frame: Frame, notation: Notation) -> list[str]:
     if frame.weights is None:
         return ["shallowest axis", "steepest axis"]
     return [frame.problem.names(notation)[index] for index in frame.weights]
+
+
+def optimum_names(problem: Problem) -> tuple[str, str]:
+    """In full, and short."""
+    if problem.bowl:
+        return ("closed form",) * 2 if problem.rows else ("minimum",) * 2
+    return ("optimum (numerical)", "optimum") if problem.convex else ("best minimum known", "best known")
 
 
 def _origin(frame: Frame) -> Array:
@@ -220,7 +227,7 @@ def contour(frame: Frame, notation: Notation, field: bool = False, zero_lines: b
     if not equal:
         notes.append("unequal scales: right angles look skewed")
     x, y = weight_axes(frame, notation, 3, beyond=2)
-    meta = {"aspect": aspect if equal else None, "note": " · ".join(notes)}
+    meta = {"aspect": aspect if equal else None, "bounded": frame.rings is None, "note": " · ".join(notes)}
     return {"data": traces, "layout": {"xaxis": x, "yaxis": y, "meta": meta}}
 
 
@@ -230,14 +237,7 @@ def landmarks(frame: Frame) -> list[dict[str, Any]]:
     problem, optimum = frame.problem, frame.problem.optimum
     found: list[tuple[Array, str, str]] = []
     if optimum.weights is not None:
-        label = (
-            "closed form"
-            if problem.bowl
-            else "optimum (numerical)"
-            if problem.convex
-            else "best minimum known"
-        )
-        found.append((optimum.weights[None], "diamond", label))
+        found.append((optimum.weights[None], "diamond", optimum_names(problem)[0]))
         along = problem.flat @ (problem.flat.T @ frame.axes[:, 0])
         if np.linalg.norm(along) > 1e-9 and np.allclose(frame.axes @ (along @ frame.axes), along, atol=1e-9):
             uv, direction = frame.place(optimum.weights), along @ (frame.axes / frame.half)

@@ -32,11 +32,11 @@ def _cells(found: Map, z: Array, **style: object) -> Figure:
     return {"type": "heatmap", **cells, "hoverongaps": False, **style}
 
 
-def _rule_at(x: float, label: str, color: str, dash: str) -> Figure:
+def _rule_at(x: float, label: str, color: str, dash: str, side: str) -> Figure:
     text = {
         "text": label,
         "textposition": "middle",
-        "yanchor": "bottom",
+        "yanchor": side,
         "font": {"color": color, "size": 13},
     }
     return {
@@ -75,9 +75,10 @@ def steps_by_rate(found: Map, lr: float, limit: float | None, notation: Notation
             symbol="triangle-up",
         ),
     ]
+    sides = ("top", "bottom") if limit and lr > limit else ("bottom", "top")  # the labels face apart
     rules = [
-        _rule_at(lr, "this run", LIVE, "solid"),
-        *([_rule_at(limit, f"limit {number(limit)}", GREY, "dash")] if limit else []),
+        _rule_at(lr, "this run", LIVE, "solid", sides[0]),
+        *([_rule_at(limit, f"limit {number(limit)}", GREY, "dash", sides[1])] if limit else []),
     ]
     layout = {
         "xaxis": {"type": "log", "title": {"text": f"learning rate {notation.lr}"}, "dtick": 1},

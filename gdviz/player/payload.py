@@ -39,7 +39,7 @@ class Part:
 def parts(stage: Stage) -> dict[str, Part]:
     problem, settings, view, notation = stage.problem, stage.settings, stage.view, stage.notation
     scenery = (stage.frame_key, view.notation)
-    drawn = (*scenery, stage.loss_axis, view.arrows or view.components, view.hands == "line")
+    drawn = (*scenery, stage.loss_axis, stage.data_key, view.arrows or view.components, view.hands == "line")
     any_rate = settings.but(lr=None)
     costly = tracks.ladder_work(stage) > QUICK_WORK or not problem.bowl or settings.steps > 2000
     found: dict[str, Part] = {}
@@ -57,7 +57,7 @@ def parts(stage: Stage) -> dict[str, Part]:
     if data := stage.data_view:
         add(
             "data",
-            (stage.key,),
+            (stage.data_key,),
             lambda: data.figure | {"shapes": tracks.shapes(stage), "handles": data.handles},
         )
     note = "dotted: validation" if problem.validation else ""
@@ -157,9 +157,8 @@ def _readout(stage: Stage) -> dict[str, Any]:
     best = None
     if optimum.weights is not None:
         shown = slice(tracks.SHOWN_WEIGHTS)
-        dust = np.abs(optimum.weights) < 1e-12 * stage.frame.half.min()  # what a search leaves of zero
         best = {
-            "w": np.where(dust & (not problem.bowl), 0, optimum.weights)[shown].tolist(),
+            "w": stage.frame.dusted(optimum.weights)[shown].tolist(),
             "units": problem.coefficients(optimum.weights)[shown].tolist(),
             "loss": optimum.loss,
         }
@@ -172,7 +171,7 @@ def _readout(stage: Stage) -> dict[str, Any]:
         "more": max(0, problem.size - tracks.SHOWN_WEIGHTS),
         "axes": landscape.axis_names(stage.frame, notation),
         "best": best,
-        "bestName": "closed form" if problem.bowl else "optimum" if problem.convex else "best known",
+        "bestName": landscape.optimum_names(problem)[1],
         "typeset": mathml(notation)[0] if mathml else None,
         "loss": problem.loss_formula(notation) if problem.rows else None,
         "rule": notation.write(stage.settings.rule.formula),

@@ -12,10 +12,11 @@ from gdviz.analysis.framing import Frame, frame
 from gdviz.analysis.rates import complete
 from gdviz.analysis.stability import Stability, stability
 from gdviz.cache import Cache, key_of
-from gdviz.figures.data import DataView, data_view
+from gdviz.figures.data import DataView, data_view, starting_heights
 from gdviz.figures.loss import LossAxis, loss_axis
 from gdviz.lazy import lazy
 from gdviz.problems.base import Array, Problem
+from gdviz.problems.fit import CONVENTIONS
 from gdviz.scene import Pin, Scene, View, footprint
 from gdviz.settings import Settings
 from gdviz.table import Table
@@ -98,11 +99,21 @@ class Stage:
 
     @lazy
     def loss_axis(self) -> LossAxis:
-        return loss_axis(self.frame, self.anchor)
+        shown = self.frame, self.anchor, self.view.hide_optimum
+        return self.kept(lambda: loss_axis(*shown), "loss", self.frame_key, self.anchor.tolist(), shown[2])
 
     @lazy
     def data_view(self) -> DataView | None:
-        return self.kept(lambda: data_view(self.problem), "data")
+        heights = self._data_heights
+        return self.kept(lambda: data_view(self.problem, heights), "data", heights)
+
+    @lazy
+    def _data_heights(self) -> tuple[float, ...]:
+        return self.kept(lambda: starting_heights(self.problem, self.anchor), "heights", self.anchor.tolist())
+
+    @property
+    def data_key(self) -> str:
+        return key_of(self.key, self._data_heights)
 
     @lazy
     def stability(self) -> Stability:
@@ -140,7 +151,12 @@ class Stage:
         rule = self.settings.rule
         if not rule.rate:
             return f"live: {rule.title}"
-        return f"live: {rule.title}," if any(pin.run.solver != rule.name for pin, _ in self.pins) else "live:"
+        loss = getattr(self.problem, "convention", "")
+        differences = [
+            (any(pin.run.solver != rule.name for pin, _ in self.pins), rule.title),
+            (loss and any(pin.loss != loss for pin, _ in self.pins), loss and CONVENTIONS[loss].formula),
+        ]
+        return "live:" + "".join(f" {text}," for differs, text in differences if differs)
 
     def label(self, pin: Pin) -> str:
         """A pinned run's name: its rate, and whatever else sets it apart from the live run."""
@@ -149,7 +165,7 @@ class Stage:
             (run.solver != live.solver or not run.rule.rate, run.rule.title),
             (bool(run.rule.rate), f"{self.notation.lr} = {number(run.lr or 0, 4)}"),
             (run.knobs.get("beta") not in (None, live.knobs.get("beta")), f"β = {run.knobs.get('beta')}"),
-            (pin.loss != getattr(self.problem, "convention", pin.loss), pin.loss),
+            (pin.loss != getattr(self.problem, "convention", pin.loss), CONVENTIONS[pin.loss].formula),
             (
                 pin.scaling != getattr(self.problem, "scaling", pin.scaling),
                 SCALING_NAMES[pin.scaling].lower(),

@@ -56,7 +56,7 @@ def _channels(stage: Stage, trace: engine.Trace, steps: Indices, readout: bool) 
         far = np.abs(fit).max(axis=-1, keepdims=True) / 1e5
         channels["fit"] = fit / np.maximum(far, 1) if isinstance(problem, Linear) else np.clip(fit, -1e3, 1e3)
     if readout:
-        channels |= {"loss": losses, "w": w[..., :SHOWN_WEIGHTS]}
+        channels |= {"loss": losses, "w": frame.dusted(w[..., :SHOWN_WEIGHTS])}
         if getattr(problem, "scaling", "none") != "none":
             channels["units"] = problem.coefficients(w)[..., :SHOWN_WEIGHTS]
         if stage.view.hands == "line" and isinstance(problem, Linear):
@@ -115,7 +115,7 @@ def track(
     for run, rate in enumerate(trace.rates.tolist()):
         goal = None  # of equal minima, the one that this run is going to
         if readout and not stage.problem.convex and diagnosis.evidence.target_is_best[run]:
-            goal = listed(diagnosis.evidence.target[run, :SHOWN_WEIGHTS])
+            goal = listed(stage.frame.dusted(diagnosis.evidence.target[run, :SHOWN_WEIGHTS]))
         words, held = diagnosis.explain(run, stage.notation), trace.validation
         runs.append(
             {

@@ -14,14 +14,15 @@ FIVE = {"x": [0, 1, 1.5, 2, 3], "y": [1.5, 2, 5, 4, 7.5]}
 HOSTILE = (
     '<a href="http://example.invalid/">x</a> ![p](http://example.invalid/p.png) </script><img src=x> %{x} $y$'
 )
-CLIPPED = """() => [...document.querySelectorAll('.gd, .gd-why, .gd-verdict, .gd-formulas')]
-    .filter((node) => node.scrollHeight > node.clientHeight + 4 && !node.matches('.gd-formulas')).map((node) => node.className)"""
+VEILED = "The verdict comes with the reveal."
+CLIPPED = """() => [...document.querySelectorAll('.gd, .gd-why, .gd-verdict')]
+    .filter((node) => node.scrollHeight > node.clientHeight + 4).map((node) => node.className)"""
 
 
 def walk(visitor, lesson):
     for index, step in enumerate(lesson.steps):
         assert f"{index + 1} of {len(lesson.steps)}" in visitor.page.inner_text(".gd-title")
-        assert visitor.verdict.strip() == ""
+        assert visitor.verdict.strip() == VEILED
         visitor.press("PageDown")
         assert step.verdict.replace("_", " ") in visitor.verdict.lower()
         assert visitor.page.inner_text(".gd-why") and visitor.page.evaluate(CLIPPED) == []
@@ -34,7 +35,7 @@ def test_a_clicker_walks_the_lesson(visit, name):
     visitor = visit(f"?lesson={name}", reduced_motion="reduce")
     walk(visitor, lessons()[name])
     visitor.press("PageUp")
-    assert visitor.verdict.strip() == ""
+    assert visitor.verdict.strip() == VEILED
 
 
 def test_the_lecturer_can_go_off_script_and_come_back(visit):

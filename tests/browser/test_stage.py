@@ -7,8 +7,10 @@ from scipy.ndimage import distance_transform_edt
 from tests.browser.harness import CHROMIUM, QUIET, Visitor, blue, orange
 
 VIEWS = ("surface", "contour", "data", "loss")
-OVERFLOWING = """() => [document.documentElement, ...document.querySelectorAll('[data-testid=stMain], .gd, .gd-verdict')]
-    .filter((node) => node.scrollHeight > node.clientHeight + 1 || node.scrollWidth > node.clientWidth + 1).length"""
+OVERFLOWING = """() => [...document.querySelectorAll('html, [data-testid=stMain], .gd, .gd-verdict')].filter(
+    (node) => node.scrollHeight > node.clientHeight + 1 || node.scrollWidth > node.clientWidth + 1).length"""
+SCENERY_ONLY = """() => [...document.querySelectorAll('.gd-plot')]
+    .every((plot) => plot.data.every((trace) => trace.meta !== 'mark'))"""
 
 
 def test_it_opens_on_a_finished_picture(visit):
@@ -43,9 +45,7 @@ def test_the_moving_path_falls_on_plotlys_own(visit, data):
     resting = {view: orange(visitor.pixels(view)) for view in VIEWS}
     visitor.grab(visitor.slider("Step"), 0.99)
     visitor.drag_to(visitor.slider("Step"), 1)
-    visitor.page.wait_for_function(
-        "[...document.querySelectorAll('.gd-plot')].every((plot) => !plot.data.some((trace) => trace.meta === 'mark'))"
-    )
+    visitor.page.wait_for_function(SCENERY_ONLY)
     for view in VIEWS:
         moving = orange(visitor.pixels(view))
         assert moving.sum() > 100
@@ -204,6 +204,15 @@ def test_a_bad_file_leaves_the_picture_in_place(visit):
     visitor.upload("empty.csv", "x,y\n")
     assert "empty.csv" in visitor.page.get_by_role("alert").inner_text()
     assert "57 steps" in visitor.verdict
+
+
+def test_one_file_after_another(visit):
+    visitor = visit()
+    visitor.upload("first.csv", "a;b\n1;2,5\n2;3,5\n")
+    visitor.upload("second.csv", "c,d\n1,3\n2,5\n")
+    visitor.type("Typed rate", "0.1")
+    assert visitor.weights[1][:2] == ["1", "2"] and visitor.page.get_by_role("alert").count() == 0
+    assert visitor.page.get_by_role("combobox", name="Data").input_value() == "second.csv"
 
 
 def test_the_flat_views_work_without_webgl(browser, server):

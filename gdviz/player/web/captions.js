@@ -22,10 +22,10 @@ export function verdict(player) {
     cures.replaceChildren(...(offered ?? []).map(offer));
   });
   const show = ({ run, parts, veiled, rate }) => {
-    status.dataset.verdict = run.verdict;
+    status.dataset.verdict = veiled ? "veiled" : run.verdict;
     status.classList.toggle("gd-stale", Boolean(parts.slider) && rate !== run.rate);
     setText(title, veiled ? "" : `${SIGNS[run.verdict] ?? "■"} ${run.title}`);
-    setText(headline, veiled ? "" : run.headline);
+    setText(headline, veiled ? "The verdict comes with the reveal." : run.headline);
     setText(evidence, veiled ? "" : run.evidence);
     showCures(player.online && !veiled && player.state.rate === null ? parts.cures : null);
   };

@@ -43,7 +43,7 @@ export function written(value, digits = 5) {
   if (value == null || Number.isNaN(value)) return "–";
   if (!Number.isFinite(value)) return value > 0 ? "> 1e38" : "< −1e38";
   const size = Math.abs(value);
-  if (size >= 1e4 && size < 1e9) return Math.round(value).toLocaleString("en-US").replace("-", "−");
+  if (size >= 1e4 && size < 1e7) return Math.round(value).toLocaleString("en-US").replace("-", "−");
   const fixed = size === 0 || (size >= 1e-3 && size < 1e4);
   const rounded = value.toPrecision(digits);
   const exact = Math.abs(rounded - value) <= 1e-7 * size; // only then may the last zeros go

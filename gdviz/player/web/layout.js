@@ -55,13 +55,17 @@ export function layOut(figure, width, height, look, camera) {
     t: Math.round(em * 1.3),
     b: Math.round(em * 2.9),
   };
-  layout.margin = { ...margin, autoexpand: false };
-  const box = [margin.l, margin.t, width - margin.l - margin.r, height - margin.t - margin.b];
+  const room = () => [width - margin.l - margin.r, height - margin.t - margin.b];
   if (layout.meta?.aspect) {
-    const stretch = box[2] / box[3] / layout.meta.aspect; // widen one axis, so that both have the same scale
-    layout.xaxis.range = layout.xaxis.range.map((end) => end * Math.max(1, stretch));
-    layout.yaxis.range = layout.yaxis.range.map((end) => end * Math.max(1, 1 / stretch));
+    // For equal scales, widen one axis; or narrow the box, where nothing is drawn beyond the frame.
+    const stretch = room()[0] / room()[1] / layout.meta.aspect;
+    const [i, axis, sides, factor] = stretch > 1 ? [0, "xaxis", "lr", stretch] : [1, "yaxis", "tb", 1 / stretch];
+    const spare = Math.round((room()[i] * (1 - 1 / factor)) / 2);
+    if (layout.meta.bounded) for (const side of sides) margin[side] += spare;
+    else layout[axis].range = layout[axis].range.map((end) => end * factor);
   }
+  layout.margin = { ...margin, autoexpand: false };
+  const box = [margin.l, margin.t, ...room()];
   const [[x0, x1], [y0, y1]] = [layout.xaxis.range, layout.yaxis.range];
   return {
     layout,

@@ -57,18 +57,17 @@ function fixedMarks(scene) {
   return [...marks, dot(...start, { size: 10, name: "start" }), label(...start, "start", { above: true })];
 }
 
-function arrows({ run, view, head, parts, look }, flat) {
-  if (!run.has("taken") || run.at("outside") || run.frame === run.last) return [];
+function arrows({ run, view, head, parts, look, veiled }, flat) {
+  if ((flat && veiled) || !run.has("taken") || run.at("outside") || run.frame === run.last) return [];
   const from = [run.at("u"), run.at(flat ? "z" : "v")];
   const pair = (channel) => [run.at(channel), flat ? 0 : run.at(channel, run.frame, 1)];
   const [downhill, taken] = [pair("downhill"), pair("taken")];
   const plus = (point, by) => [point[0] + by[0], point[1] + by[1]];
   const arrow = (tail, by, text, color, width = 2.5) => {
     const tip = plus(tail, by);
-    const middle = plus(tail, [by[0] * 0.6, by[1] * 0.6]);
     return [
       { kind: "arrow", x: [tail[0], tip[0]], y: [tail[1], tip[1]], color, width },
-      label(...middle, 0, text, { color, optional: by }),
+      label(...tip, 0, text, { color, optional: by, above: by[1] >= 0 }),
     ];
   };
   if (flat) return arrow(from, taken, "step", look.green, 3.5);
@@ -209,7 +208,11 @@ export function marksOf(scene) {
       dash: "dash",
     }));
     const unlabelled = landscape.filter((mark) => mark.kind !== "text" || scene.view.enlarged === "contour");
-    marks.contour = [...valleys, ...unlabelled, ...arrows(scene, false)];
+    const named = valleys.slice(0, 1).map(({ x, y, color }) => {
+      const along = (ends) => 0.455 * ends[0] + 0.545 * ends[1];
+      return label(along(x), along(y), 0, valleys.length > 1 ? "the rows' valleys" : "this row's valley", { color });
+    });
+    marks.contour = [...valleys, ...named, ...unlabelled, ...arrows(scene, false)];
     const { swapped } = parts.surface.layout.meta;
     marks.surface = landscape
       .filter((mark) => !mark.flatOnly)

@@ -181,6 +181,7 @@ export class Player {
       !shown.contour && "line",
       !shown.data && "no-data",
       !shown.surface && "no-webgl",
+      this.hands && shown.contour && shown.surface && "hands",
     ];
     const arranged = [...layout, scene.view.enlarged].filter(Boolean).join(" ");
     if (this.grid.dataset.layout !== arranged) {

@@ -1,0 +1,81 @@
+"""Frames, and the maps of many runs."""
+
+import numpy as np
+import pytest
+
+import gdviz
+from gdviz.analysis import maps
+from gdviz.analysis.framing import frame
+from gdviz.analysis.stability import stability
+from gdviz.figures import landscape
+from gdviz.settings import Settings
+from gdviz.text import NOTATIONS
+
+X, Y = np.array([0, 1, 1.5, 2, 3]), np.array([1.5, 2, 5, 4, 7.5])
+FIVE = gdviz.linear({"x": X, "y": Y}, "x", "y")
+START = np.array([[-4.0, 2.0]])
+
+
+@pytest.mark.parametrize("x", [X, 1000 + 500 * X, 2020 + X, 1.7e9 + 86_400 * X, 1e-9 * X])
+def test_the_mesh_lies_on_the_loss_in_any_units(x):
+    view = frame(gdviz.linear({"x": x, "y": Y}, "x", "y"), np.zeros((1, 2)))
+    uv, rise = view.mesh
+    w = view.lift(uv)
+    losses = np.mean((w[..., :1] + w[..., 1:] * x - Y) ** 2, axis=-1) / 2
+    assert losses == pytest.approx(0.35 + rise, rel=1e-4)
+    assert 0.9 < np.abs(uv).max() <= 1 and np.abs(view.place(np.zeros(2))).max() < 1
+
+
+def test_a_grid_that_is_not_square_is_not_transposed():
+    problem = gdviz.formula("x^4 - x^2 + 3y")
+    view = frame(problem, np.array([[0.5, 1.0]]), window=((-1, 1), (0, 8)))
+    figure = landscape.surface(view, NOTATIONS["w"])
+    v, u, z = (np.array(figure["data"][0][axis], float) for axis in "xyz")
+    assert figure["layout"]["meta"]["swapped"] and figure["layout"]["scene"]["xaxis"]["title"]["text"] == "y"
+    assert view.base + z * view.top == pytest.approx(u**4 - u**2 + 3 * (4 + 4 * v), abs=0.01)
+
+
+@pytest.mark.parametrize("lr", [0.6, 1e5, 1e150])
+def test_a_path_that_leaves_is_cut_at_the_rim_in_its_own_direction(lr):
+    run, view = gdviz.descend(FIVE, lr=lr, start=START[0], steps=30), frame(FIVE, START)
+    with np.errstate(all="ignore"):
+        uv, z, outside = (part[:, 0] for part in view.confine(run.trace.weights, run.trace.losses))
+    first = outside.argmax()
+    taken, drawn = (end - run.weights[first - 1] for end in (run.weights[first], view.lift(uv[first])))
+    assert z[first] == pytest.approx(1) and drawn / drawn[0] == pytest.approx(taken / taken[0])
+
+
+def test_a_line_of_optima_is_drawn_as_a_line():
+    problem = gdviz.linear({"a": X, "b": 2 * X, "y": Y}, ["a", "b"], "y")
+    view = frame(problem, np.zeros((1, 3)))
+    line = next(mark for mark in landscape.landmarks(view) if mark["symbol"] == "line")
+    assert problem.loss(view.lift(np.transpose([line["u"], line["v"]]))) == pytest.approx([0.35, 0.35])
+    assert "projection" in landscape.slice_note(view)
+
+
+def test_the_map_of_rates_agrees_with_theory():
+    settings = Settings(lr=0.1, start=(-4, 2))
+    found = maps.over_rates(FIVE, settings, stability(FIVE, settings))
+    arrived = np.isfinite(found.values)
+    assert arrived.sum() > 40 and found.values[arrived] == pytest.approx(found.theory[arrived])
+    assert ((found.verdicts == "diverging") == (found.x > 0.5)).all()
+
+
+def test_the_map_of_momentum_diverges_beyond_the_exact_boundary():
+    found = maps.over_momentum(FIVE, Settings(start=(-4, 2)))
+    assert found.verdicts.shape == (128, 128) and found.theory == pytest.approx(2 * (1 + found.y) / 4)
+    over = found.x - found.theory[:, None]
+    assert ((found.verdicts == "diverging") == (over > 0))[np.abs(over) > 1e-9].all()
+    beta, lr = np.unravel_index(np.argmin(found.values), found.values.shape)
+    alone = gdviz.descend(FIVE, "momentum", lr=found.x[lr], beta=found.y[beta], start=START[0])
+    assert alone.summary()["converged_at"] == found.values[beta, lr] <= 21
+
+
+def test_basins_part_at_the_ridge():
+    problem, settings = gdviz.formula("(x^2 - 1)^2 + 0.3x + y^2"), Settings(lr=0.02, start=(1.5, 1))
+    view = frame(problem, np.array([[1.5, 1.0]]), window=((-2, 2), (-2, 2)))
+    found = maps.over_starts(view, settings, stability(problem, settings))
+    ends = view.lift(found.theory)[found.values.astype(int), 0]
+    assert ends == pytest.approx(
+        np.tile(np.where(2 * found.x < 0.0754, -1.035579, 0.96015), (48, 1)), abs=1e-3
+    )

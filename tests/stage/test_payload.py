@@ -1,0 +1,109 @@
+"""What the player is sent, for every example and landscape."""
+
+import base64
+import json
+
+import numpy as np
+import pytest
+
+import gdviz
+from gdviz import editing
+from gdviz.data.examples import EXAMPLES
+from gdviz.player import panels, payload, tracks
+from gdviz.player.stage import Stage
+from gdviz.problems.gallery import GALLERY
+from gdviz.scene import Scene
+
+
+def opened(name):
+    return (editing.open_example if name in EXAMPLES else editing.open_landscape)(Scene(), name)
+
+
+def bodies(scene, *names):
+    parts = payload.parts(Stage.of(scene))
+    return {name: json.loads(part.body()) for name, part in parts.items() if name in names or not names}
+
+
+def channel(track, name):
+    """Shaped (runs, frames, width)."""
+    values = np.frombuffer(base64.b64decode(track["values"]["base64"]), "<" + track["values"]["array"])
+    first, width = track["channels"][name]
+    return values.reshape(len(track["runs"]), len(track["steps"]), -1)[..., first : first + width]
+
+
+@pytest.mark.parametrize("name", [*EXAMPLES, *GALLERY])
+def test_the_first_click_shows_the_whole_run_and_the_ladder_stays_in_the_frame(name):
+    scene = opened(name)
+    sent = bodies(scene)
+    assert sent["live"]["runs"][0]["leaves"] is None
+    assert sent["live"]["runs"][0]["verdict"] not in ("diverging", "undecided")
+    assert len(payload.parts(Stage.of(scene))["ladder"].body()) < 2_500_000
+    for place in "uvz":
+        assert np.abs(channel(sent["ladder"], place)).max() <= 1.001
+
+
+@pytest.mark.parametrize("name", ["five", "houses", "longley", "classes", "decay", "parabola", "two_wells"])
+def test_every_tab_that_is_offered_has_something_to_show(name):
+    scene = editing.change(opened(name), run={"steps": 30})
+    stage = Stage.of(scene)
+    for tab, _ in payload.head(stage, {})["tabs"]:
+        blocks = bodies(scene.changed(view={"panel": tab}), "panel")["panel"]
+        assert {block["type"] for block in blocks} - {"text"}, tab
+    assert set(panels.TABS) >= {"theory", "race", "rates"}
+
+
+@pytest.mark.parametrize("solver", ["gd", "sgd", "momentum", "adam"])
+def test_a_rung_is_the_run_that_its_rate_gives(solver):
+    scene = editing.change(opened("five"), run={"solver": solver, "steps": 40})
+    ladder = bodies(scene, "ladder")["ladder"]
+    for index in range(0, len(ladder["runs"]), 23):
+        rung = ladder["runs"][index]
+        alone = gdviz.descend(scene.problem(), solver, lr=rung["label"], start=[-4, 2], steps=40)
+        assert rung["headline"] in alone.summary()["message"]
+        assert channel(ladder, "w")[index] == pytest.approx(alone.weights, rel=1e-5, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("change", "touched"),
+    [
+        ({"run": {"lr": 0.3}}, {"live", "cures"}),
+        ({"view": {"step": 7}}, set()),
+        ({"view": {"camera": {"eye": (1, 1, 1)}}}, set()),
+        ({"view": {"field": True}}, {"contour"}),
+        ({"run": {"solver": "momentum"}}, {"live", "cures", "ladder", "slider", "readout"}),
+    ],
+)
+def test_a_change_sends_only_what_it_touches(change, touched):
+    before = payload.parts(Stage.of(opened("five")))
+    after = payload.parts(Stage.of(editing.change(opened("five"), **change)))
+    message, _ = payload.message({}, after, {part.key for part in before.values()}, hurry=False)
+    assert set(json.loads(message)["bodies"]) == {after[name].key for name in touched}
+
+
+@pytest.mark.parametrize("steps", [401, 1000, 12_345, 100_000])
+def test_thinning_keeps_the_ends_and_hides_no_zig_zag(steps):
+    kept = tracks.frames(steps, 400)
+    assert (kept[0], kept[-1]) == (0, steps) and len(kept) <= 402
+    assert np.mean(np.diff(kept) % 2) > 0.8
+
+
+def test_the_step_at_which_a_long_run_leaves_is_exact():
+    scene = editing.change(opened("five"), run={"lr": 0.50001, "steps": 50_000})
+    stage = Stage.of(scene)
+    first_above = np.argmax(stage.live.trace.losses[:, 0] - 0.35 > stage.frame.top)
+    assert bodies(scene, "live")["live"]["runs"][0]["leaves"] == first_above > 5000
+
+
+def test_the_drawn_line_is_the_runs_line():
+    scene = editing.change(opened("houses"), run={"steps": 5})
+    stage = Stage.of(scene)
+    shape = stage.data_view.shapes[-1]
+    drawn = shape.y + channel(bodies(scene, "live")["live"], "fit")[0, -1] @ shape.y_basis
+    intercept, slope = stage.live.trace.weights[-1, 0]
+    assert drawn == pytest.approx(intercept + slope * shape.x)
+
+
+def test_a_large_table_is_fitted_whole_and_drawn_as_a_labelled_sample():
+    scene = editing.change(opened("line"), recipe={"rows": 50_000})
+    assert scene.problem().rows == 50_000
+    assert "400 of 50,000 rows" in bodies(scene, "data")["data"]["layout"]["meta"]["note"]
