@@ -1,11 +1,14 @@
-"""Results that visitors share. Keys are digests of content that the asker already holds, and memory is bounded."""
+"""Results that visitors share, in bounded memory. Keys are digests of content that the asker already holds."""
 
 import hashlib
 import threading
 from collections.abc import Callable
 from typing import Generic, TypeVar
+from weakref import WeakValueDictionary
 
 from cachetools import LRUCache
+
+from gdviz.progress import pulse
 
 T = TypeVar("T")
 
@@ -15,21 +18,32 @@ def key_of(*inputs: object) -> str:
 
 
 class Cache(Generic[T]):
+    """A huge value counts as half of the room, so that it is kept without pushing out all the rest."""
+
     def __init__(self, megabytes: int, size: Callable[[T], int]) -> None:
         self.entries: LRUCache[str, T] = LRUCache(
             megabytes * 2**20, lambda value: min(size(value), megabytes * 2**19)
         )
         self.lock = threading.Lock()
+        self.turns = WeakValueDictionary[str, threading.Lock]()
 
     def __contains__(self, key: str) -> bool:
         with self.lock:
             return key in self.entries
 
     def get(self, key: str, make: Callable[[], T]) -> T:
+        """When a class opens one link together, the first makes the value. Only those who want it wait."""
         with self.lock:
-            if key in self.entries:
-                return self.entries[key]
-        value = make()  # outside the lock, so that one slow request holds up nobody
-        with self.lock:
-            self.entries[key] = value
-        return value
+            turn = self.turns.setdefault(key, threading.Lock())
+        while not turn.acquire(timeout=0.1):
+            pulse()
+        try:
+            with self.lock:
+                if key in self.entries:
+                    return self.entries[key]
+            value = make()
+            with self.lock:
+                self.entries[key] = value
+            return value
+        finally:
+            turn.release()

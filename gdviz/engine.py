@@ -1,7 +1,6 @@
 """The only iteration loop. It advances many runs at once; a single run is a batch of one."""
 
-from collections.abc import Callable, Iterator
-from contextvars import ContextVar
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import repeat
@@ -13,12 +12,14 @@ from numpy.typing import NDArray
 from gdviz import limits
 from gdviz.errors import InputError
 from gdviz.problems.base import Array, Indices, Mask, Problem
+from gdviz.progress import listener, tell
 from gdviz.settings import Settings
 
-# Told the share that is done, every few milliseconds. The page uses it to show progress and to give way.
-progress: ContextVar[Callable[[float], None]] = ContextVar("progress", default=lambda share: None)
+progress = listener  # told the share that is done, every few milliseconds
 
+CALL_COST = 500  # the operations that fit in the time of one NumPy call
 WORK_BETWEEN_CHECKS = 500_000
+CALLS_BETWEEN_CHECKS = 30_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +76,15 @@ def run(
     recorded = runs * (steps + 1) * problem.size
     limits.require(recorded, limits.RECORDED, "weights to record", "Take fewer steps or rates.")
     work = runs * step_cost(problem, settings)
-    limits.require(work * steps, limits.WORK, "operations", "Take fewer steps, rows or rates.")
+    calls = problem.calls * settings.rule.effort(problem.size)
+    cost = max(work, CALL_COST * calls)
+    limits.require(
+        cost * steps,
+        limits.WORK,
+        "operations",
+        f"Take at most {limits.WORK // cost:,} steps, or use fewer rows or rates.",
+    )
+    longest = max(1, min(WORK_BETWEEN_CHECKS // work, CALLS_BETWEEN_CHECKS // calls, 1024))
 
     # BLAS rounds a lone row differently. Where it is cheap, a twin keeps a run the same alone as in a ladder.
     width = 2 if runs == 1 and problem.quadratic else runs
@@ -92,13 +101,13 @@ def run(
         done = 0
         while done < steps and log.running.any():
             # Stretches grow, so that a run that overflows at once wastes little and a long one checks rarely.
-            stretch = min(steps - done, max(done, 64), max(1, WORK_BETWEEN_CHECKS // work), 1024)
+            stretch = min(steps - done, max(done, 64), longest)
             for t in range(done, done + stretch):
                 w, memory = update(next(objectives), w, lr if factors[t] == 1 else lr * factors[t], memory)
                 log.weights[t + 1] = w
             log.check(done + 1, done + stretch + 1)
             done += stretch
-            progress.get()(done / steps)
+            tell(done / steps)
         return Trace(problem, settings, lr[:runs, 0], all_knobs, *log.close(runs))
 
 

@@ -7,9 +7,10 @@ LESSON_BYTES = 10 * 2**20
 ROWS = 2_000_000
 WEIGHTS = 100
 STEPS = 100_000
-CELLS = 40_000_000  # rows × weights of one problem
+CELLS = 40_000_000  # of one table
+DESIGN = 20_000_000  # rows × weights of one problem, which takes about 50 bytes for each at its peak
 RECORDED = 60_000_000  # runs × steps × weights kept in memory
-WORK = 20_000_000_000  # numbers touched by one call: runs × steps × the cost of a step
+WORK = 20_000_000_000  # operations in one call, each about a nanosecond: steps × the cost of a step
 
 
 def require(amount: float, limit: int, what: str, remedy: str) -> None:

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 from typing import Literal
+from weakref import WeakKeyDictionary
 
 import numpy as np
+from cachetools import cached
 
 from gdviz.problems.base import Problem
 from gdviz.problems.bowl import squared_norm
@@ -20,6 +22,7 @@ class Cause:
     steep: bool = True  # it lowers the limit; otherwise it only makes the valley long
 
 
+@cached(WeakKeyDictionary(), key=lambda problem: problem)  # it reads every row
 def data_cause(problem: Problem) -> Cause | None:
     if not isinstance(problem, WeightedSum):
         return None

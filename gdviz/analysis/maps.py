@@ -39,7 +39,8 @@ def _in_turn(
     problem: Problem, settings: Settings, rates: Array, starts: Array, known: Stability, **knobs: Array
 ) -> Iterator[Diagnosis]:
     """Run and judge a few thousand at a time, so that memory stays small and progress can be told."""
-    size = max(1, RECORDED_AT_ONCE // ((settings.steps + 1) * problem.size))
+    fitting = RECORDED_AT_ONCE / ((settings.steps + 1) * problem.size)
+    size = int(max(1, fitting, min(64, 8 * fitting)))  # a step of a few runs takes as long as one of many
     tell, starts = engine.progress.get(), np.broadcast_to(starts, (len(rates), problem.size))
     for first in range(0, len(rates), size):
         part = slice(first, first + size)

@@ -43,7 +43,7 @@ def select(
     frame = _as_frame(data)
     x_names, y_name = _chosen_names(frame, x, y)
     limits.require(len(frame), limits.ROWS, "rows", "Use a sample of them.")
-    limits.require(len(frame) * len(x_names), limits.CELLS, "numbers", "Use fewer rows or columns.")
+    limits.require(len(frame) * len(x_names), limits.DESIGN, "rows × columns", "Use fewer rows or columns.")
     labels = {str(label): label for label in frame}
     columns = {name: values_of(frame[labels[name]], name) for name in (*x_names, y_name)}
     kept, left_out = _complete_rows(columns, [(find_column(frame, name), code) for name, code in leave_out])

@@ -84,6 +84,11 @@ class Problem(Objective):
     def cost(self) -> int:
         """Roughly how many numbers one gradient at one point touches. Budgets are set in this unit."""
 
+    @property
+    def calls(self) -> int:
+        """Roughly how many NumPy calls one gradient makes, for any number of points."""
+        return 10
+
     @abstractmethod
     def find_optimum(self) -> Optimum: ...
 

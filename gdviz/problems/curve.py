@@ -4,12 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from gdviz import limits
 from gdviz.errors import InputError
 from gdviz.lazy import lazy
 from gdviz.problems import survey
 from gdviz.problems.base import Array, Indices, Objective, Optimum, Window
 from gdviz.problems.bowl import Bowl
-from gdviz.problems.chunks import chunked
+from gdviz.problems.chunks import chunked, summed
 from gdviz.problems.fit import CONVENTIONS, Fit
 from gdviz.problems.linear import Linear
 from gdviz.problems.model import Model
@@ -28,28 +29,28 @@ class Misfit(Objective):
         self.factor = CONVENTIONS[convention].factor(len(y))
 
     def loss(self, w: Array) -> Array:
-        return chunked(self._loss, w, len(self.y))
+        return summed(self._loss, w, len(self.y))
 
     def gradient(self, w: Array) -> Array:
-        return chunked(self._gradient, w, len(self.y))
+        return summed(self._gradient, w, len(self.y))
 
     def hessian(self, w: Array) -> Array:
-        return chunked(self._hessian, w, len(self.y) * self.model.size)
+        return summed(self._hessian, w, len(self.y), self.model.size)
 
-    def _loss(self, w: Array) -> Array:
-        errors = self.model.evaluate(w, self.x)[:, 0] - self.y
+    def _loss(self, rows: slice, w: Array) -> Array:
+        errors = self.model.evaluate(w, self.x[rows])[:, 0] - self.y[rows]
         return self.factor * np.vecdot(errors, errors)
 
-    def _gradient(self, w: Array) -> Array:
-        table = self.model.evaluate(w, self.x, order=1)
-        return 2 * self.factor * np.vecdot(table[:, 1:], table[:, :1] - self.y)
+    def _gradient(self, rows: slice, w: Array) -> Array:
+        table = self.model.evaluate(w, self.x[rows], order=1)
+        return 2 * self.factor * np.vecdot(table[:, 1:], table[:, :1] - self.y[rows])
 
-    def _hessian(self, w: Array) -> Array:
-        table, d = self.model.evaluate(w, self.x, order=2), self.model.size
-        slopes, (rows, columns) = table[:, 1 : d + 1], self.model.bent
+    def _hessian(self, rows: slice, w: Array) -> Array:
+        table, d = self.model.evaluate(w, self.x[rows], order=2), self.model.size
+        slopes, (i, j) = table[:, 1 : d + 1], self.model.bent
         hessian = slopes @ slopes.mT
-        hessian[:, rows, columns] += np.vecdot(table[:, d + 1 :], table[:, :1] - self.y)
-        hessian[:, columns, rows] = hessian[:, rows, columns]
+        hessian[:, i, j] += np.vecdot(table[:, d + 1 :], table[:, :1] - self.y[rows])
+        hessian[:, j, i] = hessian[:, i, j]
         return 2 * self.factor * hessian
 
 
@@ -61,6 +62,8 @@ class Curve(Fit):
     convention: str = "half_mse"
 
     def __post_init__(self) -> None:
+        remedy = "Use fewer rows, or a shorter model."
+        limits.require(self.rows * self._model.cost, limits.DESIGN, "rows × operations in the model", remedy)
         if not 1e-100 < self._spread < 1e100:
             raise InputError(
                 f"The values of {self.sample.y_name} are too extreme to square. Change its units."
@@ -113,6 +116,10 @@ class Curve(Fit):
     @property
     def cost(self) -> int:
         return self._linear.cost if self._linear else self.rows * self._model.cost
+
+    @property
+    def calls(self) -> int:
+        return super().calls + (0 if self._linear else self._model.cost)
 
     def loss(self, w: Array) -> Array:
         return (self._linear or self._training).loss(w)

@@ -67,7 +67,9 @@ class WeightedSum(Fit):
         if self.scaling == "center" and not self.intercept:
             raise InputError("Centring needs an intercept to absorb the shift. Turn it on, or do not centre.")
         limits.require(self.size, limits.WEIGHTS, "weights", "Choose fewer columns or a lower degree.")
-        limits.require(self.size * self.rows, limits.CELLS, "rows × weights", "Choose fewer columns or rows.")
+        limits.require(
+            self.size * self.rows, limits.DESIGN, "rows × weights", "Choose fewer columns or rows."
+        )
         for name, largest in zip(self.terms, np.abs(self.raw).max(axis=0), strict=True):
             if not (largest == 0 or 1e-60 < largest < 1e60):
                 raise InputError(f"The values of {name} are too extreme to square safely. Change its units.")

@@ -61,6 +61,10 @@ class Formula(Problem):
     def cost(self) -> int:
         return self.size + len(self._gradient.steps)
 
+    @property
+    def calls(self) -> int:
+        return super().calls + self.cost
+
     def loss(self, w: Array) -> Array:
         return chunked(lambda points: _columns(self._loss, points)[:, 0], w)
 

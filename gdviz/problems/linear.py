@@ -12,10 +12,10 @@ from gdviz.errors import InputError
 from gdviz.lazy import lazy
 from gdviz.problems.base import Array, Indices, Objective, Optimum
 from gdviz.problems.bowl import EPS, Bowl, squared_norm
+from gdviz.problems.chunks import BLOCK_ROWS, blocks
 from gdviz.problems.fit import CONVENTIONS, WeightedSum
 from gdviz.text import Notation, listing, number
 
-BLOCK_ROWS = 8192  # small enough to stay in the processor's cache
 REFINED_CELLS = 100_000  # extended precision is slow, and its last digits matter on small tables
 
 
@@ -45,8 +45,8 @@ class SquaredError(Objective):
 def triangle(columns: Array) -> Array:
     """The square R of a QR factorisation, found block by block."""
     width = columns.shape[1]
-    blocks = [np.linalg.qr(columns[i : i + BLOCK_ROWS], mode="r") for i in range(0, len(columns), BLOCK_ROWS)]
-    return np.asarray(np.linalg.qr(np.vstack([*blocks, np.zeros((width, width))]), mode="r"))
+    parts = [np.linalg.qr(columns[rows], mode="r") for rows in blocks(len(columns), BLOCK_ROWS)]
+    return np.asarray(np.linalg.qr(np.vstack([*parts, np.zeros((width, width))]), mode="r"))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -7,11 +7,12 @@ import numpy as np
 from gdviz.lazy import lazy
 from gdviz.problems.base import Array, Indices, Objective, Optimum, Window
 from gdviz.problems.bowl import EPS
-from gdviz.problems.chunks import chunked
+from gdviz.problems.chunks import summed
 from gdviz.problems.fit import WeightedSum
 from gdviz.problems.linear import triangle
 from gdviz.text import Notation
 
+LARGEST = np.finfo(float).max
 HUGE = 1e150  # weights up to this size cannot overflow a margin
 NEWTON_STEPS = 200
 
@@ -32,35 +33,36 @@ class CrossEntropy(Objective):
         return cls(design.T * (2 * y - 1))
 
     def loss(self, w: Array) -> Array:
-        return chunked(self._loss, w, self.rows)
+        return np.minimum(summed(self._loss, w, self.rows), LARGEST)
 
     def gradient(self, w: Array) -> Array:
-        return chunked(self._gradient, w, self.rows)
+        return summed(self._gradient, w, self.rows)
 
     def hessian(self, w: Array) -> Array:
-        return chunked(self._hessian, w, self.signed.size)
+        return summed(self._hessian, w, self.rows, len(self.signed))
 
-    def _margins(self, w: Array) -> tuple[Array, Array | None]:
+    def _margins(self, rows: slice, w: Array) -> tuple[Array, Array | None]:
         """The margins, and the factor by which huge weights were shrunk first, if any were."""
         if np.abs(w).max(initial=0) <= HUGE:
-            return np.vecmat(w, self.signed), None
+            return np.vecmat(w, self.signed[:, rows]), None
         excess = np.maximum(np.abs(w).max(axis=1) / HUGE, 1)
-        return np.vecmat(w / excess[:, None], self.signed), excess
+        return np.vecmat(w / excess[:, None], self.signed[:, rows]), excess
 
-    def _loss(self, w: Array) -> Array:
-        margins, excess = self._margins(w)
+    def _loss(self, rows: slice, w: Array) -> Array:
+        margins, excess = self._margins(rows, w)
         bend = np.log1p(np.exp(-np.abs(margins))).sum(axis=1) / self.rows
         wrong = -np.minimum(margins, 0, out=margins).sum(axis=1) / self.rows
-        return bend + (wrong if excess is None else np.minimum(wrong * excess, np.finfo(float).max))
+        return bend + (wrong if excess is None else wrong * excess)
 
-    def _gradient(self, w: Array) -> Array:
-        errors = self._margins(w)[0]
+    def _gradient(self, rows: slice, w: Array) -> Array:
+        errors = self._margins(rows, w)[0]
         np.exp(errors, out=errors)
         errors += 1
-        return np.matvec(self.signed, np.reciprocal(errors, out=errors)) / -self.rows
+        return np.matvec(self.signed[:, rows], np.reciprocal(errors, out=errors)) / -self.rows
 
-    def _hessian(self, w: Array) -> Array:
-        return self.signed * _variance(self._margins(w)[0])[:, None] @ self.signed.T / self.rows
+    def _hessian(self, rows: slice, w: Array) -> Array:
+        signed = self.signed[:, rows]
+        return signed * _variance(self._margins(rows, w)[0])[:, None] @ signed.T / self.rows
 
 
 def _variance(margins: Array) -> Array:

@@ -7,6 +7,7 @@ import numpy as np
 
 from gdviz.problems.base import Array, Indices, Mask, Objective
 from gdviz.problems.bowl import EPS
+from gdviz.progress import pulse
 
 STRIDE = 0.03  # the longest step inside the window, short enough not to hop over a ridge
 SETTLED = 1e-12  # a step this short ends the search
@@ -63,6 +64,7 @@ def sink(problem: Objective, points: Array, scale: Array, steps: int = 200) -> A
     for _ in range(steps):
         if not len(live):
             break
+        pulse()
         curvatures, axes = curvature(problem, w[live], scale[live])
         slopes = np.matvec(axes, slope[live])
         along = _bounded_step(slopes, np.where(curvatures > 0, curvatures, 0), radius[live])
@@ -93,6 +95,7 @@ def stationary(problem: Objective, points: Array, scale: Array, steps: int = 80)
     for _ in range(steps):
         if not len(live):
             break
+        pulse()
         curvatures, axes = curvature(problem, w[live], scale[live])
         along = _bounded_step(np.matvec(axes, slope[live]), curvatures, radius[live])
         step = np.vecmat(along, axes)

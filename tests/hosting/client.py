@@ -3,6 +3,7 @@
 import json
 import re
 import time
+from contextlib import ExitStack
 from urllib.parse import urlsplit
 
 import requests
@@ -17,10 +18,11 @@ PATIENCE = 300  # seconds
 
 class Client:
     def __init__(self, url, query=""):
-        self.url, self.query, self.http = url, query, requests.Session()
+        self.url, self.query, self.closing = url, query, ExitStack()
+        self.http = self.closing.enter_context(requests.Session())
         self.http.trust_env = False
         self.http.get(f"{url}_stcore/health").raise_for_status()
-        self.socket = connect(
+        connection = connect(
             f"{url.replace('http', 'ws', 1)}_stcore/stream",
             subprotocols=["streamlit"],
             origin=f"http://{urlsplit(url).netloc}",
@@ -28,9 +30,10 @@ class Client:
             compression=None,
             proxy=None,
         )
+        self.socket = self.closing.enter_context(connection)
         self.widgets, self.values, self.held, self.errors = {}, {}, set(), []
         self.head, self.player, self.session, self.script = {}, "", "", ""
-        self.actions, self.progress, self.pictured = 0, [], 0.0
+        self.actions, self.pictured = 0, 0.0
         self.rerun()
         self.rest()
 
@@ -38,8 +41,7 @@ class Client:
         return self
 
     def __exit__(self, *_):
-        self.socket.close()
-        self.http.close()
+        self.closing.close()
 
     @property
     def refusals(self):
@@ -146,7 +148,5 @@ class Client:
                 self.pictured = time.perf_counter()
         elif kind == "exception":
             self.errors.append(element.message)
-        elif kind == "progress":
-            self.progress.append(time.perf_counter())
         elif kind in ("selectbox", "file_uploader"):
             self.widgets[element.label if kind == "selectbox" else kind] = element

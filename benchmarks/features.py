@@ -1,0 +1,246 @@
+"""Every feature through each door, at a usual size and at ten times that, with cold caches.
+
+"Page" is all that the server computes for the stage, the ladder included. Each feature has its own process.
+"""
+
+import gc
+import io
+import multiprocessing
+import re
+import resource
+import subprocess
+import sys
+import tempfile
+from contextlib import chdir
+from functools import partial
+from pathlib import Path
+
+import click
+from click.testing import CliRunner
+from threadpoolctl import threadpool_limits
+
+import gdviz
+from benchmarks.common import as_csv, made_up, ms, print_table, timed
+from gdviz import cli, editing, lessons, storage
+from gdviz.cache import Cache
+from gdviz.data.reader import read_bytes
+from gdviz.exports import standalone
+from gdviz.player import panels, payload
+from gdviz.player.stage import Stage
+from gdviz.solvers import SOLVERS
+from gdviz.table import Table
+from tests.browser.harness import Server
+from tests.hosting.client import Client
+
+DOORS = ("page", "API", "CLI")
+ROWS, STEPS, FILE_ROWS = 500, 200, 5000
+HIMMELBLAU = "(x^2 + y - 11)^2 + (x + y^2 - 7)^2"
+
+
+def draw(scene):
+    stage = Stage.of(scene)
+    parts = payload.parts(stage)
+    return payload.message(payload.head(stage, parts), parts, set(), hurry=False)
+
+
+def command(*words):
+    result = CliRunner().invoke(cli.main, list(map(str, words)), catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+
+
+def flags(options):
+    for name, value in options.items():
+        yield from (f"--{name}", *(value if isinstance(value, list) else [value]))
+
+
+def opened(path, model, run):
+    reading = read_bytes(path.read_bytes(), path.name)
+    scene = editing.open_table(
+        editing.opening(), Table(path.name, reading.frame, reading.notes, reading.lines)
+    )
+    return editing.change(scene, model=model, run=run)
+
+
+def explained(run):
+    return run.summary(), run.cures()
+
+
+def saved(content, name="data.csv"):
+    Path(name).write_bytes(content)
+    return Path(name)
+
+
+def fit(path, kind="linear", run=None, **options):
+    """From a file to a verdict and its cures."""
+    options, run = {"x": ["x1"], "y": "y"} | options, run or {}
+    model = {"kind": kind} | {"text" if name == "model" else name: value for name, value in options.items()}
+    build = getattr(gdviz, kind)
+    return {
+        "page": lambda: draw(opened(path, model, run)),
+        "API": lambda: explained(gdviz.descend(build(gdviz.read_table(path), **options), **run)),
+        "CLI": lambda: command("run", path, *flags(options | run), *["--logistic"] * (kind == "logistic")),
+    }
+
+
+def solver(name, scale):
+    return fit(saved(as_csv(made_up(ROWS))), run={"solver": name, "steps": STEPS * scale})
+
+
+def problem(scale, features=1, **options):
+    columns = [f"x{i + 1}" for i in range(features)]
+    return fit(saved(as_csv(made_up(ROWS * scale, features))), x=columns, **options)
+
+
+def typed_model(scale):
+    table = made_up(ROWS * scale).eval("y = 3 * tanh(x1) + (y - 2 * x1) / 3")
+    return fit(saved(as_csv(table)), "curve", model="w0 + w1*tanh(w2*x)")
+
+
+def formula(text, scale):
+    run = {"steps": STEPS * scale}
+    return {
+        "page": lambda: draw(editing.change(editing.open_formula(editing.opening(), text), run=run)),
+        "API": lambda: explained(gdviz.descend(gdviz.formula(text), **run)),
+        "CLI": lambda: command("run", "--formula", text, *flags(run)),
+    }
+
+
+def failing(scale, **run):
+    return fit(saved(as_csv(made_up(ROWS))), run=run | {"steps": STEPS * scale})
+
+
+def panel(name, scale):
+    path, run = saved(as_csv(made_up(ROWS * scale))), {"steps": STEPS * scale}
+    scene = editing.open_formula(editing.opening(), HIMMELBLAU) if name == "basins" else opened(path, {}, {})
+    scene = editing.change(scene, run=run, view={"panel": name})
+    return {"page": lambda: payload.parts(Stage.of(scene))["panel"].body()}
+
+
+def workbook(table, engine):
+    table.to_excel(file := io.BytesIO(), index=False, engine=engine)
+    return file.getvalue()
+
+
+FORMATS = {
+    "CSV": as_csv,
+    "semicolons, decimal commas": lambda table: table.to_csv(sep=";", decimal=",", index=False).encode(),
+    "tabs in UTF-16": lambda table: table.to_csv(sep="\t", index=False).encode("utf-16"),
+    "aligned with spaces": lambda table: table.to_string(index=False).encode(),
+    "XLSX": partial(workbook, engine="openpyxl"),
+    "ODS": partial(workbook, engine="odf"),
+}
+
+
+def file_format(name, scale):
+    path = Path(f"{name} {scale}")
+    return fit(path if path.exists() else saved(FORMATS[name](made_up(FILE_ROWS * scale)), path))
+
+
+def scene_file(scale):
+    path = saved(storage.to_file(opened(saved(as_csv(made_up(FILE_ROWS * scale))), {}, {})), "scene.json")
+    return {"page": lambda: draw(storage.from_file(path.read_bytes())), "CLI": lambda: command("run", path)}
+
+
+def export(name, scale):
+    """The page's buttons call the same functions as the API."""
+    path, steps = saved(as_csv(made_up(ROWS * scale))), STEPS * scale
+    doors = (
+        {"CLI": lambda: command("run", path, "--steps", steps, f"--{name}", "out")}
+        if name != "figure"
+        else {}
+    )
+    descend = partial(gdviz.descend, steps=steps)
+    if name == "scene":
+        return doors | {"page": lambda: storage.to_file(opened(path, {}, {"steps": steps}))}
+    return doors | {"API": lambda: getattr(descend(gdviz.linear(gdviz.read_table(path), "x1", "y")), name)()}
+
+
+def first_lessons(scale):
+    chosen = list(lessons.lessons().items())[:scale]
+    return {
+        "page": lambda: [draw(lesson.scene_at(beat)) for _, lesson in chosen for beat in range(lesson.beats)],
+        "API": lambda: [standalone.of_lesson(lesson) for _, lesson in chosen],
+        "CLI": lambda: [command("lessons", name, "--html", "out") for name, _ in chosen],
+    }
+
+
+def first_picture():
+    with Server() as server, Client(server.url) as client:
+        client.fetch_player()
+
+
+def start_up(scale):
+    def python(*words):
+        return lambda: subprocess.run([sys.executable, *words], check=True, capture_output=True)
+
+    doors = first_picture, python("-c", "import gdviz"), python("-m", "gdviz", "run", "--example", "five")
+    return dict(zip(DOORS, doors, strict=True)) if scale == 1 else {}
+
+
+# Each name ends with what grows tenfold.
+FEATURES = {
+    **{f"Solver {name} (steps)": partial(solver, name) for name in SOLVERS},
+    "Line (rows)": problem,
+    "20 features (rows)": partial(problem, features=20),
+    "Polynomial of degree 9 (rows)": partial(problem, degree=9),
+    "Logistic (rows)": partial(problem, kind="logistic", y="label"),
+    "Logistic, 20 features (rows)": partial(problem, kind="logistic", y="label", features=20),
+    "Typed model (rows)": typed_model,
+    "Typed quadratic (steps)": partial(formula, "x^2 + x*y + 3y^2"),
+    "Typed landscape (steps)": partial(formula, HIMMELBLAU),
+    "Cures for divergence (steps)": partial(failing, lr=2.1),
+    "Cures for crawling (steps)": partial(failing, lr=1e-5),
+    "Cures for noise (steps)": partial(failing, solver="sgd", lr=0.1),
+    **{f"Panel {tab.title} (rows, steps)": partial(panel, name) for name, tab in panels.TABS.items()},
+    **{f"File: {name} (rows)": partial(file_format, name) for name in FORMATS},
+    "File: scene (rows)": scene_file,
+    **{
+        f"Export {name} (rows, steps)": partial(export, name)
+        for name in ("html", "csv", "script", "scene", "figure")
+    },
+    "Lessons, every step (1, 10)": first_lessons,
+    "Start-up": start_up,
+}
+
+
+def write_files(name):
+    """Beforehand, since writing a workbook takes more memory than reading it."""
+    for scale in (1, 10):
+        FEATURES[name](scale)
+
+
+def measure(name):
+    threadpool_limits(1)  # as in the server
+    caches = [thing for thing in gc.get_objects() if type(thing) is Cache]
+
+    def cold(work):
+        for cache in caches:
+            cache.entries.clear()
+        return ms(timed(work))
+
+    doors = FEATURES[name](1)
+    for work in doors.values():  # the late imports
+        work()
+    usual = {door: cold(work) for door, work in doors.items()}
+    large = {door: cold(work) for door, work in FEATURES[name](10).items()}
+    peak = max(resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    megabytes = peak >> (20 if sys.platform == "darwin" else 10)
+    return name, *(times.get(door, "") for door in DOORS for times in (usual, large)), f"{megabytes} MB"
+
+
+@click.command(help=__doc__)
+@click.argument("pattern", default="")
+def main(pattern):
+    names = [name for name in FEATURES if re.search(pattern, name, re.IGNORECASE)]
+    heads = ["Feature (what grows)", *(head for door in DOORS for head in (door, "×10")), "Peak memory"]
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        chdir(folder),
+        multiprocessing.get_context("fork").Pool(1, maxtasksperchild=1) as pool,
+    ):
+        pool.map(write_files, [name for name in names if name.startswith("File")])
+        print_table(heads, pool.imap(measure, names))
+
+
+if __name__ == "__main__":
+    main()

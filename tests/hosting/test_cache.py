@@ -1,0 +1,74 @@
+import gc
+import threading
+import weakref
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from gdviz import editing, progress
+from gdviz.cache import Cache
+from gdviz.player import payload
+from gdviz.player.stage import Stage
+from gdviz.table import Table
+
+MB = 2**20
+
+
+def test_it_keeps_the_newest_values_that_fit():
+    cache = Cache(3, len)
+    for key in "abcad":
+        cache.get(key, lambda: bytes(MB))
+    assert [key for key in "abcd" if key in cache] == ["a", "c", "d"]
+
+
+def test_a_huge_value_is_kept_beside_small_ones_but_never_more_than_two():
+    cache = Cache(2, len)
+    cache.get("small", lambda: bytes(1))
+    cache.get("a", lambda: bytes(5 * MB))
+    assert "small" in cache and "a" in cache
+    for key in "bc":
+        cache.get(key, lambda: bytes(5 * MB))
+    assert set(cache.entries) == {"b", "c"}
+
+
+@pytest.mark.parametrize("first_fails", [False, True])
+def test_those_who_want_one_value_share_the_work_and_hold_up_nobody_else(first_fails):
+    cache, started, waiting = Cache(1, len), threading.Event(), threading.Event()
+    finish = threading.Event()
+
+    def slowly():
+        started.set()
+        finish.wait(60)
+        if first_fails:
+            raise InterruptedError
+        return "first"
+
+    def follow():
+        progress.listener.set(lambda share: waiting.set())
+        return cache.get("key", lambda: "second")
+
+    with ThreadPoolExecutor() as pool:
+        pool.submit(cache.get, "key", slowly)
+        assert started.wait(60)
+        follower = pool.submit(follow)
+        assert waiting.wait(60)
+        assert cache.get("other key", lambda: "other") == "other"
+        finish.set()
+        assert follower.result() == ("second" if first_fails else "first")
+
+
+def test_only_bounded_caches_keep_data_that_has_been_drawn():
+    x = np.linspace(0, 1, 321)
+    scene = editing.open_table(editing.opening(), Table("mine", pd.DataFrame({"x": x, "y": x**2})))
+    payload.bodies(payload.parts(Stage.of(scene)).values())
+    kept = [weakref.ref(scene.problem()), weakref.ref(scene.data.table)]
+    del scene
+    gc.unfreeze()  # a page in another test may have frozen the caches
+    caches = [thing.entries for thing in gc.get_objects() if type(thing) is Cache]
+    assert sum(cache.maxsize for cache in caches) < 1024 * MB
+    for cache in caches:
+        cache.clear()
+    gc.collect()
+    assert [reference() for reference in kept] == [None, None]
