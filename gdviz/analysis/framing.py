@@ -131,7 +131,7 @@ def frame(
     else:
         axes = np.eye(problem.size)[:, weights]
     bare = Frame(problem, through, axes, np.ones(axes.shape[1]), weights, optimum.loss or 0.0, 1.0, log)
-    if problem.convex and optimum.weights is not None and not window:
+    if problem.convex and optimum.weights is not None and not (window and weights):
         return _round_the_optimum(bare, starts, root @ axes, zoom)
     return _over_a_window(bare, starts, window, zoom)
 
