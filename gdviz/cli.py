@@ -2,27 +2,31 @@
 
 import io
 import json
+import secrets
+import shutil
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
 import click
+from pydantic import ValidationError
 
 from gdviz import editing, lessons, limits, storage
 from gdviz.api import Run
-from gdviz.data.columns import default_columns, default_target, find_column
+from gdviz.data.columns import default_target, find_column
 from gdviz.data.options import ReadOptions
-from gdviz.data.reader import read_table
+from gdviz.data.reader import read_bytes
+from gdviz.editing import typed
 from gdviz.errors import InputError
 from gdviz.exports import standalone
 from gdviz.lessons import lesson as lesson_files
 from gdviz.player.stage import Stage
 from gdviz.scene import Data, Model, Scene
-from gdviz.settings import Settings
+from gdviz.settings import Settings, complaint
 from gdviz.solvers import KNOBS, SOLVERS
 from gdviz.table import Table
-from gdviz.text import number, point
+from gdviz.text import count, number, point
 
 OUTPUT = click.Path(dir_okay=False, path_type=Path)
 RUN_FLAGS = {
@@ -34,6 +38,12 @@ RUN_FLAGS |= {"solver": f"One of {', '.join(SOLVERS)}.", "start": "The first wei
 KNOB_FLAGS = {name: knob.help for name, knob in KNOBS.items()}
 MODEL_FLAGS = {name: field.description for name, field in Model.model_fields.items() if field.description}
 READ_FLAGS = {name: f"{field.title}." for name, field in ReadOptions.model_fields.items()}
+UNUSED_FLAGS = {
+    "linear": ("least squares", ()),
+    "logistic": ("logistic regression", ("model", "loss", "ridge")),
+    "curve": ("a typed model", ("scaling", "intercept", "degree", "ridge")),
+    "formula": ("a typed loss", (*MODEL_FLAGS, "intercept", "logistic", "model")),
+}
 
 
 class Door(click.Group):
@@ -97,7 +107,7 @@ def serve(port: int | None, host: str, base_path: str, no_browser: bool) -> None
 @click.option("--example", help="Instead of FILE: a bundled example, such as five.")
 @click.option("--formula", help='Instead of FILE: a typed loss, such as "x^2 + 3y^2".')
 @click.option("--model", help='A typed model to fit, such as "w0*exp(-w1*x)".')
-@click.option("--logistic", is_flag=True, help="Logistic regression.")
+@click.option("--logistic", is_flag=True, default=None, help="Logistic regression.")
 @click.option("--intercept/--no-intercept", default=None, help="Fit an intercept (the default).")
 @flags(MODEL_FLAGS | RUN_FLAGS | KNOB_FLAGS | READ_FLAGS)
 @click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON.")
@@ -115,21 +125,18 @@ def run(
     **options: Any,
 ) -> None:
     """Descend on FILE, which is a table or a saved scene, and say what happened."""
-    if file and any(
-        path and path.exists() and path.samefile(file) for path in (html, csv, script, scene_file)
-    ):
-        raise InputError(f"That would overwrite {file}. Choose another name for the output.")
+    _check_outputs(file, html, csv, script, scene_file)
     scene = _scene(file, {name: value for name, value in options.items() if value not in (None, ())})
     result = Run(scene.problem(), scene.run)
-    outputs: list[tuple[Path | None, Callable[[], str]]] = [
-        (html, lambda: standalone.of_stage(Stage.of(scene))),
-        (csv, result.csv),
-        (script, result.script),
-        (scene_file, lambda: storage.to_file(editing.settled(scene)).decode()),
-    ]
-    for path, make in outputs:
-        if path:
-            path.write_text(make(), encoding="utf-8")
+    makers = {
+        html: lambda: standalone.of_stage(Stage.of(scene)),
+        csv: result.csv,
+        script: result.script,
+        scene_file: lambda: storage.to_file(editing.settled(scene)).decode(),
+    }
+    # All are made before any is written, so that a refusal leaves every file as it was.
+    for path, text in [(path, make()) for path, make in makers.items() if path]:
+        _write(path, text)
     click.echo(json.dumps(result.summary(), indent=2, allow_nan=False) if as_json else _report(result))
 
 
@@ -141,8 +148,10 @@ def list_lessons(name: str | None, html: Path | None) -> None:
     if bool(name) != bool(html):
         raise InputError("To export a lesson, give both its NAME and --html.")
     if name and html:
-        lesson = lesson_files.from_file(_content(Path(name))) if Path(name).is_file() else lessons.named(name)
-        html.write_text(standalone.of_lesson(lesson), encoding="utf-8")
+        file = Path(name) if Path(name).is_file() else None
+        _check_outputs(file, html)
+        lesson = lesson_files.from_file(_content(file)) if file else lessons.named(name)
+        _write(html, standalone.of_lesson(lesson))
         return
     for name, lesson in lessons.lessons().items():
         click.echo(f"{name:<18} {lesson.title}")
@@ -153,38 +162,87 @@ def _content(path: Path) -> bytes:
         return file.read(limits.FILE_BYTES + 1)
 
 
-def _scene(file: Path | None, given: dict[str, Any]) -> Scene:
-    if bool(file) + ("example" in given) + ("formula" in given) != 1:
-        raise InputError("Give one of FILE, --example and --formula.")
-    model = {name: given[name] for name in (*MODEL_FLAGS, "intercept") if name in given}
-    if given["logistic"] or "model" in given:
-        model |= {"kind": "logistic"} if given["logistic"] else {"kind": "curve", "text": given["model"]}
-    run = {name: given[name] for name in RUN_FLAGS if name in given}
-    if "start" in run:
-        run["start"] = " ".join(run["start"])
+def _check_outputs(source: Path | None, *outputs: Path | None) -> None:
+    taken = [source] if source else []
+    for path in filter(None, outputs):
+        if any(path.resolve() == other.resolve() or _same_file(path, other) for other in taken):
+            raise InputError(f"That would overwrite {path}. Choose another name for the output.")
+        if not path.parent.is_dir():
+            raise InputError(f"There is no folder {path.parent}. Make it, or write {path.name} elsewhere.")
+        taken.append(path)
 
+
+def _same_file(first: Path, second: Path) -> bool:
+    return first.exists() and second.exists() and first.samefile(second)
+
+
+def _write(path: Path, text: str) -> None:
+    """The file is replaced whole or not at all."""
+    if path.is_relative_to("/dev") or path.is_fifo():  # such as /dev/stdout, which cannot be replaced
+        path.write_text(text, encoding="utf-8")
+        return
+    target = path.resolve()
+    draft = target.with_name(f".gdviz-{secrets.token_hex(8)}")
+    try:
+        draft.write_text(text, encoding="utf-8")
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _among(given: dict[str, Any], names: Iterable[str]) -> dict[str, Any]:
+    return {name: given[name] for name in names if name in given}
+
+
+def _refuse(given: dict[str, Any], names: Iterable[str], what: str) -> None:
+    for name in _among(given, names):
+        raise InputError(f"--{name.replace('_', '-')} does not apply to {what}. Leave it out.")
+
+
+def _scene(file: Path | None, given: dict[str, Any]) -> Scene:
+    if bool(file) + len(_among(given, ("example", "formula"))) != 1:
+        raise InputError("Give one of FILE, --example and --formula.")
+    scene = _source(file, given)
+    what, unused = UNUSED_FLAGS[scene.model.kind]
+    _refuse(given, unused, what)
+    run = _among(given, (*RUN_FLAGS, *KNOBS))
+    if "start" in run:
+        run["start"] = typed.start(" ".join(run["start"]), scene.problem().size)
+    solver = Settings.of(solver=run.pop("solver", scene.run.solver)).solver
+    if solver != scene.run.solver:
+        scene = scene.changed(run={"solver": solver, "lr": None})
+    return scene.changed(run=run)
+
+
+def _source(file: Path | None, given: dict[str, Any]) -> Scene:
+    """The data and the model, with a scene's or an example's own run."""
+    model = _among(given, (*MODEL_FLAGS, "intercept"))
+    if "logistic" in given:
+        model |= {"kind": "logistic"}
+    elif "model" in given:
+        model |= {"kind": "curve", "text": given["model"]}
     raw = _content(file) if file else b""
-    if lesson_files.is_lesson(raw):
+    if lesson_files.is_lesson(raw) and not storage.is_scene(raw):
         raise InputError(f"{file} is a lesson. Export it with: gdviz lessons FILE --html OUT")
-    if storage.is_scene(raw) or "example" in given:
-        scene = editing.change(
-            storage.from_file(raw) if file else editing.open_example(Scene(), given["example"]), model=model
-        )
-        if run.get("solver", scene.run.solver) != scene.run.solver:
-            run = {"lr": None, "knobs": {}} | run
-    elif file:
-        source = io.BytesIO(raw)
-        source.name = file.name
-        table = Table(
-            file.name, read_table(source, **{name: given[name] for name in READ_FLAGS if name in given})
-        )
-        scene = Scene(data=Data(table=table), model=Model.of(**model | _columns(table, model)))
-    else:
-        scene = Scene(model=Model.of(kind="formula", text=given["formula"]))
-    scene = scene.changed(run=run)
-    return scene.changed(
-        run={"knobs": scene.run.knobs | {name: given[name] for name in KNOBS if name in given}}
-    )
+    if file and not storage.is_scene(raw):
+        table = Table.of(file.name, read_bytes(raw, file.name, _read_options(given)))
+        return Scene(data=Data(table=table), model=Model.of(**model | _columns(table, model)))
+    _refuse(given, READ_FLAGS, "anything but a table in a file")
+    if "formula" in given:
+        return Scene(model=Model.of(kind="formula", text=given["formula"]))
+    scene = storage.from_file(raw) if file else editing.open_example(Scene(), given["example"])
+    return scene if scene.model.kind == "formula" else editing.change(scene, model=model)
+
+
+def _read_options(given: dict[str, Any]) -> ReadOptions:
+    try:
+        return ReadOptions(**_among(given, READ_FLAGS))
+    except ValidationError as error:
+        raise InputError(complaint(error)) from None
 
 
 def _columns(table: Table, model: dict[str, Any]) -> dict[str, Any]:
@@ -194,7 +252,7 @@ def _columns(table: Table, model: dict[str, Any]) -> dict[str, Any]:
     if y is None and model.get("kind") == "logistic":
         y = default_target(table.frame.drop(columns=list(x)))
     if not (x and y):
-        usual_x, usual_y = default_columns(table.frame)
+        usual_x, usual_y = table.default_columns()
         y = y or (usual_x if usual_y in x else usual_y)
         x = x or (usual_y if usual_x == y else usual_x,)
     return {"x": x, "y": y}
@@ -205,20 +263,16 @@ def _report(result: Run) -> str:
     optimum, lines = summary["optimum"], {}
     if sample:
         left_out = sum(len(rows) for rows in sample.left_out.values())
-        lines["data"] = (
-            f"{sample.y_name} on {', '.join(sample.x_names)}: {summary['rows_used']:,} rows used, {left_out:,} left out"
-        )
-    lines["run"] = f"{summary['solver']}, {summary['steps']:,} steps" + (
-        f" at rate {number(summary['lr'], 6)}" if summary["lr"] else ""
-    )
+        rows = f"{count(summary['rows_used'], 'row')} used, {left_out:,} left out"
+        lines["data"] = f"{sample.y_name} on {', '.join(sample.x_names)}: {rows}"
+    rate = f" at rate {number(summary['lr'], 6)}" if summary["lr"] else ""
+    lines["run"] = f"{summary['solver']}, {count(summary['steps'], 'step')}{rate}"
     lines["weights"] = f"{point(summary['weights'], 6)}, loss {number(summary['loss'], 6)}"
     if summary["coefficients"] != summary["weights"] and None not in summary["coefficients"]:
         lines["in data units"] = point(summary["coefficients"], 6)
-    lines["optimum"] = (
-        f"{point(optimum['coefficients'], 6)}, loss {number(optimum['loss'], 6)}"
-        if optimum["coefficients"]
-        else optimum["kind"]
-    )
+    lines["optimum"] = optimum["kind"]
+    if optimum["coefficients"]:
+        lines["optimum"] = f"{point(optimum['coefficients'], 6)}, loss {number(optimum['loss'], 6)}"
     if summary["lr_limit"]:
         lines["rate limit"] = number(summary["lr_limit"], 6)
     if cures := result.cures():

@@ -1,4 +1,4 @@
-"""Everything that is on the screen, as one frozen value. Links, scene files and lesson steps are all scenes."""
+"""Everything on the screen, as one frozen value. Links, scene files and lesson steps are all scenes."""
 
 from typing import Annotated, Any, Literal
 
@@ -43,11 +43,9 @@ class Data(Frozen):
         return self.table.digest if self.table else key_of(self.example, self.recipe)
 
     def frame(self) -> pd.DataFrame:
-        return (
-            self.table.frame
-            if self.table
-            else FRAMES.get(self.key, lambda: EXAMPLES[self.example].table(self.recipe))
-        )
+        if self.table:
+            return self.table.frame
+        return FRAMES.get(self.key, lambda: EXAMPLES[self.example].table(self.recipe))
 
 
 class Model(Frozen):
@@ -59,20 +57,21 @@ class Model(Frozen):
     scaling: Scaling = Field("none", description="none, center or standardize.")
     intercept: bool = True
     degree: int = Field(1, ge=1, lt=limits.WEIGHTS, description="The highest power of a single feature.")
-    ridge: Number = Field(0, ge=0, description="The ridge penalty.")
+    ridge: Number = Field(0.0, ge=0, description="The ridge penalty.")
     leave_out: tuple[tuple[Name, float], ...] = Field((), max_length=300)
-    validation: float = Field(0, ge=0, lt=1, description="The share of the rows to hold out.")
+    validation: float = Field(0.0, ge=0, lt=1, description="The share of the rows to hold out.")
     split_seed: Seed = Field(0, description="Seeds the choice of those rows.")
-    validation_rows: tuple[tuple[float, ...], ...] = Field(
-        (), max_length=10_000
-    )  # given rows: each x, then y
+    # Given rows: each x, then y.
+    validation_rows: tuple[tuple[float, ...], ...] = Field((), max_length=10_000)
 
     def build(self, data: Data) -> Problem:
         if self.kind == "formula":
             return build.formula(self.text)
-        columns, validation = (data.frame(), self.x, self.y), self.validation
         rows: dict[str, Any] = {
-            "validation": validation,
+            "data": data.frame(),
+            "x": self.x,
+            "y": self.y,
+            "validation": self.validation,
             "split_seed": self.split_seed,
             "leave_out": self.leave_out,
         }
@@ -81,11 +80,11 @@ class Model(Frozen):
                 raise InputError(f"Each validation row needs {len(self.x) + 1} numbers: each x, then y.")
             rows["validation"] = pd.DataFrame(list(self.validation_rows), columns=[*self.x, self.y])
         if self.kind == "curve":
-            return build.curve(*columns, model=self.text, loss=self.loss, **rows)
+            return build.curve(model=self.text, loss=self.loss, **rows)
         terms: dict[str, Any] = {"scaling": self.scaling, "intercept": self.intercept, "degree": self.degree}
         if self.kind == "logistic":
-            return build.logistic(*columns, **terms, **rows)
-        return build.linear(*columns, loss=self.loss, ridge=self.ridge, **terms, **rows)
+            return build.logistic(**terms, **rows)
+        return build.linear(loss=self.loss, ridge=self.ridge, **terms, **rows)
 
 
 class Pin(Frozen):
@@ -100,8 +99,8 @@ class Pin(Frozen):
 
 class Camera(Frozen):
     eye: Vector
-    center: Vector = (0, 0, 0)
-    up: Vector = (0, 0, 1)
+    center: Vector = (0.0, 0.0, 0.0)
+    up: Vector = (0.0, 0.0, 1.0)
 
 
 class View(Frozen):
@@ -113,10 +112,9 @@ class View(Frozen):
     theme: Literal["auto", "light", "dark"] = "auto"
     plane: tuple[Annotated[int, Field(ge=0)], Annotated[int, Field(ge=0)]] | Literal["valley"] | None = None
     window: tuple[tuple[Number, Number], ...] | None = Field(None, max_length=2)
-    anchor: tuple[float, ...] | None = (
-        None  # the start that the frame was made for, so that a click does not move it
-    )
-    zoom: float = Field(1, ge=1e-6, le=1e12)
+    # The start that the frame was made for, so that a click does not move the frame.
+    anchor: tuple[float, ...] | None = Field(None, max_length=limits.WEIGHTS)
+    zoom: float = Field(1.0, ge=1e-6, le=1e12)
     log_height: bool = False
     arrows: bool = False
     components: bool = False  # of the gradient

@@ -4,6 +4,7 @@ from gdviz.engine import Trace
 from gdviz.errors import InputError
 from gdviz.problems.fit import CONVENTIONS, WeightedSum
 from gdviz.problems.linear import Linear
+from gdviz.settings import Settings
 
 MOST_NUMBERS = 200_000
 
@@ -23,9 +24,10 @@ EPOCHS = {
 
 def why_not(trace: Trace) -> str | None:
     problem = trace.problem
-    if trace.settings.solver not in ("gd", "sgd") or not isinstance(problem, WeightedSum):
-        return "A script is made for gd and sgd, on least squares or logistic regression."
-    if problem.sample.x.size > MOST_NUMBERS:
+    typed_model = problem.rows and not isinstance(problem, WeightedSum)
+    if trace.settings.solver not in ("gd", "sgd") or typed_model:
+        return "A script is made for gd and sgd, on least squares, logistic regression or a typed loss."
+    if isinstance(problem, WeightedSum) and problem.sample.x.size > MOST_NUMBERS:
         return f"A script holds its data, so it is made for up to {MOST_NUMBERS:,} numbers."
     return None
 
@@ -35,50 +37,44 @@ def script(trace: Trace) -> str:
     if reason := why_not(trace):
         raise InputError(reason)
     problem, settings = trace.problem, trace.settings
-    assert isinstance(problem, WeightedSum)
-    lines = [
-        "import numpy as np",
-        "",
-        *_data(problem),
-        "",
-        f"w = np.array({list(settings.start or ())})",
-        f"lr = {settings.lr}",
-    ]
-    loop = ["A, b = X, y"]
-    if settings.is_stochastic(problem.rows):
-        size = settings.rows_per_step(problem.rows)
-        lines += [f"random = np.random.RandomState({settings.seed})", "waiting = []"]
-        loop = [
-            "if len(waiting) == 0:",
-            f"    waiting = {EPOCHS[settings.order].format(size=size)}",
-            f"rows, waiting = waiting[:{size}], waiting[{size}:]",
-            "A, b = X[rows], y[rows]",
-        ]
+    if isinstance(problem, WeightedSum):
+        before, loop = _batches(problem, settings)
+        before, loop = [*_data(problem), *before], [*loop, f"gradient = {_gradient(problem)}"]
+    else:
+        from gdviz.exports.numpy_source import gradient_lines  # SymPy is slow to import
+
+        before, loop = [], gradient_lines(problem)
     rate = RATES[settings.schedule].format(period=settings.period, steps=settings.steps)
-    loop += [f"gradient = {_gradient(problem)}", f"w = w - {rate} * gradient"]
-    lines += [
-        f"for t in range({trace.result_step(0)}):",
-        *(f"    {line}" for line in loop),
-        "",
-        "print(w.tolist())",
+    start = [f"w = np.array({list(settings.start or ())})", f"lr = {settings.lr}"]
+    steps = [f"for t in range({trace.result_step(0)}):"]
+    steps += [f"    {line}" for line in (*loop, f"w = w - {rate} * gradient")]
+    blocks = ["import numpy as np"], before, start + steps, ["print(w.tolist())"]
+    return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
+
+
+def _batches(problem: WeightedSum, settings: Settings) -> tuple[list[str], list[str]]:
+    """The lines before the loop, and those in it that choose a step's rows."""
+    if not settings.is_stochastic(problem.rows):
+        return [], ["A, b = X, y"]
+    size = settings.rows_per_step(problem.rows)
+    return [f"random = np.random.RandomState({settings.seed})", "waiting = []"], [
+        "if len(waiting) == 0:",
+        f"    waiting = {EPOCHS[settings.order].format(size=size)}",
+        f"rows, waiting = waiting[:{size}], waiting[{size}:]",
+        "A, b = X[rows], y[rows]",
     ]
-    return "\n".join(lines) + "\n"
 
 
 def _data(problem: WeightedSum) -> list[str]:
     sample = problem.sample
+    columns = zip(sample.x_names, sample.x.T.tolist(), strict=True)
     lines = [
-        "columns = {",
-        *(
-            f"    {name!a}: {values},"
-            for name, values in zip(sample.x_names, sample.x.T.tolist(), strict=True)
-        ),
-        "}",
-    ]
-    lines += [
+        "columns = [",
+        *(f"    ({name!a}, {values})," for name, values in columns),
+        "]",
         f"y = np.array({sample.y.tolist()})",
         "n = len(y)",
-        "X = np.column_stack(list(columns.values()))",
+        "X = np.column_stack([values for name, values in columns])",
     ]
     if problem.degree > 1:
         lines.append(f"X = X ** np.arange(1, {problem.degree + 1})")
@@ -93,8 +89,7 @@ def _gradient(problem: WeightedSum) -> str:
         return "A.T @ ((1 + np.tanh(A @ w / 2)) / 2 - b) / len(b)  # mean cross-entropy"
     convention, errors = CONVENTIONS[problem.convention], "A.T @ (A @ w - b)"
     if problem.ridge:
-        errors = (
-            f"({errors} + len(b) * {problem.ridge} * {'np.append(0, w[1:])' if problem.intercept else 'w'})"
-        )
+        penalized = "np.append(0, w[1:])" if problem.intercept else "w"
+        errors = f"({errors} + len(b) * {problem.ridge} * {penalized})"
     factor = "" if convention.constant == 0.5 else f"{2 * convention.constant:g} * "
     return f"{factor}{errors}{' / len(b)' * convention.mean}  # E = {convention.formula}"

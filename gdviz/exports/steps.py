@@ -11,7 +11,7 @@ PLAIN_DIGITS = {subscript: digit for digit, subscript in SUBSCRIPTS.items()}
 
 
 def step_table(trace: Trace, notation: Notation) -> str:
-    """Every heading starts with a symbol of ours, so that no column's name can act as a spreadsheet formula."""
+    """Every heading starts with a symbol, so that no column's name can act as a spreadsheet formula."""
     problem, weights = trace.problem, trace.weights[:, 0]
     names = [name.translate(PLAIN_DIGITS) for name in problem.names(notation)]
     columns = {"step": list(range(len(weights))), **dict(zip(names, weights.T.tolist(), strict=True))}

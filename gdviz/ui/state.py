@@ -41,7 +41,7 @@ class Page:
         self.watched: set[str] = set()
         self.queue: list[Callable[[], None]] = []  # what buttons and the player have asked for
         self.shown = self.scene  # the last scene that was drawn
-        self.fallback = (self.now, self.history, self.own, self.upload)  # as they were then
+        self.fallback = self._snapshot()  # as it was then
         self.address: dict[str, str] = {}
         self.data_travels = True
         self.name = secrets.token_hex(8)  # after a restart, the browser still echoes the old page's actions
@@ -129,7 +129,7 @@ class Page:
         This compares values and uses no callbacks, which a run that is cut short would lose.
         """
         if self.scene is self.shown:
-            self.fallback = (self.now, self.history, self.own, self.upload)
+            self.fallback = self._snapshot()
         state, acted = st.session_state.to_dict(), False
         for name, widget in self.widgets.items():
             if (given := state.get(widget.key, widget.value)) != widget.value:
@@ -197,6 +197,9 @@ class Page:
             self.now = replace(back, scene=editing.seen_as(back.scene, self.scene.view, *panels))
             self.own = self.scene if self.scene.data.table else self.own
             self._hush()
+
+    def _snapshot(self) -> tuple[Moment, list[Moment], Scene | None, Upload | None]:
+        return self.now, self.history, self.own, self.upload
 
     def take_back(self) -> None:
         """The new scene could not be drawn."""
@@ -285,7 +288,7 @@ class Page:
             self.open_lesson(*found)
         if "scene" in address:
             try:
-                scene = storage.from_link(address["scene"], self.own and self.own.data.table)
+                scene = storage.from_link(address["scene"], self.own.data.table if self.own else None)
             except storage.MissingData as missing:
                 self.awaited = missing
                 raise

@@ -52,7 +52,7 @@ class Widgets:
     def setter(self, setting: str, read: Callable[[Any], Any] = lambda value: value) -> Act:
         """The edit that changes a setting such as "run.steps"."""
         section, name = setting.split(".")
-        return lambda value: self.page.edit(editing.change, **{section: {name: read(value)}})
+        return lambda value: self.page.edit(editing.change, merge=False, **{section: {name: read(value)}})
 
     def _section(self, name: str) -> BaseModel:
         return self.scene.data.recipe if name == "recipe" else getattr(self.scene, name)

@@ -1,0 +1,165 @@
+"""A random walk over all the page's controls and the player's actions. Visitor checks every picture.
+
+To explore further, set GDVIZ_WALK_FROM to another first seed.
+"""
+
+import os
+import random
+
+import pytest
+
+from gdviz import editing, storage
+from gdviz.exports import standalone
+from gdviz.exports.script import script, why_not
+from gdviz.exports.steps import step_table
+from gdviz.player.stage import Stage
+from tests.page.files import ODD
+from tests.page.visitor import HOSTILE, Visitor
+
+ACTIONS = 100
+FIRST_SEED = int(os.environ.get("GDVIZ_WALK_FROM", 0))
+NUMBERS = ["0.1", "0,5", "1", "2", "3", "0", "-1", "8/17", "1e-7", "1e9", "1e300", "1e-300", "0.99", "1,000"]
+LISTS = ["1 2", "−4; 2", "0,0", "1, 2, 3", "-2, 2; -1, 3", "1e90 -1e90", "0 1e-30 0 1e30", "1 2\n2 5\n3 1"]
+NONSENSE = ["", " ", "nan", "inf", "1/0", "random", ";", "٣", "9" * 400, HOSTILE]
+LOSSES = [
+    "x^2",
+    "x + y",
+    "abs(x) + abs(y)",
+    "ln(x)",
+    "sqrt(x*y)",
+    "(x - y)^2",
+    "1/x",
+    "exp(x^2)",
+    "a_b_^2",
+    "9^9^9",
+]
+MODELS = ["a*x", "a + b*x + c*x^2", "a*exp(b*x)", "a*b*x", "ln(a*x)", "x", "a*(x"]
+CHANGES_NOTHING = {"download_button", "dataframe"}
+
+
+def typed(label, dice):
+    fitting = NUMBERS
+    if label in ("Loss", "Model ŷ"):
+        fitting = LOSSES if label == "Loss" else MODELS
+    elif label.startswith(("Start", "Window", "Or your own", "Predict")):
+        fitting = LISTS + NUMBERS[:4]
+    elif label.startswith("Paste"):
+        fitting = [each for each in ODD if isinstance(each, str)]
+    return dice.choice(fitting if dice.random() < 0.8 else NONSENSE + LISTS)
+
+
+def a_value(visitor, widget, dice):
+    match widget.type:
+        case "selectbox":
+            (watched,) = [each for each in visitor.page.widgets.values() if each.key == widget.key]
+            return dice.choice(list(watched.options))
+        case "multiselect":
+            return dice.sample(widget.options, dice.randint(0, len(widget.options)))
+        case "number_input":
+            low, high = -1 if widget.min is None else widget.min, widget.max or 60
+            return dice.choice([n for n in (-1, 0, 1, 2, 3, 7, 30, 60) if low <= n <= high])
+        case "text_input" | "text_area":
+            return typed(widget.label, dice)[: widget.max_chars or None]
+        case "checkbox" | "toggle":
+            return not widget.value
+    return True
+
+
+def use_a_widget(visitor, dice):
+    usable = [each for each in visitor.widgets() if each.type not in CHANGES_NOTHING and not each.disabled]
+    favoured = ("Data", "Solver", "Model", "Show all settings")
+    weights = [4 if each.label in favoured else 1 for each in usable]
+    (widget,) = dice.choices(usable, weights)
+    if widget.type == "file_uploader":
+        return drop_a_file(visitor, dice)
+    value = a_value(visitor, widget, dice)
+    print(widget.label, repr(value)[:80])
+    widget.set_value(value)
+    return visitor.run()
+
+
+def drop_a_file(visitor, dice):
+    content = dice.choice([*ODD, storage.to_file(visitor.scene)])
+    print("drop", repr(content)[:80])
+    return visitor.upload(dice.choice(["mine.csv", "House prices", HOSTILE]), content)
+
+
+def a_look(visitor, dice):
+    choices = {
+        "step": [0, 1, 5, 10_000, None],
+        "enlarged": [None, "contour"],
+        "theme": ["light", "dark"],
+        "hands": [None, "line", "points"],
+        "zoom": [1],
+        "camera": [{"eye": [1, dice.random(), 1]}],
+        "new_x": [typed("Predict", dice)],
+    }
+    name = dice.choice(list(choices))
+    return {name: dice.choice(choices[name])}
+
+
+def player_actions(visitor, dice):
+    """All that the player can ask for. Some no longer fit the scene, as when they cross with a change."""
+    spot = {"x": dice.uniform(-1, 1), "y": dice.uniform(-1, 1)}
+    pick, row = {"x": 10 ** dice.uniform(-4, 1), "y": dice.random() * 0.99}, dice.randrange(8)
+    return [
+        {"do": "change", "run": {"lr": typed("Rate", dice)}},
+        {"do": "change", "run": {"lr": pick["x"]}},
+        {"do": "change", "view": a_look(visitor, dice)},
+        {"do": "change", "view": {"panel": dice.choice(visitor.head["tabs"])[0]}},
+        {"do": "place", **spot},
+        {"do": "place_line", "x": [0, dice.choice([0, 3])], "y": [spot["y"], row], "merge": row < 2},
+        {"do": "edit_point", **dice.choice([{"row": row}, {"row": row, **spot}, {"row": None, **spot}])},
+        *({"do": name} for name in ("pin", "pin", "compare_rates", "follow", "undo")),
+        *({"do": name, "index": row % 3} for name in ("unpin", "swap")),
+        *({"do": name, **pick} for name in ("pick_rate", "pick_momentum")),
+        *({"do": "turn_page", "by": by} for by in (1, 1, 1, -1) if visitor.page.lesson),
+        *(
+            {"do": "cure", **{key: cure[key] for key in ("changes", "scaling")}}
+            for cure in visitor.part("cures")
+        ),
+        *list(visitor.offers.values()) * 8,
+    ]
+
+
+def use_the_player(visitor, dice):
+    action = dice.choice(player_actions(visitor, dice))
+    print(action)
+    return visitor.send(**action)
+
+
+def reload(visitor, dice):
+    print("reload")
+    again = Visitor(**visitor.address)
+    if visitor.page.data_travels and not visitor.page.awaited:
+        assert again.said == "" or again.said in visitor.said or "missing" in again.said
+        assert (again.scene.run, again.scene.pins) == (visitor.scene.run, visitor.scene.pins)
+        assert again.scene.view == visitor.scene.view and again.part("live") == visitor.part("live")
+    return again.unfold() if dice.random() < 0.5 else again
+
+
+def keep_it_quick(visitor):
+    """Short runs, and a panel that closes soon, leave time for more actions."""
+    if visitor.scene.run.steps > 60:
+        visitor.send("change", run={"steps": 30})
+    if visitor.scene.view.panel in ("rates", "momentum", "basins"):
+        visitor.send("change", view={"panel": None})
+
+
+@pytest.mark.parametrize("seed", range(FIRST_SEED, FIRST_SEED + 20))
+def test_no_sequence_of_actions_breaks_the_page(seed, caplog):
+    dice, visitor = random.Random(seed), Visitor()
+    for _ in range(ACTIONS):
+        keep_it_quick(visitor)
+        (move,) = dice.choices([use_a_widget, use_the_player, drop_a_file, reload], [50, 40, 7, 3])
+        visitor = move(visitor, dice)
+        assert not [record for record in caplog.records if record.name.startswith("gdviz")]
+    stage = Stage.of(visitor.scene)  # AppTest cannot press a download button
+    trace = stage.live.trace
+    assert why_not(trace) or compile(script(trace), "descent.py", "exec")
+    assert "</html>" in standalone.of_stage(stage) and step_table(trace, stage.notation).startswith("step,")
+
+
+def test_the_walk_knows_every_action():
+    visitor = Visitor().send("change", run={"lr": 1})
+    assert {action["do"] for action in player_actions(visitor, random.Random(0))} >= set(editing.ACTIONS)
