@@ -104,6 +104,15 @@ def test_timestamps_are_solved_centred_and_the_raw_sums_decline():
     assert [value(row[1]) - 1.7e9 for row in matrices(blocks)[3]] == [0, 60, 90, 120, 180]
 
 
+def test_the_rss_keeps_its_digits_when_huge_terms_cancel():
+    x = np.arange(100.0, 112)
+    y = np.random.default_rng(0).normal(size=12)
+    rss = np.polynomial.Polynomial.fit(x, y, 6, full=True)[1][0][0]
+    assert result(solved({"x": x.tolist(), "y": y.tolist()}, degree=6), "ŷ = ") == pytest.approx(
+        rss, rel=1e-5
+    )
+
+
 def test_a_large_problem_shows_a_corner_and_the_true_weights():
     random = np.random.default_rng(0)
     x, y = random.normal(size=(6, 5000)), random.normal(size=5000)

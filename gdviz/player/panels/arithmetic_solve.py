@@ -6,6 +6,7 @@ import numpy as np
 
 from gdviz.player.panels.arithmetic_chalk import (
     DIGITS,
+    NOISE,
     SHOWN_COLUMNS,
     SHOWN_ROWS,
     Constant,
@@ -62,8 +63,9 @@ class Solution:
         shown, self.pull = lengths[:SHOWN_COLUMNS], problem.rows * problem.ridge
         spreads = np.sqrt(problem.rows) * problem.standard[1] / problem.units[1]
         self.w = problem.bowl.centre if problem.ridge else tidy(problem.bowl.centre, height / spreads / 10)
-        misfit = tidy(np.sqrt(problem.rss(problem.bowl.centre)), lengths @ np.abs(self.w) + height)
-        self.rss, self.constant = float(misfit**2), Constant.of(problem, problem.rows)
+        rss = float(problem.rss(problem.bowl.centre))
+        self.rss = rss if np.sqrt(rss) > NOISE * (lengths @ np.abs(self.w) + height) else 0.0
+        self.constant = Constant.of(problem, problem.rows)
         self.gram = f"(XᵀX + nλ{'D' if problem.intercept else 'I'})" if self.pull else "XᵀX"
         squares = tidy(self.X.T @ self.X, np.outer(shown, shown))
         self.left = squares + np.diag([self.pull * bool(name) for name in self.symbols[:SHOWN_COLUMNS]])
