@@ -137,7 +137,7 @@ def run(
     # All are made before any is written, so that a refusal leaves every file as it was.
     for path, text in [(path, make()) for path, make in makers.items() if path]:
         _write(path, text)
-    click.echo(json.dumps(result.summary(), indent=2, allow_nan=False) if as_json else _report(result))
+    click.echo(json.dumps(result.summary(), indent=2, allow_nan=False) if as_json else _report(result, scene))
 
 
 @main.command("lessons")
@@ -258,9 +258,11 @@ def _columns(table: Table, model: dict[str, Any]) -> dict[str, Any]:
     return {"x": x, "y": y}
 
 
-def _report(result: Run) -> str:
+def _report(result: Run, scene: Scene) -> str:
     summary, sample = result.summary(), getattr(result.problem, "sample", None)
     optimum, lines = summary["optimum"], {}
+    if scene.data.table and scene.data.table.notes:
+        lines["file"] = " ".join(scene.data.table.notes)
     if sample:
         left_out = sum(len(rows) for rows in sample.left_out.values())
         rows = f"{count(summary['rows_used'], 'row')} used, {left_out:,} left out"

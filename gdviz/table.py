@@ -105,10 +105,11 @@ class Table:
         limits.require(max(lengths), limits.ROWS, "rows", "Store a smaller table.")
         columns: dict[str, Any] = {}
         for name, cells in stored.columns.items():
-            is_text = any(isinstance(cell, str) for cell in cells)
-            columns[name] = (
+            is_text = name in stored.dates or any(isinstance(cell, str) for cell in cells)
+            column = (
                 pd.Series(cells, dtype="str").replace("", None) if is_text else pd.Series(cells, dtype=float)
             )
-            if name in stored.dates:
-                columns[name] = pd.to_datetime(columns[name], format="ISO8601", errors="coerce")
+            columns[name] = (
+                pd.to_datetime(column, format="ISO8601", errors="coerce") if name in stored.dates else column
+            )
         return cls(stored.name, pd.DataFrame(columns))

@@ -52,12 +52,13 @@ def chooser(ui: Widgets) -> None:
 def drop_zone(ui: Widgets) -> None:
     """It empties after each file, so that the same one can be dropped again."""
 
-    def take(file: UploadedFile) -> None:
+    def take(file: object) -> None:
+        if not isinstance(file, UploadedFile):  # the browser still names the one that was let go
+            return
+        ui.page.attempt(lambda: ui.page.drop(file.name, file.getvalue()))
         if context := get_script_run_ctx():  # Streamlit would keep every file until the visitor leaves
-            cast(MemoryUploadedFileManager, context.uploaded_file_mgr).remove_file(
-                context.session_id, file.file_id
-            )
-        ui.page.drop(file.name, file.getvalue())
+            uploads = cast(MemoryUploadedFileManager, context.uploaded_file_mgr)
+            uploads.remove_file(context.session_id, file.file_id)
 
     key = ui.page.watch("file", None, take)
     st.file_uploader("Data, a scene or a lesson", key=key, label_visibility="collapsed")

@@ -126,25 +126,27 @@ class Page:
     def take_in(self) -> bool:
         """Apply what the visitor has done since the last run, and say whether there was anything.
 
-        This compares values and uses no callbacks, which a run that is cut short would lose.
+        A newer change can cut a run short. So this compares values in place of callbacks, and counts
+        nothing as done until it is.
         """
         if self.scene is self.shown:
             self.fallback = self._snapshot()
         state, acted = st.session_state.to_dict(), False
         for name, widget in self.widgets.items():
             if (given := state.get(widget.key, widget.value)) != widget.value:
-                widget.value, acted = given, True
                 if self.refused.pop(name, None) is not None:
                     self._hush()
                 if not self.attempt(partial(widget.act, given)) and widget.keep_refused:
                     self.refused[name] = given
+                widget.value, acted = given, True
         for action in (state.get("player") or {}).get("actions") or []:
             if action["page"] == self.name and action["number"] > self.done:
                 self.done = action["number"]
                 self.queue.append(partial(self.act, action))
         acted |= bool(self.queue)
         while self.queue:
-            self.attempt(self.queue.pop(0))
+            self.attempt(self.queue[0])
+            del self.queue[0]
         return acted
 
     def act(self, action: dict[str, Any]) -> None:

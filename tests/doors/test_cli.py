@@ -86,6 +86,11 @@ def test_a_run_that_diverges_exits_0_and_suggests_a_cure():
     )
 
 
+def test_the_report_says_how_the_file_was_read():
+    Path("german.csv").write_text("a;b\n1,5;2\n2;3,5\n4;7\n")
+    assert "A comma is the decimal mark" in cli("run german.csv").stdout
+
+
 def test_a_typed_loss():
     assert summary("--formula (x-3)^2 --start 0,5 --lr 0.25 --steps 1")["weights"] == [1.75]
 

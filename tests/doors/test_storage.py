@@ -217,6 +217,11 @@ def own(**columns):
     return Scene(data=Data(table=Table("mine.csv", pd.DataFrame(columns))))
 
 
+def test_numbers_that_claim_to_be_dates_are_gaps():
+    table = Table.from_stored({"columns": {"d": [1e308, -1e308, None]}, "dates": ["d"]})
+    assert table.frame["d"].isna().all()
+
+
 def test_a_link_is_never_written_that_its_reader_would_refuse():
     scene = own(x=range(200), y=range(200), note=["a" * 6000] * 200)  # packs small, unpacks large
     assert storage.from_link(storage.to_link(scene)[0]).problem().rows == 200

@@ -2,8 +2,9 @@
 
 import numpy as np
 import pytest
+import streamlit as st
 
-from gdviz import editing, lessons
+from gdviz import InputError, editing, lessons
 from gdviz.player.stage import Stage
 from gdviz.problems.gallery import GALLERY
 from gdviz.scene import Scene, View
@@ -190,6 +191,32 @@ def test_a_scene_that_cannot_be_drawn_changes_nothing(visitor):
     visitor.upload("bad.json", '{"format": "gdviz scene", "run": {"patience": 3}}')
     assert "Patience" in visitor.said and visitor.scene == before
     assert visitor.send("undo").scene == editing.opening()
+
+
+@pytest.mark.parametrize(
+    ("move", "done"),
+    [
+        (lambda visitor: visitor.set("Steps", 7), lambda scene: scene.run.steps == 7),
+        (lambda visitor: visitor.send("change", run={"lr": 0.1}), lambda scene: scene.run.lr == 0.1),
+        (lambda visitor: visitor.upload("mine.csv", PLAIN), lambda scene: scene.data.table),
+    ],
+)
+def test_a_change_that_is_cut_short_is_not_lost(visitor, monkeypatch, move, done):
+    def give_way(*_):
+        monkeypatch.undo()
+        st.rerun()
+
+    monkeypatch.setattr(editing.fresh, "complete", give_way)
+    assert done(move(visitor).scene) and len(visitor.page.history) == 1
+    assert editing.fresh.complete is not give_way
+
+
+def test_the_tables_editor_may_leave_gaps_but_not_nothing():
+    scene = editing.opening()
+    with_gap = scene.data.frame().reindex(range(6))
+    assert editing.with_rows(scene, with_gap).problem().rows == 5
+    with pytest.raises(InputError, match="No rows"):
+        editing.with_rows(scene, with_gap[:0])
 
 
 def test_other_generated_rows_keep_the_window():
