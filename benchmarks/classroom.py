@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from functools import partial
 from urllib.parse import parse_qs
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import click
 import numpy as np
@@ -122,6 +123,18 @@ def largest_csv(features):
     return raw[: raw.rindex(b"\n", 0, limits.FILE_BYTES - 1000)]
 
 
+def largest_workbook():
+    """openpyxl would take a minute, so it writes only the header."""
+    table, small, large = made_up(280_000, 8), io.BytesIO(), io.BytesIO()
+    table[:0].to_excel(small, index=False)
+    row = "".join(f'<c r="{column}{{0}}"><v>{{{i}}}</v></c>' for i, column in enumerate("ABCDEFGHIJ", 1))
+    rows = "".join(f"<row>{row.format(line, *cells)}</row>" for line, cells in enumerate(table.to_numpy(), 2))
+    with ZipFile(small) as source, ZipFile(large, "w", ZIP_DEFLATED, compresslevel=1) as book:
+        for name in source.namelist():
+            book.writestr(name, source.read(name).replace(b"</sheetData>", f"{rows}</sheetData>".encode()))
+    return large.getvalue()
+
+
 def heavy_requests():
     """One visitor makes them in turn, so each builds on the one before."""
 
@@ -133,10 +146,8 @@ def heavy_requests():
 
     yield "100,000 steps of Adam", setting(run={"solver": "adam", "steps": limits.STEPS})
     yield "Momentum map", setting(run={"solver": "momentum", "steps": 500}, view={"panel": "momentum"})
-    workbook = io.BytesIO()
-    made_up(50_000, 8).to_excel(workbook, index=False)
-    yield "Workbook of 500,000 cells", file("large.xlsx", workbook.getvalue())
     yield "Back to 200 steps", setting(run={"solver": "gd", "steps": 200}, view={"panel": None})
+    yield "Workbook, 90 MB unpacked", file("large.xlsx", largest_workbook())
     yield "100 MB, 2,000,000 rows", file("long.csv", largest_csv(6))
     yield "Logistic regression on them", setting(model={"kind": "logistic"})
     yield "100 MB, 100 columns", file("wide.csv", largest_csv(99))

@@ -1,4 +1,4 @@
-"""The engine and the reader beside their peers. gdviz's times include building the problem and the verdicts."""
+"""The engine and the reader beside their peers. gdviz's times include the set-up and the verdicts."""
 
 import io
 

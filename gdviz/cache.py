@@ -1,4 +1,4 @@
-"""Results that visitors share, in bounded memory. Keys are digests of content that the asker already holds."""
+"""Results that visitors share, in bounded memory. Keys are digests of what the asker already holds."""
 
 import hashlib
 import threading

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from gdviz import limits
 from gdviz.errors import InputError
 from gdviz.problems.base import Array, Indices, Mask, Problem
-from gdviz.progress import listener, tell
+from gdviz.progress import listener, within
 from gdviz.settings import Settings
 
 progress = listener  # told the share that is done, every few milliseconds
@@ -102,12 +102,13 @@ def run(
         while done < steps and log.running.any():
             # Stretches grow, so that a run that overflows at once wastes little and a long one checks rarely.
             stretch = min(steps - done, max(done, 64), longest)
-            for t in range(done, done + stretch):
-                w, memory = update(next(objectives), w, lr if factors[t] == 1 else lr * factors[t], memory)
-                log.weights[t + 1] = w
-            log.check(done + 1, done + stretch + 1)
+            with within(done / steps, (done + stretch) / steps):
+                for t in range(done, done + stretch):
+                    rate = lr if factors[t] == 1 else lr * factors[t]
+                    w, memory = update(next(objectives), w, rate, memory)
+                    log.weights[t + 1] = w
+                log.check(done + 1, done + stretch + 1)
             done += stretch
-            tell(done / steps)
         return Trace(problem, settings, lr[:runs, 0], all_knobs, *log.close(runs))
 
 

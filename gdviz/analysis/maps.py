@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gdviz import engine
+from gdviz import engine, progress
 from gdviz.analysis.diagnosis import Diagnosis
 from gdviz.analysis.framing import Frame
 from gdviz.analysis.rates import ladder, safe_rate
@@ -41,23 +41,16 @@ def _in_turn(
     """Run and judge a few thousand at a time, so that memory stays small and progress can be told."""
     fitting = RECORDED_AT_ONCE / ((settings.steps + 1) * problem.size)
     size = int(max(1, fitting, min(64, 8 * fitting)))  # a step of a few runs takes as long as one of many
-    tell, starts = engine.progress.get(), np.broadcast_to(starts, (len(rates), problem.size))
+    starts = np.broadcast_to(starts, (len(rates), problem.size))
     for first in range(0, len(rates), size):
         part = slice(first, first + size)
-        token = engine.progress.set(
-            lambda share, first=first: tell(min(1, (first + share * size) / len(rates)))
-        )  # type: ignore[misc]
-        try:
-            trace = engine.run(
-                problem,
-                settings,
-                rates[part],
-                starts[part],
-                {name: knob[part, None] for name, knob in knobs.items()},
-            )
-        finally:
-            engine.progress.reset(token)
-        yield Diagnosis(trace, known)
+        own_knobs = {name: knob[part, None] for name, knob in knobs.items()}
+        begin, middle, end = np.linspace(first, min(part.stop, len(rates)), 3) / len(rates)
+        with progress.within(begin, middle):
+            trace = engine.run(problem, settings, rates[part], starts[part], own_knobs)
+        with progress.within(middle, end):
+            diagnosis = Diagnosis(trace, known)
+        yield diagnosis
 
 
 def _lengthened(problem: Problem, settings: Settings, steps: int, runs: int) -> Settings:

@@ -11,7 +11,7 @@ from gdviz.errors import InputError
 SHEET_CELLS = 10_000_000  # a sheet is loaded as a full rectangle, empty cells and all
 
 FILLED_CELL = re.compile(rb"""\sr=["']([A-Za-z]{1,9})(\d{1,12})["'][^>/]{0,200}>""")
-SHARED_TEXT = re.compile(rb"""\st=["']s["'][^>]{0,200}>\s*<(?:\w+:)?v>(\d{1,12})<""")
+SHARED_TEXT = re.compile(rb"""t(?<=\st)=["']s["'][^>]{0,200}>\s*<(?:\w+:)?v>(\d{1,12})<""")
 ODS_PART = re.compile(rb"<table:(table|table-row|table-cell|covered-table-cell)(?=[\s/>])")
 ODS_REPEATS = re.compile(rb"""-repeated=["'](\d+)""")
 
@@ -39,10 +39,12 @@ def _xlsx_sizes(parts: dict[str, bytes]) -> Iterator[tuple[int, int]]:
     lengths = dict(enumerate(map(len, re.split(rb"<(?:\w+:)?si[\s/>]", shared)[1:])))
     for xml in parts.values():
         if b"sheetData" in xml:
-            cells = FILLED_CELL.findall(xml)
-            width = max(map(_column_number, {letters for letters, _ in cells}), default=0)
-            height = max((int(row) for _, row in cells), default=0)
-            yield width * height, sum(lengths.get(int(index), 0) for index in SHARED_TEXT.findall(xml))
+            columns, rows = set(), set()
+            for cell in FILLED_CELL.finditer(xml):  # findall would hold up every other visitor until its end
+                columns.add(cell[1])
+                rows.add(cell[2])
+            extent = max(map(_column_number, columns), default=0) * max(map(int, rows), default=0)
+            yield extent, sum(lengths.get(int(cell[1]), 0) for cell in SHARED_TEXT.finditer(xml))
 
 
 def _column_number(letters: bytes) -> int:

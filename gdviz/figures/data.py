@@ -128,7 +128,7 @@ def _over_one_feature(problem: Fit, heights: tuple[float, ...]) -> DataView:
     x, y, straight = sample.x[rows, 0], sample.y[rows], isinstance(problem, Linear) and problem.degree == 1
     across = padded(np.append(x, held.x if held else []))
     up = padded(np.append(y, held.y if held else []), 0.1 if sample.classes else 0.2)
-    up = padded(np.array([*up, *heights]), 0.02)
+    up = padded(np.array([*up, *heights]), 0.04 if heights else 0.01)
     exact = isinstance(problem, Linear)
     grid, span = np.linspace(*across, 2 if straight else 200 if exact else CURVE_POINTS), up[1] - up[0]
     fit, offset, basis = _predictor(problem, (np.append(grid, x) if exact else grid)[:, None], span)

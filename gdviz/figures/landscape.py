@@ -29,7 +29,7 @@ LOOKS = {"minimum": ("diamond-open", "local minimum"), "saddle": ("x", "saddle")
 # It looks nearly along the first axis, since on raw data the path zig-zags along the second.
 CAMERA = {
     "eye": {"x": 1.78, "y": -0.78, "z": 1.05},
-    "center": {"x": 0, "y": -0.03, "z": -0.15},
+    "center": {"x": 0, "y": -0.08, "z": -0.16},
     "up": {"x": 0, "y": 0, "z": 1},
 }
 DRAWN_RINGS = [2, 4, 7, 10, 13, 16, 20]
@@ -151,6 +151,11 @@ def surface(frame: Frame, notation: Notation) -> Figure:
         )
     if swapped and _hidden_by_a_wall(frame):  # turn the surface round, since only the user moves the camera
         axes = [axis | {"range": axis["range"][::-1]} for axis in axes]
+    far_end = axes[0]["range"][0]  # a tick there would run into those of the height
+    axes[0]["ticktext"] = [
+        text if at * far_end < 0.7 else ""
+        for at, text in zip(axes[0]["tickvals"], axes[0]["ticktext"], strict=True)
+    ]
     scene = {
         **{"xaxis": axes[0], "yaxis": axes[1], "zaxis": height},
         "aspectmode": "manual",

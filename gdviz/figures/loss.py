@@ -57,4 +57,4 @@ def loss_axis(frame: Frame, start: Array, hide_optimum: bool) -> LossAxis:
         return LossAxis(True, True, float(np.floor(top - 7)), top + 3)
     if problem.convex and loss > 0 and not hide_optimum:
         return LossAxis(False, True, float(np.log10(loss)) - 3, float(np.log10(loss)) + 1)
-    return LossAxis(False, False, frame.base - 0.2 * frame.top, frame.base + frame.top)
+    return LossAxis(False, False, frame.base - 0.2 * frame.top, frame.base + 1.12 * frame.top)

@@ -124,7 +124,10 @@ def rate_by_momentum(found: Map, here: tuple[float, float] | None, notation: Not
     }
     return {
         "data": traces,
-        "layout": {"xaxis": x, "yaxis": {"title": {"text": "momentum β"}, "range": [0, 1], "showgrid": False}}
+        "layout": {
+            "xaxis": x,
+            "yaxis": {"title": {"text": "momentum β"}, "range": [-0.025, 1], "showgrid": False},
+        }
         | LEGEND,
     }
 

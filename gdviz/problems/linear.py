@@ -12,7 +12,7 @@ from gdviz.errors import InputError
 from gdviz.lazy import lazy
 from gdviz.problems.base import Array, Indices, Objective, Optimum
 from gdviz.problems.bowl import EPS, Bowl, squared_norm
-from gdviz.problems.chunks import BLOCK_ROWS, blocks
+from gdviz.problems.chunks import BLOCK_ROWS
 from gdviz.problems.fit import CONVENTIONS, WeightedSum
 from gdviz.text import Notation, listing, number
 
@@ -45,8 +45,8 @@ class SquaredError(Objective):
 def triangle(columns: Array) -> Array:
     """The square R of a QR factorisation, found block by block."""
     width = columns.shape[1]
-    parts = [np.linalg.qr(columns[rows], mode="r") for rows in blocks(len(columns), BLOCK_ROWS)]
-    return np.asarray(np.linalg.qr(np.vstack([*parts, np.zeros((width, width))]), mode="r"))
+    blocks = [np.linalg.qr(columns[i : i + BLOCK_ROWS], mode="r") for i in range(0, len(columns), BLOCK_ROWS)]
+    return np.asarray(np.linalg.qr(np.vstack([*blocks, np.zeros((width, width))]), mode="r"))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -10,6 +10,7 @@ from gdviz.problems.bowl import EPS
 from gdviz.problems.chunks import summed
 from gdviz.problems.fit import WeightedSum
 from gdviz.problems.linear import triangle
+from gdviz.progress import pulse
 from gdviz.text import Notation
 
 LARGEST = np.finfo(float).max
@@ -168,6 +169,7 @@ def _newton(entropy: CrossEntropy, rounding: float) -> Optimum:
         return Optimum("numerical", w, note=found)
     last_change = np.inf
     for _ in range(NEWTON_STEPS):
+        pulse()
         margins = w @ signed
         if (margins > rounding * np.abs(w) @ np.abs(signed)).all():
             return _no_optimum("The classes can be separated perfectly")

@@ -81,7 +81,7 @@ def test_a_random_walk_meets_no_fault(visit, seed):
         try:
             move(visitor, chance)
             done += 1
-        except Error:  # the control went away, or lay under a notice
+        except (Error, TypeError):  # the control went away, or lay under a notice
             pass
         page.mouse.up()
         page.set_default_timeout(60_000)

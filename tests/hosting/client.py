@@ -111,7 +111,7 @@ class Client:
         self.socket.send(request.SerializeToString())
 
     def rest(self):
-        """Wait for the whole page. `pictured` is when its picture came, which may be before the slow parts."""
+        """Wait for the whole page. `pictured` is when its picture came, perhaps before the slow parts."""
         self.finish()
         pictured = self.pictured
         while self.missing:

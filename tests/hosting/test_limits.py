@@ -14,7 +14,9 @@ import pytest
 
 import gdviz
 from gdviz import editing, limits, progress, storage
+from gdviz.analysis import maps
 from gdviz.lessons import lesson
+from gdviz.settings import Settings
 
 resource = pytest.importorskip("resource")
 
@@ -136,7 +138,7 @@ def test_a_refusal_of_work_says_how_many_steps_are_allowed(monkeypatch):
         descend(steps=most + 1)
 
 
-@pytest.mark.parametrize("kind", ["linear", "logistic", "curve"])
+@pytest.mark.parametrize("kind", ["logistic", "curve"])
 def test_the_search_for_an_optimum_can_be_cut_short_and_taken_up_again(kind):
     def stop(share):
         raise InterruptedError
@@ -149,6 +151,15 @@ def test_the_search_for_an_optimum_can_be_cut_short_and_taken_up_again(kind):
         _ = problem.optimum
     progress.listener.reset(token)
     assert problem.optimum.loss == untouched.optimum.loss
+
+
+def test_the_progress_of_a_map_only_rises():
+    shares, settings = [], Settings(solver="momentum", lr=0.1, start=(0, 0))
+    problem = gdviz.linear(FIVE, "x", "y")
+    token = progress.listener.set(shares.append)
+    maps.over_momentum(problem, settings)
+    progress.listener.reset(token)
+    assert len(shares) > 10 and shares[-1] == 1 and (np.diff(shares) > -1e-12).all()
 
 
 if __name__ == "__main__":

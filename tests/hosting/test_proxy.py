@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from gdviz.storage import LINK_CHARACTERS
 from tests.browser.harness import GDVIZ, Server, free_port
 from tests.hosting.client import Client
 
@@ -39,6 +40,7 @@ def test_the_documented_proxy_carries_the_page_its_files_and_uploads(pytestconfi
         with Server(command, "gdviz/", port) as proxy, Client(proxy.url) as client:
             assert client.http.get(proxy.url.rstrip("/")).url == proxy.url
             assert len(client.fetch_player()) > 10
+            assert client.fetch(f"?scene={'a' * LINK_CHARACTERS}").text.startswith("<!")
             client.upload("large.csv", b"x,y\n" + b"1,2\n3,5\n" * 500_000)
             assert client.widgets["Data"].options[0] == "large.csv" and not client.refusals
             assert "temporary file" not in proxy.log()

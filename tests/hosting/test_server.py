@@ -1,5 +1,6 @@
 """A real server, started both ways."""
 
+import os
 import re
 import signal
 import socket
@@ -140,6 +141,15 @@ def test_host_and_base_path_give_the_announced_address():
 
             process.send_signal(signal.SIGINT)
             assert process.wait(60) == 0
+
+
+def test_the_host_can_lower_the_upload_limit():
+    with (
+        Server(env=os.environ | {"STREAMLIT_SERVER_MAX_UPLOAD_SIZE": "1"}) as server,
+        Client(server.url) as client,
+        pytest.raises(requests.HTTPError, match="413"),
+    ):
+        client.upload("large.csv", table(200_000))
 
 
 def test_without_a_port_it_takes_a_free_one():

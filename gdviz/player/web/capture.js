@@ -2,7 +2,7 @@
 import { download, element } from "./dom.js";
 import { CONFIG, layOut, scenery, traces } from "./layout.js";
 import { marksOf } from "./marks.js";
-import { isAnnotation, paint } from "./paint.js";
+import { overlay, paint } from "./paint.js";
 
 const VIDEO_SECONDS = 12;
 
@@ -35,7 +35,7 @@ export async function savePicture(view, note) {
   const pen = canvas.getContext("2d");
   pen.scale(scale, scale);
   pen.drawImage(image, 0, 0, width, height);
-  paint(pen, view.marks.filter(isAnnotation), geometry, look);
+  paint(pen, overlay(view.marks, view.solid), geometry, look);
   write(pen, note, geometry.box[0] + 8, 20, 18, look.muted, look, width - 100);
   canvas.toBlob((blob) => download(blob, `gdviz-${view.name}.png`));
 }

@@ -1,5 +1,5 @@
 // A figure laid out at a size: Plotly's layout, and the same mapping from data to pixels for the canvas.
-import { isAnnotation } from "./paint.js";
+import { suitsPlotly } from "./paint.js";
 
 export const CONFIG = { displayModeBar: false, showSendToCloud: false, doubleClick: false, showTips: false };
 
@@ -90,7 +90,7 @@ export function scenery(figure, look) {
 // The marks as Plotly traces, for depth, hover and export.
 export function traces(marks, solid, look) {
   const listed = (values) => values.map((value) => (Number.isFinite(value) ? value : null));
-  const drawn = marks.filter((mark) => !isAnnotation(mark) && mark.x.length);
+  const drawn = marks.filter((mark) => suitsPlotly(mark, solid) && mark.x.length);
   return drawn.map((mark) => {
     const color = mark.color ?? look.ink;
     const trace = {

@@ -105,8 +105,16 @@ function text(pen, [x, y], mark, look, box, taken) {
   pen.fillText(mark.text, ...place);
 }
 
-// Plotly draws no crisp labels, arrowheads or crosses in 3-D, so those stay on the canvas at rest too.
-export const isAnnotation = (mark) => mark.kind === "text" || mark.kind === "arrow" || mark.symbol === "x";
+// Plotly draws no crisp labels, arrowheads or crosses, and in 3-D no even dashes.
+const isDashed = (mark) => mark.kind === "line" && (mark.dash ?? "solid") !== "solid";
+export const suitsPlotly = (mark, solid) =>
+  !(mark.kind === "text" || mark.kind === "arrow" || mark.symbol === "x" || (solid && isDashed(mark)));
+
+// What stays on the canvas at rest. Dashes keep the other marks with them, or they would cover the live run.
+export const overlay = (marks, solid) =>
+  solid && marks.some(isDashed)
+    ? marks.filter((mark) => !mark.alpha || isDashed(mark))
+    : marks.filter((mark) => !suitsPlotly(mark, solid));
 
 export function paint(pen, marks, { project, box }, look) {
   pen.save();

@@ -1,7 +1,7 @@
 // One view: Plotly draws the scenery, and a canvas over it draws the marks while they move.
 import { element, setText } from "./dom.js";
 import { CONFIG, layOut, scenery, traces } from "./layout.js";
-import { isAnnotation, paint } from "./paint.js";
+import { overlay, paint } from "./paint.js";
 
 export class View {
   constructor(name, title, Plotly) {
@@ -74,7 +74,7 @@ export class View {
     const pen = this.canvas.getContext("2d");
     pen.setTransform(ratio, 0, 0, ratio, 0, 0);
     pen.clearRect(0, 0, ...this.size);
-    paint(pen, this.resting ? this.marks.filter(isAnnotation) : this.marks, this.geometry, this.look);
+    paint(pen, this.resting ? overlay(this.marks, this.solid) : this.marks, this.geometry, this.look);
   }
 
   // Plotly is slow, so it is asked only when its picture would differ, and never under a hand that turns the camera.

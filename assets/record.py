@@ -1,0 +1,40 @@
+"""Records the README's pictures from the real page. Run it from the checkout: python -m assets.record"""
+
+import io
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from tests.browser.harness import Server, Visitor, chromium
+
+HERE = Path(__file__).parent
+
+
+def record_the_drag(visitor):
+    visitor.type("Steps", "60")
+    visitor.page.get_by_test_id("stSidebarCollapseButton").locator("button").dispatch_event("click")
+    visitor.rest()
+    slider, frames = visitor.slider("Learning rate"), []
+    visitor.grab(slider, 0.45)
+    for across in [*np.linspace(0.45, 0.7, 10), *np.linspace(0.71, 0.84, 30)]:
+        visitor.drag_to(slider, across)
+        frames.append(Image.open(io.BytesIO(visitor.page.screenshot())).convert("RGB"))
+    swatch = Image.fromarray(np.vstack(frames[::8])).quantize(128, Image.Quantize.FASTOCTREE)
+    first, *others = (frame.quantize(palette=swatch, dither=Image.Dither.NONE) for frame in frames)
+    pauses = [900, *[130] * (len(frames) - 2), 2500]
+    first.save(HERE / "drag.gif", save_all=True, append_images=others, duration=pauses, loop=0)
+
+
+def photograph_a_failure(visitor):
+    visitor.choose("Data", "House prices")
+    visitor.type("Steps", "20")
+    visitor.type("Typed rate", "5.25e-7")
+    visitor.page.mouse.move(0, 0)
+    visitor.page.screenshot(path=HERE / "houses.png")
+
+
+if __name__ == "__main__":
+    with Server() as server, chromium() as browser:
+        record_the_drag(Visitor(browser, server.url))
+        photograph_a_failure(Visitor(browser, server.url))
