@@ -17,7 +17,7 @@ ORDINARY = [
 ]
 # What each page shows, or null until all of its picture is drawn.
 OURS = """() => document.querySelector('[data-view=surface] .gd-plot canvas')
-    && document.querySelector('.gd-weights').textContent + document.querySelector('.gd-verdict').textContent"""
+    && [...document.querySelectorAll('.gd-weights, .gd-verdict')].map((part) => part.textContent).join()"""
 THEIRS = """() => {
     const shown = [...document.querySelectorAll('.js-plotly-plot')].map((plot) => plot._fullLayout?.meta);
     return shown.length === 4 && new Set(shown).size === 1 && document.querySelector('.gl-container canvas')

@@ -16,10 +16,11 @@ from gdviz.exports.script import script
 from gdviz.exports.steps import step_table
 from gdviz.figures.run import run_figure
 from gdviz.figures.theme import literal
+from gdviz.frozen import Frozen, Number, native
 from gdviz.lazy import lazy
 from gdviz.player.stage import Stage
 from gdviz.problems.base import Array, Problem
-from gdviz.settings import Frozen, Number, Settings, native
+from gdviz.settings import Settings
 from gdviz.text import NOTATIONS
 
 if TYPE_CHECKING:

@@ -20,10 +20,11 @@ from gdviz.data.reader import read_bytes
 from gdviz.editing import typed
 from gdviz.errors import InputError
 from gdviz.exports import standalone
+from gdviz.frozen import complaint
 from gdviz.lessons import lesson as lesson_files
 from gdviz.player.stage import Stage
 from gdviz.scene import Data, Model, Scene
-from gdviz.settings import Settings, complaint
+from gdviz.settings import Settings
 from gdviz.solvers import KNOBS, SOLVERS
 from gdviz.table import Table
 from gdviz.text import count, number, point

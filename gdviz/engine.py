@@ -12,10 +12,8 @@ from numpy.typing import NDArray
 from gdviz import limits
 from gdviz.errors import InputError
 from gdviz.problems.base import Array, Indices, Mask, Problem
-from gdviz.progress import listener, within
+from gdviz.progress import within
 from gdviz.settings import Settings
-
-progress = listener  # told the share that is done, every few milliseconds
 
 CALL_COST = 500  # the operations that fit in the time of one NumPy call
 WORK_BETWEEN_CHECKS = 500_000

@@ -9,9 +9,10 @@ from gdviz import limits
 from gdviz.cache import Cache, key_of
 from gdviz.data.examples import EXAMPLES, Recipe
 from gdviz.errors import InputError
+from gdviz.frozen import Frozen, Number, Seed
 from gdviz.problems import build
 from gdviz.problems.base import Problem
-from gdviz.settings import Frozen, Number, Seed, Settings
+from gdviz.settings import Settings
 from gdviz.table import Table
 
 VERSION = 1

@@ -5,10 +5,11 @@ from typing import Any
 from gdviz.analysis.rates import complete
 from gdviz.data.columns import usable_columns
 from gdviz.data.examples import EXAMPLES
+from gdviz.frozen import Frozen
 from gdviz.problems.base import Problem
 from gdviz.problems.gallery import GALLERY
 from gdviz.scene import Data, Model, Scene, View
-from gdviz.settings import Frozen, Settings
+from gdviz.settings import Settings
 from gdviz.table import Table
 
 Changes = dict[str, Any]

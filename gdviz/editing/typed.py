@@ -6,7 +6,7 @@ from collections.abc import Container
 from contextlib import suppress
 
 from gdviz.errors import InputError
-from gdviz.settings import read_number, shown
+from gdviz.frozen import read_number, shown
 from gdviz.text import count
 
 MOST_PREDICTIONS = 10

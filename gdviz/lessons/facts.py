@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from gdviz.analysis.diagnosis import Diagnosis
+from gdviz.frozen import read_number
 from gdviz.player.panels.arithmetic_chalk import tidy
 from gdviz.player.stage import Stage
 from gdviz.problems.base import Array, Problem
 from gdviz.problems.fit import Fit
-from gdviz.settings import Settings, read_number
+from gdviz.settings import Settings
 from gdviz.text import number, point, rounded
 
 # In full, {pin1.weights[0]@20:6}: which run, the fact, which entry, at which step, and to how many digits.

@@ -14,10 +14,10 @@ from pydantic import Field, field_validator
 from gdviz import editing, limits
 from gdviz.analysis.rules import RULES
 from gdviz.errors import InputError
+from gdviz.frozen import Frozen
 from gdviz.lessons.facts import fill
 from gdviz.player.stage import Stage
 from gdviz.scene import Data, Scene
-from gdviz.settings import Frozen
 
 Words = Annotated[str, Field(max_length=2000)]
 Sections = dict[str, Any]  # a scene, or the parts of one that differ

@@ -11,11 +11,11 @@ from gdviz import limits
 from gdviz.data.columns import find_column, select
 from gdviz.data.sample import Sample
 from gdviz.errors import InputError
+from gdviz.frozen import Frozen, Number, Seed, Whole, native, shown
 from gdviz.problems.base import Problem
 from gdviz.problems.fit import CONVENTIONS, SCALINGS
 from gdviz.problems.linear import Linear
 from gdviz.problems.logistic import Logistic
-from gdviz.settings import Frozen, Number, Seed, Whole, native, shown
 
 Data = pd.DataFrame | Mapping[str, Any]
 Columns = str | Sequence[str]

@@ -9,7 +9,7 @@ import streamlit as st
 from streamlit.components.v1 import declare_component
 from streamlit.delta_generator import DeltaGenerator
 
-from gdviz import engine
+from gdviz import progress
 from gdviz.data.columns import suspect_codes
 from gdviz.player import PLOTLY, WEB, payload
 from gdviz.player.stage import Stage
@@ -29,7 +29,7 @@ def main() -> None:
     # These two are always there, since an element that came and went above the stage would remount it.
     busy, stage = st.container(key="progress").empty(), st.container(key="stage")
     page = Page.current()
-    engine.progress.set(_reporter(busy))
+    progress.listener.set(_reporter(busy))
     address = st.query_params.to_dict()
     # An action may have left the browser before the newest address reached it.
     if not page.take_in() and address != page.address:

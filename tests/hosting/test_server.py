@@ -112,7 +112,7 @@ def test_visitors_do_not_see_each_others_data(server):
 def test_long_work_shows_progress_and_gives_way(server):
     with Client(server.url) as client:
         client.choose("Data", "Two classes")
-        client.act("change", recipe={"rows": 25_000})
+        client.act("change", recipe={"rows": 15_000})
         client.send("change", run={"steps": limits.STEPS})
         while not client.receive().delta.new_element.HasField("progress"):
             assert client.head["length"] != limits.STEPS

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from gdviz.errors import InputError
+from gdviz.frozen import read_number
 from gdviz.player.panels.blocks import Block, equation, field, heading, table, text
 from gdviz.player.stage import Stage
 from gdviz.problems.base import Array
 from gdviz.problems.fit import Fit, WeightedSum
 from gdviz.problems.linear import Linear
-from gdviz.settings import read_number
 from gdviz.text import count, number
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 8, 20
