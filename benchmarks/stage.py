@@ -133,7 +133,12 @@ def changes(browser, server, ordinary):
 
     works = {
         "Typed rate": (lambda i: entering(page, "Typed rate", f"0.0{i + 11}"), nudging, 4),
-        "New start": (lambda i: entering(page, "Start", f"{i - 5}, 4"), nudging, 4),
+        "New start, in the picture": (lambda i: entering(page, "Start", f"{i / 10}, 4.5"), nudging, 4),
+        "New start, new surface": (
+            lambda i: entering(page, "Start", f"{3 ** (i + 2)}, 4"),
+            nudging,
+            4,
+        ),
         "New solver": (lambda i: picking(page, "Solver", solvers[i]), nudging, 4),
         "New data": (
             lambda i: entering(page, "Slope", f"{i + 3}"),

@@ -6,6 +6,7 @@ from gdviz.data.examples import EXAMPLES
 from gdviz.editing import typed
 from gdviz.editing.fresh import Changes, afresh, settled, unframed
 from gdviz.errors import InputError
+from gdviz.player.stage import Stage
 from gdviz.problems.fit import WeightedSum
 from gdviz.scene import Data, Scene
 from gdviz.settings import Settings
@@ -94,8 +95,17 @@ def _change_run(scene: Scene, changes: Changes) -> Scene:
     run = scene.run.but(**changes)
     if _meaning(run) != _meaning(scene.run) and "lr" not in changes:
         run = run.but(lr=None)
-    scene = scene.but(run=run)
-    return scene.changed(view={"anchor": None, "zoom": 1}) if "start" in changes else scene
+    moved = scene.but(run=run)
+    if "start" not in changes:
+        return moved
+    anchor = scene.view.anchor or scene.run.start
+    return moved.changed(view={"anchor": anchor if _in_plain_view(scene, moved) else None, "zoom": 1})
+
+
+def _in_plain_view(scene: Scene, moved: Scene) -> bool:
+    """Whether the new start lies well up the bowl that is shown, which can then hold still."""
+    frame, start = Stage.of(scene).frame, Stage.of(moved).start
+    return frame.rings is not None and scene.view.zoom == 1 and 0.1 < frame.rise(start) / frame.top < 0.8
 
 
 def _change_view(scene: Scene, changes: Changes) -> Scene:

@@ -8,7 +8,7 @@ from string import Template
 from typing import Any
 
 from gdviz.lessons.lesson import Lesson
-from gdviz.player import PLOTLY, WEB, payload
+from gdviz.player import PLOTLY, STYLES, WEB, payload
 from gdviz.player.stage import Stage
 
 
@@ -41,7 +41,7 @@ def _page(title: str, beats: list[tuple[Stage, dict[str, Any] | None]]) -> str:
     pages = b'{"heads":%b,"bodies":%b}' % (payload.strict_json(heads), payload.bodies(needed.values()))
     return Template(Path(__file__).with_name("page.html").read_text(encoding="utf-8")).substitute(
         title=html.escape(title),
-        style=(WEB / "player.css").read_text(encoding="utf-8"),
+        style="".join((WEB / name).read_text(encoding="utf-8") for name in STYLES),
         modules=json.dumps({"imports": {f"gdviz/{path.name}": _address(path) for path in WEB.glob("*.js")}}),
         plotly=PLOTLY.read_text(encoding="utf-8"),
         pages=pages.decode().replace("<", "\\u003c"),  # so that no text can close the script

@@ -75,7 +75,7 @@ def parts(stage: Stage) -> dict[str, Part]:
         add(f"pin{index}", (*drawn, pin), partial(tracks.pinned_track, stage, index))
     if settings.rule.rate:
         add("slider", (stage.key, any_rate), lambda: _slider(stage))
-        add("ladder", (*drawn, any_rate), lambda: tracks.ladder_track(stage), costly)
+        add("ladder", (*drawn, any_rate), lambda: tracks.ladder_track(stage), slow=True)
     add(
         "cures",
         (stage.key, settings, view.notation),

@@ -1,4 +1,4 @@
-// Loads the player and Plotly from this server, once, and then passes each message on. Python defines FOLDERS.
+// Loads the player and Plotly from this server, once, and then passes each message on. Python defines FOLDERS and STYLES.
 
 function address(folder, file) {
   return `${location.origin}${location.pathname.replace(/\/?$/, "/")}component/${folder}/${file}`;
@@ -15,7 +15,7 @@ async function load() {
   const [{ connect }] = await Promise.all([
     import(address(player, "streamlit.js")),
     fetched("script", { src: address(plotly, "plotly.min.js") }),
-    fetched("link", { rel: "stylesheet", href: address(player, "player.css") }),
+    ...STYLES.map((name) => fetched("link", { rel: "stylesheet", href: address(player, name) })),
   ]);
   const { Plotly } = window;
   return (parent) => connect(parent, Plotly);

@@ -11,7 +11,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from gdviz import progress
 from gdviz.data.columns import suspect_codes
-from gdviz.player import PLOTLY, WEB, payload
+from gdviz.player import PLOTLY, STYLES, WEB, payload
 from gdviz.player.stage import Stage
 from gdviz.problems.fit import Fit
 from gdviz.text import count, number
@@ -78,7 +78,7 @@ def _draw(page: Page) -> None:
         for name, folder in (("player", WEB), ("plotly", PLOTLY.parent))
     ]
     player = st.components.v2.component(
-        "gdviz", js=f"const FOLDERS = {folders};\n{LOADER}", isolate_styles=False
+        "gdviz", js=f"const FOLDERS = {folders}, STYLES = {STYLES};\n{LOADER}", isolate_styles=False
     )
 
     player(key="player", data=message, on_actions_change=lambda: None)

@@ -67,10 +67,11 @@ def _lesson(ui: Widgets) -> None:
 def _descent(ui: Widgets) -> None:
     run, problem = ui.scene.run, ui.scene.problem()
     ui.select("Solver", "run.solver", SOLVER_TITLES)
-    if run.rule.family == "Momentum":
-        _knob(ui, "beta")
-    if run.rule.batch_size:
-        _batches(ui)
+    with st.container():  # so that what follows keeps its place, and the browser need not build it again
+        if run.rule.family == "Momentum":
+            _knob(ui, "beta")
+        if run.rule.batch_size:
+            _batches(ui)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         names = problem.names(NOTATIONS[ui.scene.view.notation])
         # A label is Markdown, and a formula's variables are the user's text.

@@ -9,7 +9,7 @@ from tests.browser.harness import CHROMIUM, QUIET, Visitor, blue, orange
 VIEWS = ("surface", "contour", "data", "loss")
 OVERFLOWING = """() => [...document.querySelectorAll('html, [data-testid=stMain], .gd, .gd-verdict')].filter(
     (node) => node.scrollHeight > node.clientHeight + 1 || node.scrollWidth > node.clientWidth + 1).length"""
-SCENERY_ONLY = """() => [...document.querySelectorAll('.gd-plot')]
+SCENERY_ONLY = """() => [...document.querySelectorAll('.gd-view:not(.gd-covered) > .gd-plot')]
     .every((plot) => plot.data.every((trace) => trace.meta !== 'mark'))"""
 
 
@@ -43,7 +43,7 @@ def test_the_moving_path_falls_on_plotlys_own(visit, data):
     visitor.drag_to(visitor.view("surface"), 0.3, 0.25)
     visitor.release()
     resting = {view: orange(visitor.pixels(view)) for view in VIEWS}
-    visitor.grab(visitor.slider("Step"), 0.99)
+    visitor.grab(visitor.slider("Step"), 0.5)
     visitor.drag_to(visitor.slider("Step"), 1)
     visitor.page.wait_for_function(SCENERY_ONLY)
     for view in VIEWS:
@@ -51,6 +51,27 @@ def test_the_moving_path_falls_on_plotlys_own(visit, data):
         assert moving.sum() > 100
         assert np.quantile(distance_transform_edt(~resting[view])[moving], 0.97) <= 2.5, view
         assert np.quantile(distance_transform_edt(~moving)[resting[view]], 0.97) <= 2.5, view
+
+
+@pytest.mark.parametrize("change", ["none", "camera", "data", "size"])
+def test_a_drag_keeps_the_scenery_and_leaves_no_old_path(visit, change):
+    visitor = visit(device_scale_factor=2 if change == "size" else 1)
+    if change == "camera":
+        visitor.press("a", "a")
+    if change == "data":
+        visitor.choose("Data", "House prices")
+    if change == "size":
+        visitor.page.set_viewport_size({"width": 1000, "height": 640})
+        visitor.rest()
+    resting = {view: visitor.pixels(view) for view in VIEWS}
+    visitor.grab(visitor.slider("Learning rate"), 0.01)
+    visitor.drag_to(visitor.slider("Learning rate"), 0)
+    moving = {view: visitor.pixels(view) for view in VIEWS}
+    visitor.release()
+    assert (blue(moving["surface"]) != blue(resting["surface"])).sum() < 0.05 * blue(resting["surface"]).sum()
+    for view in VIEWS:
+        gaps = distance_transform_edt(~orange(visitor.pixels(view)))[orange(moving[view])]
+        assert np.quantile(gaps, 0.97) <= 8, view
 
 
 def test_the_camera_survives_every_change(visit):

@@ -12,6 +12,8 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.proto.WidgetStates_pb2 import WidgetState
 from websockets.sync.client import connect
 
+from gdviz.player import STYLES
+
 SLOW_PARTS = {"ladder", "cures", "panel"}
 PATIENCE = 300  # seconds
 
@@ -59,7 +61,7 @@ class Client:
     def fetch_player(self):
         """What a browser with an empty cache loads for the stage."""
         player, plotly = re.search(r"FOLDERS = \['(.+?)', '(.+?)'\]", self.script).groups()
-        wanted, found = [f"{plotly}/plotly.min.js", f"{player}/player.css", f"{player}/streamlit.js"], {}
+        wanted, found = [f"{plotly}/plotly.min.js", *(f"{player}/{n}" for n in [*STYLES, "streamlit.js"])], {}
         while wanted:
             if (path := wanted.pop()) not in found:
                 found[path] = self.fetch(f"component/{path}")

@@ -139,7 +139,7 @@ export function weights() {
 
 function sample(color, dash) {
   const canvas = element("canvas", { width: 56, height: 12, "aria-hidden": "true" });
-  const pen = Object.assign(canvas.getContext("2d"), { strokeStyle: color, lineWidth: 5, lineCap: "round" });
+  const pen = Object.assign(canvas.getContext("2d"), { strokeStyle: color, lineWidth: 5 });
   pen.setLineDash(DASHES[dash].map((length) => length * 4));
   pen.stroke(new Path2D("M3 6H53"));
   return canvas;

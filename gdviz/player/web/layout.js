@@ -1,7 +1,12 @@
 // A figure laid out at a size: Plotly's layout, and the same mapping from data to pixels for the canvas.
 import { suitsPlotly } from "./paint.js";
 
-export const CONFIG = { displayModeBar: false, showSendToCloud: false, doubleClick: false, showTips: false };
+export const CONFIG = {
+  displayModeBar: false,
+  showSendToCloud: false,
+  doubleClick: false,
+  showTips: false,
+};
 
 const vector = ({ x, y, z }) => [x, y, z];
 const minus = (a, b) => a.map((value, i) => value - b[i]);
@@ -91,7 +96,7 @@ export function scenery(figure, look) {
 export function traces(marks, solid, look) {
   const listed = (values) => values.map((value) => (Number.isFinite(value) ? value : null));
   const drawn = marks.filter((mark) => suitsPlotly(mark, solid) && mark.x.length);
-  return drawn.map((mark) => {
+  return drawn.map((mark, i) => {
     const color = mark.color ?? look.ink;
     const trace = {
       type: solid ? "scatter3d" : "scatter",
@@ -99,6 +104,7 @@ export function traces(marks, solid, look) {
       y: listed(mark.y),
       opacity: mark.alpha ?? 1,
       meta: "mark",
+      uid: `mark${i}`,
     };
     // Just short of opaque, a mark is drawn after the surface, whose near wall would otherwise dull it.
     if (solid) Object.assign(trace, { z: listed(mark.z), opacity: mark.alpha ?? 0.99 });

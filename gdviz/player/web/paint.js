@@ -1,15 +1,20 @@
 // Marks on a canvas, which keeps up with the hand.
 import { clamp } from "./dom.js";
 
-export const DASHES = { solid: [], dash: [3, 2.2], dot: [0.2, 2], dashdot: [3, 2, 0.2, 2], longdash: [6, 2.2] };
+export const DASHES = { solid: [], dash: [4, 1.6], dot: [1.1, 1.1], dashdot: [4, 1.2, 1.1, 1.2], longdash: [7, 1.6] };
 
+const near = (a, b) => Math.abs(a[0] - b[0]) + Math.abs(a[1] - b[1]) <= 0.7;
+
+// Leaves out what would not show: steps under a pixel, and a bounce along the segment just drawn.
 function stroke(pen, points) {
   pen.beginPath();
-  let last = null;
+  let [last, drawn] = [null, []];
   for (const [i, point] of points.entries()) {
     if (!Number.isFinite(point[0] + point[1])) last = null;
-    else if (!last || Math.abs(point[0] - last[0]) + Math.abs(point[1] - last[1]) > 0.7 || i === points.length - 1) {
-      pen[last ? "lineTo" : "moveTo"](...point);
+    else if (!last || !near(point, last) || i === points.length - 1) {
+      const unseen = !last || [last, point].every((end) => drawn.some((other) => near(end, other)));
+      pen[unseen ? "moveTo" : "lineTo"](...point);
+      if (!unseen) drawn = [last, point];
       last = point;
     }
   }
@@ -121,7 +126,7 @@ export function paint(pen, marks, { project, box }, look) {
   pen.beginPath();
   pen.rect(...box);
   pen.clip();
-  Object.assign(pen, { lineCap: "round", lineJoin: "round", textAlign: "center", textBaseline: "middle" });
+  Object.assign(pen, { lineJoin: "round", textAlign: "center", textBaseline: "middle" });
   pen.font = `600 ${look.fontSize}px ${look.font}`;
   const taken = [];
   for (const mark of [
@@ -132,7 +137,8 @@ export function paint(pen, marks, { project, box }, look) {
     pen.strokeStyle = pen.fillStyle = mark.color ?? look.ink;
     pen.globalAlpha = mark.alpha ?? 1;
     pen.lineWidth = (mark.width ?? 1) * look.scale;
-    pen.setLineDash(mark.kind === "line" ? DASHES[mark.dash ?? "solid"].map((length) => length * pen.lineWidth) : []);
+    pen.lineCap = isDashed(mark) ? "butt" : "round"; // rounding thousands of dashes would halve the frame rate
+    pen.setLineDash(isDashed(mark) ? DASHES[mark.dash].map((length) => length * pen.lineWidth) : []);
     if (mark.kind === "line") stroke(pen, shortened(points, box));
     else if (mark.kind === "dots") dots(pen, points, mark, look);
     else if (mark.kind === "arrow") arrow(pen, points, look);

@@ -5,6 +5,7 @@ import { nearest, rateControl, SPEEDS, stepControl } from "./controls.js";
 import { calm, clamp, element, mapValues, setHidden } from "./dom.js";
 import { addHands, lineHandles } from "./hands.js";
 import { addKeys, helpDialog } from "./keys.js";
+import { lookOf } from "./look.js";
 import { marksOf } from "./marks.js";
 import { panel } from "./panel.js";
 import { toolbar, viewTools } from "./toolbar.js";
@@ -56,10 +57,11 @@ export class Player {
     this.root = element("div.gd", {}, nodes.lesson, nodes.verdict, bar, nodes.legend, this.grid, controls, this.help);
     parent.append(this.root);
 
-    const { signal } = this.alive;
+    const [{ signal }, { surface }] = [this.alive, this.views];
     addHands(this);
     addKeys(this, signal);
-    controls.addEventListener("pointermove", () => this.holding || this.update()); // be ready before the drag begins
+    // After the camera has turned, draw the bare surface before the drag begins.
+    controls.addEventListener("pointerenter", () => surface.visible && !surface.canCover && this.update());
     document.addEventListener("fullscreenchange", () => document.fullscreenElement || this.present(false), { signal });
     this.resizes = new ResizeObserver(() => this.resize());
     for (const node of [this.root, ...Object.values(this.views).map((view) => view.node)]) this.resizes.observe(node);
@@ -147,33 +149,9 @@ export class Player {
     return { ...scene, ...this.runsAt(state.step, scene) };
   }
 
-  restyle() {
-    const { theme, presenting } = this.state;
-    const name = theme === "auto" ? (this.host.dark() ? "dark" : "light") : theme;
-    const size = this.size ?? [this.root.clientWidth, this.root.clientHeight];
-    const scale = Math.round(20 * clamp(Math.min(size[0] / 980, size[1] / 720), 0.85, 3) * (presenting ? 1.2 : 1)) / 20;
-    const key = [name, scale, size, this.head.view.hide_optimum].join();
-    if (this.look?.key === key) return;
-    const { light, dark, ...hues } = this.parts.theme;
-    const inks = { light, dark }[name];
-    for (const ink of ["paper", "ink", "muted", "grid", "line"]) this.root.style.setProperty(`--${ink}`, inks[ink]);
-    Object.assign(this.root.style, { fontSize: `${16 * scale}px`, colorScheme: name });
-    const font = getComputedStyle(this.root).fontFamily;
-    this.look = {
-      ...hues,
-      ...inks,
-      key,
-      name,
-      font,
-      scale,
-      fontSize: Math.round(15 * scale),
-      hideOptimum: this.head.view.hide_optimum,
-    };
-  }
-
   render() {
     if (!this.head || this.alive.signal.aborted) return;
-    this.restyle();
+    this.look = lookOf(this);
     const scene = this.scene();
     const shown = { ...scene.parts, surface: (this.webgl || !scene.parts.contour) && scene.parts.surface };
     const layout = [

@@ -7,13 +7,15 @@ export class View {
   constructor(name, title, Plotly) {
     Object.assign(this, { name, title, Plotly, marks: [], figure: null, camera: null });
     this.plot = element("div.gd-plot");
-    this.canvas = element("canvas", { "aria-hidden": "true" });
+    this.backdrop = element("canvas.gd-backdrop", { "aria-hidden": "true" });
+    this.canvas = element("canvas.gd-marks", { "aria-hidden": "true" });
     this.note = element("p.gd-note");
     this.tools = element("div.gd-view-tools");
     this.node = element(
       "section.gd-view",
       { "data-view": name, "aria-label": title },
       this.plot,
+      this.backdrop,
       this.canvas,
       this.note,
       this.tools,
@@ -21,6 +23,12 @@ export class View {
     this.size = [0, 0];
     this.plotted = []; // what Plotly last drew
     this.queue = Promise.resolve();
+    // A still picture cannot turn, so Plotly takes over again before the hand can reach the camera.
+    for (const type of ["pointermove", "pointerdown", "wheel"])
+      this.node.addEventListener(type, () => this.solid && this.covered && this.replot(null), {
+        capture: true,
+        passive: true,
+      });
   }
 
   get solid() {
@@ -35,13 +43,22 @@ export class View {
     this.size = [this.node.clientWidth, this.node.clientHeight];
   }
 
-  // Draw the marks on the canvas, over the bare scenery.
+  get canCover() {
+    return this.bare === this.geometry;
+  }
+
+  get covered() {
+    return this.node.classList.contains("gd-covered");
+  }
+
+  // Draw the marks on the canvas, over the bare scenery. Covering Plotly's old marks is far quicker than removing them.
   move(figure, marks, look) {
     Object.assign(this, { figure, marks, look, resting: false });
     if (!this.visible) return;
     setText(this.note, figure.layout.meta?.note ?? "");
     this.draw();
-    this.replot(null);
+    if (this.canCover && this.plotted.at(-1) && !this.held) this.node.classList.add("gd-covered");
+    else this.replot(null);
   }
 
   // Hand the marks over to Plotly.
@@ -85,11 +102,23 @@ export class View {
     this.queue = this.queue.then(async () => {
       if (this.plotted !== wanted || !this.node.isConnected) return;
       const data = [...scenery(this.figure, this.look), ...traces(marks ?? [], this.solid, this.look)];
-      await this.Plotly.react(this.plot, data, structuredClone(this.geometry.layout), CONFIG);
+      const { geometry } = this;
+      await this.Plotly.react(this.plot, data, structuredClone(geometry.layout), CONFIG);
+      this.node.classList.toggle("gd-covered", Boolean(marks) && marks !== this.marks && this.canCover);
       if (!this.listening) this.onPlot?.(this.plot);
       this.listening = true;
+      if (!marks) this.keepScenery(geometry);
     });
     return this.queue;
+  }
+
+  // A flat view's marks can be hidden by style; a solid one needs a still of the scenery to cover them.
+  // WebGL can be read only just after it has drawn.
+  keepScenery(geometry) {
+    this.bare = geometry;
+    const drawn = this.solid && this.plot.querySelector("canvas");
+    Object.assign(this.backdrop, { width: drawn?.width ?? 0, height: drawn?.height ?? 0, hidden: !drawn });
+    if (drawn) this.backdrop.getContext("2d").drawImage(drawn, 0, 0);
   }
 
   // Where a pointer event is, in the figure's own units.
