@@ -126,7 +126,13 @@ class Bearings:
     def target_kind(self) -> np.ndarray:
         if self.one_goal or self.problem.quadratic:
             return np.full(len(self.runs), "minimum" if self.one_goal else "slope")
-        return search.classify(self.problem, self.target, widths(self.problem))
+        scale = widths(self.problem)
+        kinds = search.classify(self.problem, self.target, scale)
+        if window := self.problem.window:
+            # Far down a bottomless valley, the landscape grows too fine to probe, and passes for a minimum.
+            far = [norm((self.target - place) / scale) > 100 for place in (self.end, np.mean(window, axis=1))]
+            kinds[np.all(far, axis=0) & (kinds == "minimum")] = "slope"
+        return kinds
 
     @lazy
     def target_is_minimum(self) -> Mask:

@@ -26,11 +26,6 @@ def classify(problem: Objective, points: Array, scale: Array) -> Kinds:
     if isinstance(problem, Problem) and np.isfinite(problem.relief):
         faint = largest(problem.gradient(w) * scale) < 1e-5 * problem.relief
         kinds[(kinds == "slope") & faint] = "flat"
-    if isinstance(problem, Problem) and problem.window:
-        # A search that follows a bottomless valley ends where rounding hides the slope.
-        kinds[(kinds == "minimum") & (largest((w - np.mean(problem.window, axis=1)) / scale) > 1e10)] = (
-            "slope"
-        )
     return kinds
 
 

@@ -129,3 +129,14 @@ def test_the_message_names_the_cause(problem, solver, options, cause):
 
 def test_small_units_are_not_blamed_for_a_low_limit():
     assert "units" not in gdviz.descend(line(X / 1000), lr=3).summary()["message"]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_bottomless_valley_has_no_minimum_ahead(seed):
+    start = np.random.default_rng(seed).uniform(-5, 5, 2)
+    run = gdviz.descend(gdviz.formula("x1*sin(x1*x2) + x2^2"), lr=0.01, start=start, steps=50)
+    assert run.summary()["verdict"] == "no_optimum"
+
+
+def test_a_minimum_far_from_the_window_still_counts():
+    assert gdviz.descend(gdviz.formula("sin(x)"), lr=0.5, start=1e5).summary()["verdict"] == "converged"

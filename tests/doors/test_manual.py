@@ -1,8 +1,11 @@
-"""The examples and tables of docs/api.md."""
+"""The examples and tables of the manual."""
 
 import doctest
 import re
 import shlex
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -13,11 +16,13 @@ from gdviz.cli import main
 from gdviz.settings import SCHEDULES
 from gdviz.solvers import KNOBS, SOLVERS
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "api.md").read_text(encoding="utf-8")
+ROOT = Path(__file__).parents[2]
+MANUAL = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
 
 
-def examples(language):
-    return "\n".join(re.findall(rf"```{language}\n(.*?)```", MANUAL, re.DOTALL))
+def examples(language, page="docs/api.md"):
+    text = (ROOT / page).read_text(encoding="utf-8")
+    return "\n".join(re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL))
 
 
 @pytest.fixture(autouse=True)
@@ -42,3 +47,24 @@ def test_the_commands_and_the_scene_run():
 def test_no_solver_knob_schedule_or_key_is_left_out():
     summary = gdviz.descend(gdviz.linear(gdviz.read_table("five.csv"), "x", "y")).summary()
     assert [name for name in (*SOLVERS, *KNOBS, *SCHEDULES, *summary) if f"`{name}`" not in MANUAL] == []
+
+
+def test_the_readmes_examples_run(capsys):
+    shutil.copytree(ROOT / "assets" / "samples", "assets/samples")
+    exec(examples("python", "README.md"))
+    printed = capsys.readouterr().out
+    result = CliRunner().invoke(main, shlex.split(examples("sh", "README.md").splitlines()[-1])[1:])
+    assert printed.startswith("Diverging") and printed.split(".")[0] in result.stdout
+    assert Path("descent.html").stat().st_size > 10**6
+
+
+def test_the_added_solver_descends():
+    run = "gdviz.descend(gdviz.formula('x^2'), 'sign_descent', lr=0.25, start=1)"
+    code = examples("python", "docs/architecture.md") + f"import gdviz; print(*{run}.weights[2])"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "0.5"
+
+
+def test_every_link_in_the_manual_leads_somewhere():
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        links = re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8"))
+        assert [link for link in links if not (page.parent / link).exists()] == [], page.name

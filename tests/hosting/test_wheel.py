@@ -3,11 +3,8 @@ import subprocess
 import sys
 from zipfile import ZipFile
 
-import pytest
-
 
 def test_the_wheel_holds_every_file_of_the_package(pytestconfig, tmp_path):
-    pytest.importorskip("setuptools", "77")
     root = pytestconfig.rootpath
     # A copy, since the list of files that an earlier build leaves behind would hide a gap.
     shutil.copytree(root / "gdviz", tmp_path / "gdviz", ignore=shutil.ignore_patterns("__pycache__"))

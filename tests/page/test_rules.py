@@ -37,6 +37,13 @@ def test_the_rate_moves_nothing_but_the_live_run(visitor):
     assert {name for name, key in visitor.head["parts"].items() if key != parts[name]} == {"live", "cures"}
 
 
+@pytest.mark.parametrize(("start", "holds"), [("-3, 1.5", True), ("30, 30", False), ("1.01, 2", False)])
+def test_a_typed_start_keeps_the_frame_while_it_is_in_plain_view(visitor, start, holds):
+    surface = visitor.head["parts"]["surface"]
+    visitor.send("change", run={"start": start})
+    assert (visitor.head["parts"]["surface"] == surface) == holds
+
+
 def test_a_click_moves_the_start_and_not_the_frame(visitor):
     surface = visitor.head["parts"]["surface"]
     visitor.send("place", x=0.2, y=0.1)
