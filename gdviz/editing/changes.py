@@ -105,7 +105,8 @@ def _change_run(scene: Scene, changes: Changes) -> Scene:
 def _in_plain_view(scene: Scene, moved: Scene) -> bool:
     """Whether the new start lies well up the bowl that is shown, which can then hold still."""
     frame, start = Stage.of(scene).frame, Stage.of(moved).start
-    return frame.rings is not None and scene.view.zoom == 1 and 0.1 < frame.rise(start) / frame.top < 0.8
+    height = float(frame.rise(start)) / frame.top
+    return frame.rings is not None and scene.view.zoom == 1 and 0.1 < height < 0.8
 
 
 def _change_view(scene: Scene, changes: Changes) -> Scene:
