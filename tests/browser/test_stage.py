@@ -57,7 +57,8 @@ def test_the_moving_path_falls_on_plotlys_own(visit, data):
 def test_a_drag_keeps_the_scenery_and_leaves_no_old_path(visit, change):
     visitor = visit(device_scale_factor=2 if change == "size" else 1)
     if change == "camera":
-        visitor.press("a", "a")
+        visitor.page.keyboard.press("a", delay=350)  # the second turn changes only the camera
+        visitor.press("a")
     if change == "data":
         visitor.choose("Data", "House prices")
     if change == "size":
