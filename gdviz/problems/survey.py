@@ -81,13 +81,13 @@ def is_asymptote(problem: Objective, points: Array, tie: float) -> Mask:
 
 def _falls_outwards(problem: Objective, w: Array, scale: Array, strictly: bool) -> bool:
     """Whether descents from further out stay out there, and end lower."""
-    further, loss = sink(problem, _stretched(w, [3])[0], scale, steps=60), problem.loss(w)
+    further, loss = sink(problem, _stretched(w, [3])[0], scale + np.abs(w), steps=60), problem.loss(w)
     stayed_out = (np.abs(further) > 2 * np.abs(w) + 1e-3 * scale).any(axis=1)
     allowance = 64 * EPS * np.abs(loss)
     if strictly:
         grain = 1e3 * EPS * (np.abs(w) + 1e-3 * scale)
         allowance = -allowance - grain @ np.abs(problem.hessian(w)) @ grain - 1e-9 * abs(loss) - TINY
-        allowance = allowance - 8 * jitter(problem.loss, further, 1e-2 * np.abs(further))
+        allowance = allowance - 8 * jitter(problem.loss, further, 1e-5 * np.abs(further))
     return bool((stayed_out & (problem.loss(further) <= loss + allowance)).any())
 
 

@@ -70,13 +70,26 @@ class Terrain:
         for _ in range(2):
             scales = np.array([self.lengths(w) for w in ends])
             ends, scales = survey.ranked(problem, sink(problem, ends, scales, steps=100), scales, tie=0)
+        ends, scales = self._credible(ends, scales)
         minima = np.flatnonzero(shapes(problem, ends, scales) == "minimum")[:1]
         if not len(minima):
             return ends, scales, 0
         w, scale = ends[minima], scales[minima]
         rise = np.nanmin(np.abs(problem.loss(w + scale * [[0.1], [-0.1]]) - problem.loss(w)), initial=1e300)
-        tie = float(1e-10 * rise + jitter(problem.loss, w, scale)[0])
+        # Far out, walls can be so steep that a share of their rise would hide the whole landscape.
+        tie = float(min(1e-10 * rise + jitter(problem.loss, w, scale)[0], self._slight(w)))
         return *survey.ranked(problem, ends, scales, tie), tie
+
+    def _credible(self, ends: Array, scales: Array) -> tuple[Array, Array]:
+        """Without the points that are lowest only by rounding, as where huge terms cancel."""
+        loss, doubt = self.problem.loss(ends), 8 * jitter(self.problem.loss, ends, scales)
+        best = np.nan_to_num(loss + doubt, nan=np.inf).argmin()
+        spurious = (loss < loss[best] - self._slight(ends[best])) & (loss + doubt > loss[best] + doubt[best])
+        return ends[~spurious], scales[~spurious]
+
+    def _slight(self, w: Array) -> float:
+        """A change of the loss at w that is small for the landscape as a whole."""
+        return 1e-6 * float(np.median(np.abs(self.problem.loss(self.points) - self.problem.loss(w))))
 
     def find_optimum(self) -> Optimum:
         problem, rng = self.problem, np.random.default_rng(0)

@@ -10,6 +10,12 @@ from gdviz.text import NOTATIONS
 pytestmark = pytest.mark.filterwarnings("error")
 CALLS = [f"{name}(x y / 2{', y^2' * (function.arity - 1)}) + x" for name, function in FUNCTIONS.items()]
 
+# Far out, its terms cancel to rounding errors that are lower than the minimum.
+GOLDSTEIN_PRICE = (
+    "(1 + (x + y + 1)^2 (19 - 14x + 3x^2 - 14y + 6x y + 3y^2))"
+    "(30 + (2x - 3y)^2 (18 - 32x + 12x^2 + 48y - 36x y + 27y^2))"
+)
+
 
 @pytest.mark.parametrize("text", [*CALLS, *(entry.text for entry in GALLERY.values()), "x/y + 2^x", "3x + y"])
 def test_derivatives_agree_with_finite_differences(text):
@@ -67,6 +73,9 @@ def test_a_quadratic_may_have_no_minimum(text):
         (GALLERY["two_wells"].text, [optimize.brentq(lambda w: 4 * w**3 - 4 * w + 0.3, -2, -0.5), 0]),
         ("(x - 1000)^4", [1000]),
         ("x^10", [0]),
+        ("x^12", [0]),
+        ("(x - 1)^6 + (y + 2)^8", [1, -2]),
+        (GOLDSTEIN_PRICE, [0, -1]),
         ("1 + (x/1000)^6 + (y/1000)^6", [0, 0]),
         ("1 - exp(-(x/0.001)^2)", [0]),
         ("1 - exp(-(x - 1000)^2 - (y + 50)^2)", [1000, -50]),
@@ -90,6 +99,7 @@ def test_the_best_minimum_is_found_and_framed(text, best):
     [
         *("x1*sin(x1*x2)+x2^2", "x^3", "x^3 - 3x", "exp(x)", "ln(x)", "tanh(x)", "x cos(x)", "-1/x^2"),
         *("exp(x) + y^2", "(x y - 1)^2 + x^2", "ln(x^2 + y^2)", "1/(1 + x^2)", "x^2 - 0.001x^3"),
+        *("(y - x^2)^2 - x", "(y - x^2)^2 - y", "(x^2 - y^2)^2 - x", "(y - x^2)^2 + 1/(1 + x^2)"),
     ],
 )
 def test_a_loss_that_keeps_falling_has_no_optimum(text):
