@@ -7,7 +7,7 @@ from gdviz.analysis.modes import Modes
 from gdviz.analysis.stability import STABLE, Stability, stability, sweep_radius
 from gdviz.engine import Trace
 from gdviz.lazy import lazy
-from gdviz.problems import search
+from gdviz.problems import search, sliding
 from gdviz.problems.base import Array, Indices, Mask, Problem
 from gdviz.problems.bowl import EPS, squared_norm
 
@@ -24,6 +24,12 @@ def widths(problem: Problem) -> Array:
 def hessians(problem: Problem, w: Array) -> Array:
     """With 0 where the curvature has no finite value."""
     return np.nan_to_num(problem.hessian(w), posinf=0, neginf=0)
+
+
+def level_axes(problem: Problem, w: Array) -> Indices:
+    """How many axes have no curvature at each point, beside the steepest."""
+    sizes = np.abs(sliding.curvature(problem, *sliding.prepared(w, widths(problem)))[0])
+    return np.sum(sizes < 1e-12 * sizes.max(axis=1, keepdims=True), axis=1)
 
 
 class Bearings:
@@ -114,7 +120,15 @@ class Bearings:
             return optimum + (self.end - optimum) @ flat @ flat.T
         if self.problem.quadratic:  # it has no minimum to look for
             return self.end
-        return search.sink(self.problem, self.end, widths(self.problem))
+        scale = widths(self.problem)
+        bottom = search.sink(self.problem, self.end, scale)
+        # Sliding wanders along a level valley, whose nearest floor is just as low.
+        if len(runs := np.flatnonzero(level_axes(self.problem, bottom))):
+            floor = search.sink(self.problem, self.end[runs], scale, steps=30, walls_only=True)
+            lowest = self.problem.loss(bottom[runs])
+            as_low = np.abs(self.problem.loss(floor) - lowest) <= self.rounding(lowest)
+            bottom[runs[as_low]] = floor[as_low]
+        return bottom
 
     @lazy
     def target_loss(self) -> Array:
@@ -178,6 +192,11 @@ class Bearings:
         """The problem's own, or 0 if it has none."""
         return float(np.nan_to_num(self.problem.relief, posinf=0))
 
+    def rounding(self, loss: Array) -> Array:
+        """The error of a loss of this size, off a bowl. A small residual is the difference of large terms."""
+        size = np.abs(loss)
+        return 8 * EPS * (size + np.sqrt(size) * np.sqrt(self.relief)) + EPS**2 * self.relief
+
     @lazy
     def _lowest(self) -> Array:
         best = self.problem.optimum.loss
@@ -215,8 +234,7 @@ class Bearings:
             return within(gap, distance, allowed, bowl.rounding)
         # On a plateau the loss is level to the last digit far from any minimum, so rounding needs nearness.
         close = distance <= 1e-6 * norm(widths(self.problem))
-        rounding = 8 * EPS * np.abs(level) + EPS**2 * self.relief
-        return within(gap, distance, allowed, np.where(close, rounding, -1.0))
+        return within(gap, distance, allowed, np.where(close, self.rounding(level), -1.0))
 
     @lazy
     def at_target(self) -> Mask:

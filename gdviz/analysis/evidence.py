@@ -2,12 +2,10 @@
 
 import numpy as np
 
-from gdviz.analysis.bearings import Bearings, norm, widths
+from gdviz.analysis.bearings import Bearings, level_axes, norm
 from gdviz.lazy import lazy
 from gdviz.problems.base import Array, Indices, Mask
 from gdviz.problems.bowl import EPS
-
-__all__ = ["LONG", "Evidence", "norm", "widths"]
 
 # Irregular places in a stretch of steps, so that no loop can hide between them.
 PLACES = np.sort(np.append(np.arange(1, 64) * 0.6180339887 % 1, 1))
@@ -88,6 +86,8 @@ class Evidence(Bearings):
         if bowl := self.problem.bowl:
             return bowl.components(self.late_weights)
         errors = np.vecmat(self.late_weights - self.target, self.curvature[1])
+        if self.stochastic and not self.problem.convex:  # noise wanders along a level valley at no cost
+            errors *= np.arange(self.problem.size) >= level_axes(self.problem, self.target)[:, None]
         return errors[..., self.problem.flat.shape[1] :]
 
     @lazy

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gdviz.analysis.evidence import LONG, Evidence, norm, widths
+from gdviz.analysis.bearings import norm, widths
+from gdviz.analysis.evidence import LONG, Evidence
 from gdviz.analysis.stability import STABLE
 from gdviz.problems.base import Mask
 

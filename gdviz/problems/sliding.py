@@ -40,8 +40,13 @@ def _unsettled(step: Array, w: Array, scale: Array) -> Mask:
 
 
 @np.errstate(all="ignore")
-def sink(problem: Objective, points: Array, scale: Array, steps: int = 200) -> Array:
-    """The local minimum that each point slides down to, by a trust region; or as far as it got."""
+def sink(
+    problem: Objective, points: Array, scale: Array, steps: int = 200, walls_only: bool = False
+) -> Array:
+    """The local minimum that each point slides down to, by a trust region; or as far as it got.
+
+    With `walls_only` it moves only where the loss curves upwards, and so stops on a valley's floor.
+    """
     w, scale = prepared(points, scale)
     loss, slope = np.array(problem.loss(w)), problem.gradient(w) * scale
     start, first_loss = w.copy(), np.abs(loss)
@@ -66,7 +71,7 @@ def sink(problem: Objective, points: Array, scale: Array, steps: int = 200) -> A
             break
         pulse()
         curvatures, axes = curvature(problem, w[live], scale[live])
-        slopes = np.matvec(axes, slope[live])
+        slopes = np.where(walls_only & (curvatures <= 0), 0, np.matvec(axes, slope[live]))
         along = _bounded_step(slopes, np.where(curvatures > 0, curvatures, 0), radius[live])
         step, length = np.vecmat(along, axes), largest(along)
         kept, beyond = attempt(live, step, -np.vecdot(slopes + curvatures * along / 2, along))

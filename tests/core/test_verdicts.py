@@ -45,6 +45,8 @@ ON_FIVE = [
 TYPED = [
     ("converged", "x^2/10 + 2y^2", "gd", 0.6, (-5, 0), 200),  # the unstable component is exactly zero
     ("converged", "(x + y)^2", "gd", 0.1, (1, 2), 100),
+    ("converged", "x^2 y^2", "gd", 0.2, (-0.5, -1), 500),  # anywhere on the floor of a level valley
+    ("converged", "(x y)^2 + 1", "momentum", 0.02, (-0.3, -1.2), 500),
     ("saddle", "x^2 - y^2", "gd", 0.1, (1, 0), 100),
     ("saddle", "x^2 - y^2", "newton", 1, (1, 1), 1),
     ("no_optimum", "x^2 - y^2", "gd", 0.1, (1, 1e-9), 50),
@@ -140,3 +142,17 @@ def test_a_bottomless_valley_has_no_minimum_ahead(seed):
 
 def test_a_minimum_far_from_the_window_still_counts():
     assert gdviz.descend(gdviz.formula("sin(x)"), lr=0.5, start=1e5).summary()["verdict"] == "converged"
+
+
+def test_a_cloud_on_a_curve_of_optima_is_a_noise_floor():
+    x = np.linspace(0, 5, 30)
+    problem = gdviz.curve({"x": x, "y": 3 * x + 0.05 * np.sin(7 * x)}, "x", "y", model="a*b*x")
+    assert verdict(problem, "sgd", lr=0.003, start=(1, 2), steps=400) == "noise_floor"
+
+
+@pytest.mark.parametrize("nudge", [1e-13, 1e-12, 1e-11, 1e-10])
+def test_a_close_fit_that_starts_at_its_optimum_has_converged(nudge):
+    x = np.linspace(0, 5, 30)
+    data = {"x": x, "y": 3 * np.exp(-0.7 * x) + 0.001 * np.sin(7 * x)}
+    problem = gdviz.curve(data, "x", "y", model="a*exp(-b*x)")
+    assert verdict(problem, lr=1e-3, start=problem.optimum.weights + nudge, steps=5) == "converged"
