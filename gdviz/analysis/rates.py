@@ -84,8 +84,8 @@ def safe_rate(problem: Problem, settings: Settings) -> float:
     """A rate that makes steady progress from the start in `settings`."""
     rate = float(np.clip(_estimate(problem, settings), 1e-280, 1e280))
     # Without convexity, curvature is only local; and Newton's method can overshoot even with it.
-    newton_from_afar = settings.rule.rate == "share" and not problem.quadratic and any(settings.start or ())
-    if not problem.bowl and (not problem.convex or newton_from_afar):
+    risky = any(settings.start or ()) or settings.is_stochastic(problem.rows)
+    if not problem.bowl and (not problem.convex or (settings.rule.rate == "share" and risky)):
         rate = _tried(problem, settings, rate)
     return rounded_down(rate)
 
@@ -111,7 +111,8 @@ def _estimate(problem: Problem, settings: Settings) -> float:
 
 def _tried(problem: Problem, settings: Settings, rate: float) -> float:
     """The largest of this rate and some smaller ones that gets nearly as low as any, and stays there."""
-    newton = settings.rule.rate == "share"  # if it heads for a saddle, a smaller rate only gets there later
+    # If Newton's method heads for a saddle, a smaller rate only gets there later.
+    newton = settings.rule.rate == "share" and not problem.convex
     rates = np.array([rounded_down(rate / 3**power) for power in range(3 if newton else 8)])
     steps = int(np.clip(TRIAL_WORK / engine.step_cost(problem, settings), 20, 200))
     plain = settings.but(steps=steps, schedule="constant", tolerance=None, patience=None)

@@ -25,12 +25,14 @@ def search(problem: Objective, w: Array, gradient: Array, direction: Array) -> A
     bend = np.abs(dot(direction, np.matvec(problem.hessian(w), direction)))
     length = np.where(bend > 0, ratio(-slope, bend), 1.0)
     before = problem.loss(w)[:, None]
+    # On a nearly straight slope, the parabola's bottom is too far off for halving to come back from.
+    longest = np.where(before == 0, np.inf, 1e9 * np.abs(ratio(before, slope)))
     for _ in range(60):  # elsewhere the parabola can overshoot, so halve until the loss has really fallen
         enough = problem.loss(w + length * direction)[:, None] <= before + 1e-4 * length * slope
         failed = ~enough & (before + length * slope < before)
         if not failed.any():
             break
-        length = np.where(failed, length / 2, length)
+        length = np.where(failed, np.minimum(length / 2, longest), length)
     return w + length * direction * enough
 
 
@@ -65,14 +67,15 @@ def line_search(problem: Objective, w: Array, lr: Array, memory: Memory) -> Upda
 
 @solver("Conjugate gradient", "Curvature", "p ← γp − ∇{E},  {w} ← {w} + tp, with the best t", **SEARCH)
 def conjugate_gradient(problem: Objective, w: Array, lr: Array, memory: Memory) -> Update:
-    """Polak and Ribière (1969), starting afresh whenever the direction stops going downhill."""
+    """Polak and Ribière (1969), starting afresh on each new batch, or if the direction goes uphill."""
     gradient = problem.gradient(w)
     direction = -gradient
-    if memory:
+    if memory.get("problem") is problem:
         last = memory["gradient"]
         carried = np.maximum(0, ratio(dot(gradient, gradient - last), dot(last, last))) * memory["direction"]
         direction = direction + carried * (dot(direction + carried, gradient) < 0)
-    return search(problem, w, gradient, direction), {"gradient": gradient, "direction": direction}
+    memory = {"problem": problem, "gradient": gradient, "direction": direction}
+    return search(problem, w, gradient, direction), memory
 
 
 @solver(

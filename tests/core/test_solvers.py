@@ -103,6 +103,23 @@ def test_conjugate_gradient_needs_one_step_for_each_weight():
     assert summary["converged_at"] == 3
 
 
+def test_conjugate_gradient_carries_no_direction_to_another_batch():
+    conjugate, plain = (five(solver, batch_size=1) for solver in ("conjugate_gradient", "line_search"))
+    assert conjugate.weights == pytest.approx(plain.weights)
+
+
+@pytest.mark.parametrize("solver", ["line_search", "conjugate_gradient"])
+def test_a_search_leaves_a_saturated_start(solver):
+    problem = classes(x=(-2, -1, 0.5, 1, 2, 3))
+    assert gdviz.descend(problem, solver, start=[0, 400]).summary()["verdict"] == "converged"
+
+
+@pytest.mark.parametrize("options", [{"start": [0, 9]}, {"batch_size": 4}], ids=str)
+def test_newtons_default_rate_does_not_overshoot_a_logistic_optimum(options):
+    run = gdviz.descend(classes(), "newton", **options)
+    assert run.losses[-1] < run.losses[0]
+
+
 def test_newton_is_damped_by_the_rate():
     assert five("newton", lr=0.5, steps=1).weights[-1] == pytest.approx([-1.5, 2])
 
