@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 import click
-from pydantic import ValidationError
 
 from gdviz import editing, lessons, limits, storage
 from gdviz.api import Run
@@ -20,7 +19,6 @@ from gdviz.data.reader import read_bytes
 from gdviz.editing import typed
 from gdviz.errors import InputError
 from gdviz.exports import standalone
-from gdviz.frozen import complaint
 from gdviz.lessons import lesson as lesson_files
 from gdviz.player.stage import Stage
 from gdviz.scene import Data, Model, Scene
@@ -230,20 +228,13 @@ def _source(file: Path | None, given: dict[str, Any]) -> Scene:
     if lesson_files.is_lesson(raw) and not storage.is_scene(raw):
         raise InputError(f"{file} is a lesson. Export it with: gdviz lessons FILE --html OUT")
     if file and not storage.is_scene(raw):
-        table = Table.of(file.name, read_bytes(raw, file.name, _read_options(given)))
+        table = Table.of(file.name, read_bytes(raw, file.name, ReadOptions.of(**_among(given, READ_FLAGS))))
         return Scene(data=Data(table=table), model=Model.of(**model | _columns(table, model)))
     _refuse(given, READ_FLAGS, "anything but a table in a file")
     if "formula" in given:
         return Scene(model=Model.of(kind="formula", text=given["formula"]))
     scene = storage.from_file(raw) if file else editing.open_example(Scene(), given["example"])
     return scene if scene.model.kind == "formula" else editing.change(scene, model=model)
-
-
-def _read_options(given: dict[str, Any]) -> ReadOptions:
-    try:
-        return ReadOptions(**_among(given, READ_FLAGS))
-    except ValidationError as error:
-        raise InputError(complaint(error)) from None
 
 
 def _columns(table: Table, model: dict[str, Any]) -> dict[str, Any]:

@@ -139,11 +139,11 @@ def _sums_up(body: Grid, numeric: Rows, statistics: tuple[Callable, ...], tolera
     )
 
 
-def aligned_names(body: Grid, head: Head, separator: str | None) -> list[str]:
+def aligned_names(body: Grid, head: Head, separator: str | None, has_quotes: bool) -> list[str]:
     """One name for each column, "" for none. A row whose numbers have slid sideways is refused."""
     names = head.names[: head.width]
     width = head.width or int(np.bincount(body.widths).argmax())
-    if names and _has_row_names(body, width, separator):
+    if names and _has_row_names(body, width, separator, has_quotes):
         names, width = ["row", *names], width + 1
     if names and separator == " " and width > body.widths.max():
         names = _rejoined(names, int(body.widths.max()))
@@ -160,7 +160,7 @@ def aligned_names(body: Grid, head: Head, separator: str | None) -> list[str]:
     return names + [""] * (len(body.columns) - len(names))
 
 
-def _has_row_names(body: Grid, width: int, separator: str | None) -> bool:
+def _has_row_names(body: Grid, width: int, separator: str | None, has_quotes: bool) -> bool:
     """R writes a name before each row, and nothing above those names."""
     if len(body.columns) <= width or (body.widths <= width).any() or not is_filled(body.columns[width]).any():
         return False
@@ -169,8 +169,9 @@ def _has_row_names(body: Grid, width: int, separator: str | None) -> bool:
         return False
     if separator != "," or not is_number(first).any():
         return True
-    # Otherwise 850,152,000 would pass for a row called 850.
-    return first[0].as_py() in ("0", "1") and not matches(body.columns[width][:1000], r"\d{3}").all()
+    # The extra cell may be the tail of a number, as in 850,152,000 or 1,2,5. R quotes its names.
+    tail = r"\d{3}" if has_quotes else r"\d+"
+    return first[0].as_py() in ("0", "1") and not matches(body.columns[width][:1000], tail).all()
 
 
 def _ends_in_text(body: Grid, width: int, separator: str | None) -> bool:

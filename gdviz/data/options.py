@@ -2,10 +2,11 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from gdviz import limits
 from gdviz.errors import InputError
+from gdviz.frozen import Frozen
 
 Separator = Literal["\t", ";", "|", ",", " "]
 SEPARATORS: dict[Separator, str] = {
@@ -17,10 +18,8 @@ SEPARATORS: dict[Separator, str] = {
 }
 
 
-class ReadOptions(BaseModel):
+class ReadOptions(Frozen):
     """Whatever is None is worked out from the file."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
 
     sheet: str | None = Field(default=None, title="Sheet")
     separator: Separator | None = Field(

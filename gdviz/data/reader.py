@@ -9,7 +9,6 @@ from typing import IO, Any
 import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
-from pydantic import ValidationError
 
 from gdviz import limits
 from gdviz.data.body import aligned_names, data_rows, lines_named
@@ -39,12 +38,7 @@ class Reading:
 
 def read_table(source: str | os.PathLike[str] | IO[Any], **options: Any) -> pd.DataFrame:
     """The table in a local file or a file object. The options are those of ReadOptions."""
-    try:
-        settings = ReadOptions(**options)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        known = ", ".join(ReadOptions.model_fields)
-        raise InputError(f"Option {fault['loc'][0]}: {fault['msg']}. The options are {known}.") from None
+    settings = ReadOptions.of(**options)
     name = os.fspath(source) if isinstance(source, str | os.PathLike) else str(getattr(source, "name", ""))
     return read_bytes(_content(source, name), Path(name).name, settings).frame
 
@@ -89,7 +83,7 @@ def read_bytes(raw: bytes, name: str, options: ReadOptions = WORK_IT_OUT) -> Rea
         )
     limits.require(len(body), limits.ROWS, "rows", "Use a sample of them.")
 
-    names = aligned_names(body, head, separator)
+    names = aligned_names(body, head, separator, has_quotes=b'"' in raw)
     columns = _Columns(_named(body, names), body.lines, options, separator)
     notes += _head_notes(grid, head, any(names))
     resolved = ReadOptions(

@@ -94,6 +94,7 @@ def test_no_header(text):
             '"x","y"\n"Mazda RX4",5,6\n"Fiat 128",7,8\n',
             {"row": ["Mazda RX4", "Fiat 128"], "x": [5, 7], "y": [6, 8]},
         ),
+        ('"x","y"\n"1",5,6\n"2",7,8\n', {"row": [1, 2], "x": [5, 7], "y": [6, 8]}),
         (",x\n0,5\n1,7\n", {"column 1": [0, 1], "x": [5, 7]}),
         (",0,1\n0,5,6\n1,7,8\n", {"column 1": [0, 1], "0": [5, 7], "1": [6, 8]}),
         ("land,2019,2020\nA,5,6\nB,7,8\n", {"land": ["A", "B"], "2019": [5, 7], "2020": [6, 8]}),
@@ -140,6 +141,11 @@ def test_no_header(text):
 def test_look_alikes_are_told_apart(text, expected):
     assert columns(text) == expected
     assert columns(text, **read(text).options.model_dump()) == expected
+
+
+def test_unquoted_decimal_commas_do_not_pass_for_row_names():
+    with pytest.raises(InputError, match="Line 2 has 3 cells"):
+        read("x,y\n1,2,5\n2,4,5\n3,7,25\n")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -255,7 +261,7 @@ def test_sources(tmp_path):
     for source in (tmp_path, tmp_path / "none.csv", path.as_uri(), 3):
         with pytest.raises(InputError, match="Cannot read"):
             read_table(source)
-    with pytest.raises(InputError, match="Option sep"):
+    with pytest.raises(InputError, match="no setting called sep"):
         read_table(path, sep=";")
 
 
