@@ -1,5 +1,6 @@
 """Checked, immutable settings, and the sentences that refuse a bad value."""
 
+from collections.abc import Iterable
 from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
@@ -45,7 +46,7 @@ class Frozen(BaseModel):
         try:
             return cls(**values)
         except ValidationError as error:
-            raise InputError(complaint(error)) from None
+            raise InputError(complaint(error, cls.model_fields)) from None
 
     def but(self, /, **changes: Any) -> Self:
         return self.of(**{**dict(self), **changes})
@@ -59,14 +60,15 @@ def shown(value: Any) -> str:
         return "so large"
 
 
-def complaint(error: ValidationError) -> str:
+def complaint(error: ValidationError, known: Iterable[str]) -> str:
     """Pydantic's first objection, as a sentence."""
     first = error.errors()[0]
     field = next((part for part in reversed(first["loc"]) if str(part).isidentifier()), None)
     name = {"lr": "The learning rate", "start": "The start"}.get(str(field), str(field)[:60])
     reason = first["msg"].removeprefix("Value error, ").replace("Input should", "it should").rstrip(".")
     if first["type"] == "extra_forbidden":
-        return f"There is no setting called {name}."
+        hint = f" Choose from {', '.join(known)}." if len(first["loc"]) == 1 else ""
+        return f"There is no setting called {name}.{hint}"
     if first["type"] == "missing":
         return f"{name} is missing."
     if first["type"] == "tuple_type":

@@ -261,7 +261,7 @@ def test_sources(tmp_path):
     for source in (tmp_path, tmp_path / "none.csv", path.as_uri(), 3):
         with pytest.raises(InputError, match="Cannot read"):
             read_table(source)
-    with pytest.raises(InputError, match="no setting called sep"):
+    with pytest.raises(InputError, match=r"no setting called sep\. Choose from sheet, separator"):
         read_table(path, sep=";")
 
 
