@@ -29,9 +29,9 @@ def remark(edit: Callable[..., Scene], old: Scene, new: Scene) -> tuple[str, lis
     if edit is cure and not is_pinned(old, new.pins):
         return f"The race is full, so the failed run is not kept. {_moved(old, new)}".strip(), undo
     if edit is change and (rate := equivalent_rate(old, new)):
-        use = f"Use {NOTATIONS[new.view.notation].lr} = {number(rate, 6)}"
-        offer: Offer = (use, {"do": "change", "run": {"lr": rate}})
-        return "The rate is as it was, but this loss scales every step.", [offer]
+        same = f"{NOTATIONS[new.view.notation].lr} = {number(rate, 6)}"
+        offer: Offer = (f"Use {same}", {"do": "change", "run": {"lr": rate}})
+        return f"This loss scales every step. The equivalent rate, for the same run, is {same}.", [offer]
     return _moved(old, new) if edit in (change, cure) else "", []
 
 

@@ -137,13 +137,13 @@ class Stage:
     @property
     def length(self) -> int:
         """The steps on the step control."""
-        return max([self.settings.steps, *(pin.run.steps for pin, _ in self.pins)])
+        return max(_span(run.trace) for run in (self.live, *self.pinned))
 
     @property
     def step(self) -> int:
         """The live run's step under the scrubber."""
-        last = int(self.live.trace.ends[0])
-        return last if self.view.step is None else min(self.view.step, last)
+        trace = self.live.trace
+        return trace.result_step(0) if self.view.step is None else min(self.view.step, int(trace.ends[0]))
 
     @property
     def live_label(self) -> str:
@@ -175,6 +175,14 @@ class Stage:
         ]
         name = ", ".join(text for differs, text in differences if differs)
         return f"{pin.label or 'before'}: {name}" if pin.label or pin.ghost else name
+
+
+def _span(trace: engine.Trace) -> int:
+    """A run that a stopping rule ended would be a sliver among all the steps that it was allowed."""
+    steps = trace.settings.steps
+    return (
+        min(steps, max(20, 2 * int(trace.ends[0]))) if trace.stops[0] in ("gradient", "patience") else steps
+    )
 
 
 SCALING_NAMES = {"none": "Raw", "center": "Centred", "standardize": "Standardized"}

@@ -122,6 +122,8 @@ def track(
                 "rate": rate,
                 "label": number(rate, 6).replace(",", ""),
                 "end": int(trace.ends[run]),
+                "kept": trace.result_step(run),
+                "stopped": bool(trace.stops[run] == "patience"),
                 "leaves": _leaves(stage, trace, run, steps, outside[:, run]),
                 "goal": goal,
                 "best": None if held is None else int(np.nan_to_num(held[:, run], nan=np.inf).argmin()),
@@ -142,7 +144,7 @@ def track(
 def live_frames(stage: Stage) -> Indices:
     """Every step of a run of usual length, and always the one under the scrubber."""
     most = stage.kept(lambda: min(LIVE_FRAMES, LIVE_NUMBERS // _width(stage)), "frames")
-    return frames(int(stage.live.trace.ends[0]), most, stage.step)
+    return frames(int(stage.live.trace.ends[0]), most, stage.step, stage.live.trace.result_step(0))
 
 
 def live_track(stage: Stage) -> dict[str, Any]:

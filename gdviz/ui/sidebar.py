@@ -111,7 +111,7 @@ def _model(ui: Widgets) -> None:
         ui.select(
             "Loss",
             "model.loss",
-            {name: f"{convention.formula}  ({name})" for name, convention in CONVENTIONS.items()},
+            {name: convention.formula for name, convention in CONVENTIONS.items()},
         )
     if model.kind != "curve":
         if len(model.x) == 1:

@@ -20,7 +20,7 @@ from gdviz.ui.uploads import Upload
 from gdviz.ui.widgets import Act, Widgets
 
 COLUMNS = Cache[tuple[list[str], list[str]]](5, lambda found: 500 + 100 * len(found[0]))
-OWN, TYPED = "own data", "own formula"
+OWN, TYPED, AWAITED = "own data", "own formula", "awaited data"
 EDITABLE_ROWS = 5000
 
 
@@ -34,6 +34,10 @@ def chooser(ui: Widgets) -> None:
     current = OWN if scene.data.table else scene.data.example
     if scene.model.kind == "formula":
         current = f"loss {landscape}" if (landscape := editing.landscape_of(scene)) else TYPED
+
+    if page.awaited:
+        current = AWAITED
+        titles[current] = "Waiting for the link's file…"
 
     def choose(name: str) -> None:
         if name == OWN and own:

@@ -32,6 +32,7 @@ class Page:
         self.history: list[Moment] = []
         self.own: Scene | None = None  # the last scene on the visitor's own data, to come back to
         self.upload: Upload | None = None  # the file whose reading the sidebar offers
+        self.readings: dict[str, Upload] = {}  # how each table came out of it, for undo
         self.doubted: Upload | None = None  # the file that the notice is about
         self.awaited: storage.MissingData | None = None
         self.draft: list[Step] = []  # the lesson that the visitor is writing
@@ -198,6 +199,7 @@ class Page:
             panels = ("panel", "enlarged") if back.scripted == self.scripted else ()
             self.now = replace(back, scene=editing.seen_as(back.scene, self.scene.view, *panels))
             self.own = self.scene if self.scene.data.table else self.own
+            self.upload = self.readings.get(self.scene.data.key, self.upload)
             self._hush()
 
     def _snapshot(self) -> tuple[Moment, list[Moment], Scene | None, Upload | None]:
@@ -243,9 +245,14 @@ class Page:
             self.upload = file if being_mended else self.upload
             raise Refusal(error, file) from None
         self.upload = replace(file, found=reading.options)
+        self.readings = {key: old for key, old in self.readings.items() if old.raw is file.raw}
+        self.readings[self.scene.data.key] = self.upload
         if question := table.question():
-            self.doubted, asked = self.upload, Refusal(question, file)
+            self.doubted, asked = self.upload, Refusal(question, self.upload)
             self.tell(str(asked), asked.offers)
+        elif len(file.sheets) > 1 and not options and not self.notices:
+            self.doubted = self.upload
+            self.tell(f"This is the sheet {reading.options.sheet}.", self.upload.other_sheets())
 
     def _open_table(self, table: Table, again: bool) -> None:
         awaited = self.awaited

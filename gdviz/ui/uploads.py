@@ -1,6 +1,7 @@
 """A visitor's data file, and the buttons that answer a question about it."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from gdviz.data.options import Ambiguous, ReadOptions
 from gdviz.data.workbook import is_workbook, read_workbook
@@ -20,6 +21,18 @@ class Upload:
     found: ReadOptions | None = None  # until it has given a picture
     sheets: tuple[str, ...] = ()
 
+    def other_sheets(self) -> list[Offer]:
+        shown = self.chosen.sheet or (self.found and self.found.sheet)
+        others = [sheet for sheet in self.sheets if sheet != shown] if len(self.sheets) > 1 else []
+        anew = dict.fromkeys(ReadOptions.model_fields)
+        return [
+            _offer(f"Read sheet {sheet[:40]}", anew | {"sheet": sheet}) for sheet in others[:SHEET_BUTTONS]
+        ]
+
+
+def _offer(label: str, options: dict[str, Any]) -> Offer:
+    return label, {"do": "answer", "options": options}
+
 
 class Refusal(InputError):
     """Why a file, or a column of it, cannot be read yet, with the ways forward."""
@@ -27,12 +40,7 @@ class Refusal(InputError):
     def __init__(self, error: InputError, file: Upload) -> None:
         asks = isinstance(error, Ambiguous)
         super().__init__(str(error).rsplit(" Say which", 1)[0])  # the buttons take the place of options
-        choices = list(getattr(error, "choices", []))
-        if len(file.sheets) > 1:
-            others = [sheet for sheet in file.sheets if sheet != file.chosen.sheet][:SHEET_BUTTONS]
-            anew = dict.fromkeys(ReadOptions.model_fields)
-            choices += [(f"Read sheet {sheet[:40]}", anew | {"sheet": sheet}) for sheet in others]
-        self.offers: list[Offer] = [(label, {"do": "answer", "options": how}) for label, how in choices]
+        self.offers = [_offer(*choice) for choice in getattr(error, "choices", [])] + file.other_sheets()
         if not asks:
             self.offers.append(("Choose how to read it", {"do": "offer_reading"}))
 

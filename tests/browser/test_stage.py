@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.ndimage import distance_transform_edt
 
+from gdviz import editing, storage
 from tests.browser.harness import CHROMIUM, QUIET, Visitor, blue, orange
 
 VIEWS = ("surface", "contour", "data", "loss")
@@ -106,6 +107,25 @@ def test_an_overflowing_run_leaves_the_bowl_visible(visit, rate):
     visitor.type("Typed rate", rate)
     assert "Diverging" in visitor.verdict and "overflow" in visitor.verdict
     assert blue(visitor.pixels("surface")).sum() > 0.9 * bowl > 10_000
+
+
+def test_patience_shows_the_weights_that_it_keeps(visit):
+    model = {"validation_rows": [[0.5, 1.5], [1, 2.25], [2, 4.75], [2.5, 6.5]]}
+    scene = editing.change(editing.opening(), model=model, run={"patience": 5, "steps": 1500})
+    visitor = visit(f"?scene={storage.to_link(scene)[0]}")
+    w, hessian = np.array([-4.0, 2.0]), np.array([[1, 1.5], [1.5, 3.25]])
+    for _ in range(21):
+        w -= 0.25 * hessian @ (w - [1, 2])
+    assert [float(text.replace("−", "-")) for text in visitor.weights[0][:2]] == pytest.approx(w, abs=1e-4)
+    assert visitor.page.get_by_text("back at step 21").is_visible() and visitor.step < 100
+
+
+def test_space_plays_after_a_choice_from_a_list(visit):
+    visitor = visit()
+    visitor.choose("Solver", "Adam")
+    visitor.page.keyboard.press("Space")
+    visitor.page.get_by_role("button", name="Pause").wait_for()
+    assert visitor.page.get_by_role("combobox", name="Solver").input_value().endswith("Adam")
 
 
 def test_zoom_out_follows_a_diverging_path(visit):

@@ -172,6 +172,6 @@ def test_the_second_saddle_is_one():
 def test_early_stopping_shows_its_best_step_which_beats_the_closed_form():
     stage, closed_form = reveal("overfitting", 4), reveal("overfitting", 2)
     held_out = stage.live.trace.validation[:, 0]
-    assert stage.view.step == held_out.argmin() and stage.live.trace.stops[0] == "patience"
+    assert stage.step == held_out.argmin() and stage.live.trace.stops[0] == "patience"
     assert held_out.min() < closed_form.live.trace.validation[-1, 0] / 5
     assert closed_form.problem is stage.problem

@@ -57,6 +57,9 @@ def test_a_reading_that_gives_the_same_numbers_keeps_the_run(visitor):
 def test_a_sheet_of_notes_is_passed_over_and_every_sheet_is_offered(visitor):
     visitor.upload("book.xlsx", workbook(Notes=[["Read me"]], First=ROWS, Second=[["p", "q"], *ROWS[2:]]))
     assert list(columns(visitor)) == ["u", "v"]
+    assert "sheet First" in visitor.said and list(visitor.offers) == ["Read sheet Notes", "Read sheet Second"]
+    assert list(columns(visitor.accept("Second"))) == ["p", "q"]
+    assert list(columns(visitor.send("undo"))) == ["u", "v"] and visitor.widget("Sheet").value == ""
     assert list(columns(visitor.set("Sheet", "Second"))) == ["p", "q"]
     assert visitor.set("Sheet", "Notes").said and list(columns(visitor)) == ["p", "q"]
 

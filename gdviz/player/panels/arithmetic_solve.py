@@ -165,7 +165,7 @@ class Solution:
         narrow = size <= 2 and max(len(figure(value)) for value in self.left.flat) <= 6
         blocks = [
             text(f"As matrices, the normal equations {self.gram}{w} = Xᵀy:"),
-            *([matrices(*design, "   ", *system)] if narrow else [matrices(*system), matrices(*design)]),
+            *([matrices(*design, " gives ", *system)] if narrow else [matrices(*system), matrices(*design)]),
             equation(f"{'One solution is ' if self.singular else 'So '}{w} = {vector(self.w)}"),
         ]
         notes = [

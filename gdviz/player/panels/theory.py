@@ -94,6 +94,6 @@ def _scalings(stage: Stage, problem: Linear) -> list[Block]:
             ]
         )
     return [
-        heading("The same line, with the columns rescaled"),
+        heading("Plain descent from the same line, with the columns rescaled"),
         table(["Columns", "κ", "Limit", f"Steps at {stage.notation.lr} ≈ 1/L", ""], rows),
     ]

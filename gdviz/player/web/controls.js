@@ -104,11 +104,13 @@ export function stepControl(player) {
     play.setAttribute("aria-label", playing ? "Pause" : "Play");
   });
   const showSpeed = onChange((value) => (speed.value = value));
-  const show = ({ head }) => {
+  const show = ({ head, run }) => {
     const step = Math.floor(player.state.step ?? head.length);
     if (Number(range.max) !== head.length) range.max = head.length;
     range.value = step;
-    setText(counter, `step ${step.toLocaleString("en-US")} / ${head.length.toLocaleString("en-US")}`);
+    const [shown, length, kept] = [step, head.length, run.kept].map((steps) => steps.toLocaleString("en-US"));
+    const goneBack = player.state.step === null && run.kept < run.end;
+    setText(counter, goneBack ? `back at step ${kept}` : `step ${shown} / ${length}`);
     showPlaying(player.state.playing);
     showSpeed(player.speed);
   };

@@ -59,7 +59,11 @@ export function addKeys(player, signal) {
     "?": () => (player.help.open ? player.help.close() : player.help.showModal()),
   };
   const actionFor = ({ key, target, ctrlKey, metaKey, altKey }) => {
-    if (!player.head || ctrlKey || metaKey || altKey || target.matches?.(TYPING)) return null;
+    if (!player.head || ctrlKey || metaKey || altKey) return null;
+    // A list keeps the focus after a choice, but has no use for these keys until it is opened again.
+    const closed =
+      target.matches?.("[role=combobox][aria-expanded=false]") && /^( |Page|ArrowLeft|ArrowRight)/.test(key);
+    if (target.matches?.(TYPING) && !closed) return null;
     if (player.help.open && key !== "?") return null;
     if (target.matches?.(CHOOSING) && /^(Arrow| |Home|End)/.test(key)) return null;
     return actions[key.length === 1 ? key.toLowerCase() : key];

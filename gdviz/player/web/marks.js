@@ -159,6 +159,8 @@ function lossCurve(run, style, { veiled, look }) {
   };
   const marks = [curve("curve", 0, run.frame), dot(0, run.at("curve", 0), 0, { ...style, size: 7 })];
   if (!veiled) marks.unshift({ ...curve("curve", run.frame, run.last), alpha: 0.28 });
+  if (run.stopped && !veiled)
+    marks.push(label(run.end, run.at("curve", run.last), 0, `stops: step ${written(run.end)}`, { color: style.color }));
   if (run.has("held")) {
     marks.push({ ...curve("held", 0, veiled ? run.frame : run.last), color: look.green, dash: "dot" });
     const lowest = [run.best, run.at("held", run.frameAt(run.best)), 0];

@@ -39,8 +39,7 @@ export function panel(player) {
         value,
         onchange: () => player.setView({ [setting]: input.value }),
       });
-      input.disabled = !player.online;
-      return element("label", {}, label, " ", input);
+      return element("label", {}, label, " ", player.online ? input : `${value} (another x needs the dashboard)`);
     },
     figure({ figure, pick }) {
       plots.push({ node: element("div.gd-figure"), figure, pick });

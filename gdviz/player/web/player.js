@@ -57,11 +57,9 @@ export class Player {
     this.root = element("div.gd", {}, nodes.lesson, nodes.verdict, bar, nodes.legend, this.grid, controls, this.help);
     parent.append(this.root);
 
-    const [{ signal }, { surface }] = [this.alive, this.views];
+    const { signal } = this.alive;
     addHands(this);
     addKeys(this, signal);
-    // After the camera has turned, draw the bare surface before the drag begins.
-    controls.addEventListener("pointerenter", () => surface.visible && !surface.canCover && this.update());
     document.addEventListener("fullscreenchange", () => document.fullscreenElement || this.present(false), { signal });
     this.resizes = new ResizeObserver(() => this.resize());
     for (const node of [this.root, ...Object.values(this.views).map((view) => view.node)]) this.resizes.observe(node);
@@ -296,6 +294,8 @@ export class Player {
   // With `seconds`, it starts slowly and gathers pace to finish in about that time.
   play(from, until, seconds) {
     const playing = Symbol();
+    const { stopped, end } = this.scene().run;
+    const goesBack = stopped && until >= end; // to its best step
     Object.assign(this.state, { playing, step: from });
     let [position, before] = [from, performance.now()];
     const tick = (now) => {
@@ -303,7 +303,7 @@ export class Player {
       const speed = seconds ? ((position + 3) * Math.log(1 + until / 3)) / Math.min(seconds, until) : this.speed;
       position += (speed * clamp(now - before, 0, 100)) / 1000;
       before = now;
-      if (position >= until) return this.goTo(until);
+      if (position >= until) return this.goTo(goesBack ? Infinity : until);
       this.state.step = calm() ? Math.floor(position) : position;
       if (!this.frame) this.render();
       requestAnimationFrame(tick);

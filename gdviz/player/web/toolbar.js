@@ -73,6 +73,7 @@ export function viewTools(player) {
     line.setAttribute("aria-pressed", player.hands === "line");
     data.node.dataset.hands = player.hands ?? "";
     if (player.hands === "points") setText(data.note, "Click to add or delete; drag to move");
+    if (view.hands && !player.online) setText(data.note, "Dragging here needs the dashboard");
   };
   return { show };
 }

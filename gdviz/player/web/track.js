@@ -27,7 +27,7 @@ export class Run {
     this.offset = index * track.steps.length * track.width;
     this.last = this.frameAt(this.end + 0.5);
     if (track.steps[this.last] < this.end) this.last += 1;
-    const moment = Math.min(step ?? this.end, this.end);
+    const moment = Math.min(step ?? this.kept, this.end);
     this.frame = moment === this.end ? this.last : this.frameAt(moment);
     this.step = Math.min(track.steps[this.frame], this.end);
     const stride = track.steps[this.frame + 1] - this.step;

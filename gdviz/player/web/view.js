@@ -65,6 +65,10 @@ export class View {
   async rest() {
     if (!this.visible || this.resting || this.held) return;
     const marks = this.marks;
+    if (this.turning) {
+      Object.assign(this, { turning: false, plotted: [] });
+      await this.replot(null);
+    }
     await this.replot(marks);
     if (marks !== this.marks) return;
     this.resting = true;
@@ -74,6 +78,7 @@ export class View {
   turnTo(camera) {
     this.camera = camera;
     this.laidOut = null;
+    this.turning = true; // Plotly's camera lags by a few frames, so the still waits until the view rests
   }
 
   get geometry() {
@@ -107,7 +112,7 @@ export class View {
       this.node.classList.toggle("gd-covered", Boolean(marks) && marks !== this.marks && this.canCover);
       if (!this.listening) this.onPlot?.(this.plot);
       this.listening = true;
-      if (!marks) this.keepScenery(geometry);
+      if (!marks && !this.turning) this.keepScenery(geometry);
     });
     return this.queue;
   }
