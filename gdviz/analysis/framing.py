@@ -16,6 +16,7 @@ Plane = tuple[int, int] | str | None
 
 HEADROOM = 2.2  # the rim's height over the start's, so that a diverging path has a wall to climb
 NEEDLE = 0.12  # a valley thinner than this share of the frame cannot be seen on the weights' own axes
+CORNER = 0.2  # nor can a run that is shorter than this share of the half-width
 LOG_KNEE = 1e-3  # a logarithmic height is linear below this share of the top
 RINGS = np.linspace(0, 1, 21)  # the square root of each ring's share of the top
 
@@ -132,7 +133,7 @@ def frame(
         axes = np.eye(problem.size)[:, weights]
     bare = Frame(problem, through, axes, np.ones(axes.shape[1]), weights, optimum.loss or 0.0, 1.0, log)
     if problem.convex and optimum.weights is not None and not (window and weights):
-        return _round_the_optimum(bare, starts, root @ axes, zoom)
+        return _closer(_round_the_optimum(bare, starts, root @ axes, zoom), bare, starts, zoom)
     return _over_a_window(bare, starts, window, zoom)
 
 
@@ -193,6 +194,19 @@ def _round_the_optimum(bare: Frame, starts: Array, root: Array, zoom: float) -> 
     low, high = rings.min(axis=(0, 1)), rings.max(axis=(0, 1))
     middle, half = (high + low) / 2, (high - low) / 2 * 1.04
     return replace(bare, centre=bare.lift(middle), half=half, top=top, rings=(rings - middle) / half)
+
+
+def _closer(whole: Frame, bare: Frame, starts: Array, zoom: float) -> Frame:
+    """A logistic loss can rise so slowly on one side that its rim would leave the run in a corner."""
+    if bare.problem.bowl or whole.rings is None or zoom != 1:
+        return whole
+    way = bare.place(starts[0])
+    share = np.abs(way / whole.half).max()
+    if not 0 < share < CORNER:
+        return whole
+    half = np.maximum(1.3 * np.abs(way), share * whole.half / 2)
+    half = np.maximum(half, 1.1 * np.abs(bare.place(starts) - way / 2).max(axis=0))
+    return _fit_heights(replace(bare, centre=bare.lift(way / 2), half=half), starts, from_optimum=True)
 
 
 def _radii(bare: Frame, rays: Array, top: float) -> Array:

@@ -22,7 +22,7 @@ def complete(problem: Problem, settings: Settings) -> Settings:
     if reason := rule.declines(problem):
         raise InputError(reason)
     if (settings.batch_size or rule.batch_size) and not problem.rows:
-        raise InputError("A typed loss has no rows to draw batches from. Use the whole gradient, as gd does.")
+        raise InputError("A typed loss has no rows to draw batches from. Use plain gradient descent.")
     start = np.array(settings.start) if settings.start is not None else problem.default_start
     if settings.random_start:
         start = random_start(problem, settings.seed)

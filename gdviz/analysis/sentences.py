@@ -147,7 +147,7 @@ class Speaker(Phrases):
         if zigzags:
             return "It zig-zags across the valley while it moves along it."
         if narrow:
-            return f"{self.rate} is not to blame: no stable rate is fast."
+            return "No stable rate is fast here."
         return f"{self.rate} is a sound rate, under the limit of {number(limit)}. It only needs more steps."
 
     def improving(self) -> Words:

@@ -64,13 +64,27 @@ def data_rows(body: Grid, head: Head, separator: str | None, settled: bool) -> t
         "text, not data": odd[labels | alone | prose],
     }
     if separator == " ":
-        reasons["too few values to tell their columns"] = np.flatnonzero(body.widths <= numeric.max())
+        short = np.setdiff1d(
+            np.flatnonzero(body.widths <= numeric.max()), np.concatenate([*reasons.values()])
+        )
+        _refuse_split_labels(body[short[:1000]], numeric)
+        reasons["too few values to tell their columns"] = short
     keep, notes = np.ones(len(body), bool), []
     for reason, places in reasons.items():
         if len(places := places[keep[places]]):
             notes.append(f"Skipped {lines_named(body.lines[places])}: {reason}.")
             keep[places] = False
     return body[keep], notes
+
+
+def _refuse_split_labels(short: Grid, numeric: Rows) -> None:
+    """A short row that has all its numbers is no row with a gap: the others have spaces in their labels."""
+    whole = kinds(short, np.arange(numeric.max()))[0].sum(axis=1) >= len(numeric) if len(short) else []
+    if np.any(whole):
+        raise InputError(
+            f"Line {short.lines[np.argmax(whole)]} has fewer words than the others, so the columns cannot be "
+            "told apart. Put quotes around cells that contain spaces, or two spaces between the columns."
+        )
 
 
 def _odd_rows(body: Grid, numeric: Rows) -> Rows:

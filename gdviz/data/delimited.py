@@ -21,6 +21,7 @@ SAMPLE_BYTES = 2**17
 SAMPLE_LINES = 200
 LINE_LENGTH = 2**17 - 1  # the csv module takes no longer cell
 OTHER_FORMAT = re.compile(rb'\s*(?:\{\s*"|\[\s*[\[{]|<(?:!doctype|html|table|\?xml)|%PDF)', re.IGNORECASE)
+WRAPPED = re.compile(r'"(?:[^"]|"")*"')
 UNSPLIT = r".*(?:\d[\t;|,]|[\t;|,] *-?\d|\d +-?\d).*"  # a cell with a number stuck to something else
 
 
@@ -35,14 +36,18 @@ def read_text(raw: bytes, separator: Separator | None, skip: int) -> tuple[Grid,
         skip = max(skip, 1)
     if skip:
         text = b"".join(text.split(b"\n", skip)[skip:])
+    text = _unwrapped(text)
     sample = _sample_lines(text)
-    separator = separator or max(SEPARATORS, key=lambda each: _merit(sample, each))
-    widths = Counter(len(_split(line, separator)) for line in sample)
+    mark = separator = separator or max(SEPARATORS, key=lambda each: _merit(sample, each))
+    if separator == " " and _has_wide_gaps(text, sample):
+        text, mark = _tabbed(text), "\t"
+        sample = _sample_lines(text)
+    widths = Counter(len(_split(line, mark)) for line in sample)
     width = max(widths, key=widths.__getitem__, default=1)
     require_size(breaks, width)
-    grid = _cells(text, separator, width, first_line=skip + 1)
+    grid = _cells(text, mark, width, first_line=skip + 1)
     if b'"' in text and len(grid) != breaks - skip:
-        grid = _with_quoted_breaks(grid, separator, width)
+        grid = _with_quoted_breaks(grid, mark, width)
     return grid.tidied(), separator
 
 
@@ -105,6 +110,24 @@ def _merit(sample: list[str], separator: str) -> float:
     usual = max(widths, key=widths.__getitem__, default=len(rows[-1]))
     alike = sum(len(row) == usual for row in rows)
     return float(np.sum(freed / np.maximum(freed + stuck, 1)) + alike * (0.5 if widths else 0.01))
+
+
+def _unwrapped(text: bytes) -> bytes:
+    """A spreadsheet that took each line for one cell saves it with quotes round the whole line."""
+    lines = _sample_lines(text) if text.startswith(b'"') else []
+    if lines and re.search(r"[^\W\d][\w)\"]*[,;\t]\S", lines[0]) and all(map(WRAPPED.fullmatch, lines)):
+        return re.sub(rb'(?m)^"|"(?=\r?$)', b"", text).replace(b'""', b'"')
+    return text
+
+
+def _has_wide_gaps(text: bytes, sample: list[str]) -> bool:
+    """Whether single spaces lie within cells, as in "New York", and only wider gaps part the columns."""
+    tabbed = _tabbed("\n".join(sample).encode()).decode().split("\n")
+    return _merit(tabbed, "\t") > _merit(sample, " ") and not re.search(rb"\d [-+]?\.?\d", text)
+
+
+def _tabbed(text: bytes) -> bytes:
+    return b"\n".join(re.sub(rb"[ \t]{2,}", b"\t", line.strip()) for line in text.split(b"\n"))
 
 
 def _single_spaced(text: bytes) -> bytes:

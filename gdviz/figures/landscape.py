@@ -117,6 +117,7 @@ def surface(frame: Frame, notation: Notation) -> Figure:
     traces: list[Figure] = [
         {
             "type": "surface",
+            "uid": "grid" if frame.rings is None else "rings",  # a reused trace keeps its old level lines
             **{"x": listed(x, 4), "y": listed(y, 4), "z": listed(z, 4)},
             **{"colorscale": SURFACE, "cmin": 0, "cmax": 1, "showscale": False, "hoverinfo": "none"},
             "opacity": 0.45 if frame.rings is not None else 0.7,
@@ -159,7 +160,7 @@ def surface(frame: Frame, notation: Notation) -> Figure:
     scene = {
         **{"xaxis": axes[0], "yaxis": axes[1], "zaxis": height},
         "aspectmode": "manual",
-        "aspectratio": {"x": 1.1, "y": 1.1, "z": 0.95 if frame.rings is not None else 0.6},
+        "aspectratio": {"x": 1.1, "y": 1.1, "z": 0.95 if frame.problem.convex else 0.6},
         "camera": CAMERA,
         "dragmode": "turntable",
     }
@@ -215,7 +216,9 @@ def contour(frame: Frame, notation: Notation, field: bool = False, zero_lines: b
         traces = [line(apart(u), apart(v), LEVEL_LINE, 1.3)]
     else:
         z = np.clip(frame.height(frame.mesh[1]), 0, 2)
-        traces = [_level_lines(frame, z if frame.log else np.sqrt(z), (0.06, 1, 0.09))]
+        # On a costly loss's coarse grid, the lowest line would break into islands, like local minima.
+        lowest = 0.06 if frame.problem.cost < 1e4 else 0.15
+        traces = [_level_lines(frame, z if frame.log else np.sqrt(z), (lowest, 1, 0.09))]
     if frame.problem.validation:
         traces.append(_validation_lines(frame, frame.problem.validation))
         notes.append("dotted: validation")

@@ -37,9 +37,9 @@ def _settings(ui: Widgets) -> None:
     sources.chooser(ui)
     if not page.lesson:
         sources.drop_zone(ui)
-    sources.columns(ui)
-    _descent(ui)
-    sources.details(ui)
+    for section in (sources.columns, _descent, sources.details):
+        with st.container():  # what follows then keeps its place, so the browser leaves it as it is
+            section(ui)
     if page.scene.model.kind != "formula":
         with st.expander("Model and loss"):
             _model(ui)
@@ -67,7 +67,7 @@ def _lesson(ui: Widgets) -> None:
 def _descent(ui: Widgets) -> None:
     run, problem = ui.scene.run, ui.scene.problem()
     ui.select("Solver", "run.solver", SOLVER_TITLES)
-    with st.container():  # so that what follows keeps its place, and the browser need not build it again
+    with st.container():
         if run.rule.family == "Momentum":
             _knob(ui, "beta")
         if run.rule.batch_size:

@@ -128,6 +128,14 @@ def test_space_plays_after_a_choice_from_a_list(visit):
     assert visitor.page.get_by_role("combobox", name="Solver").input_value().endswith("Adam")
 
 
+def test_a_bowl_looks_the_same_after_a_landscape(visit):
+    visitor = visit()
+    before = visitor.pixels("surface")
+    visitor.choose("Data", "Himmelblau")
+    visitor.click("↶ Undo")
+    assert (np.abs(visitor.pixels("surface") - before).max(axis=-1) > 8).mean() < 0.002
+
+
 def test_zoom_out_follows_a_diverging_path(visit):
     visitor = visit()
     visitor.type("Steps", "30")

@@ -37,6 +37,7 @@ WITH_HEADER = {
     "Markdown": "| x | y |\n|---|---|\n| 1 | 2.5 |\n| 2 | -4.25 |\n| 3 | 6 |\n| 4 | 1200.5 |\n",
     "aligned": "  x      y \n  1    2.5\n  2  -4.25 \n  3\t6\n  4 1200.5\n",
     "aligned with tabs": "x\t\ty\n1\t\t2.5\n2\t-4.25\n3\t\t6\n4\t1200.5\n",
+    "each line in quotes": "".join(f'"{line}"\r\n' for line in ("x,y\n" + ROWS).split()),
     "German": "x;y\n1;2,5\n2;-4,25\n3;6\n4;1.200,5\n",
     "French": "x;y\n1;2,5\n2;−4,25\n3;6\n4;1\u202f200,5\n",
     "Swiss": "x;y\n1;2.5\n2;-4.25\n3;6\n4;1'200.5\n",
@@ -285,3 +286,22 @@ def test_sample_uploads(name, x, y, rows):
     frame = read_table(Path(__file__).parents[2] / "assets" / "samples" / name)
     assert default_columns(frame) == (x, y)
     assert len(select(frame, x, y).y) == rows
+
+
+@pytest.mark.parametrize("index", [False, True])
+def test_wide_gaps_part_cells_that_hold_spaces(index):
+    table = {"city": ["New York", "Chicago", "San Diego"], "people": [8.3, 2.7, 1.4], "km2": [783, 606, 964]}
+    found = columns(pd.DataFrame(table).to_string(index=index, col_space=10))
+    assert {name: found[name] for name in table} == table
+
+
+def test_wide_gaps_part_names_that_hold_spaces():
+    assert columns("Hours studied  Exam score\n" + ROWS.replace(",", "   ")) == {
+        "Hours studied": X,
+        "Exam score": Y,
+    }
+
+
+def test_labels_of_unequal_length_between_single_spaces_are_refused():
+    with pytest.raises(InputError, match="Line 4 has fewer words"):
+        read("city people km2\nNew York 8.3 783\nLos Angeles 3.9 1302\nChicago 2.7 606\nSt Paul 0.3 145\n")

@@ -79,3 +79,12 @@ def test_basins_part_at_the_ridge():
     assert ends == pytest.approx(
         np.tile(np.where(2 * found.x < 0.0754, -1.035579, 0.96015), (48, 1)), abs=1e-3
     )
+
+
+def test_a_rare_class_does_not_leave_the_run_in_a_corner():
+    random = np.random.default_rng(0)
+    x = random.normal(size=5000)
+    problem = gdviz.logistic({"x": x, "y": 2.6 * x + random.logistic(size=5000) > 6}, "x", "y")
+    shown = frame(problem, np.zeros((1, 2)))
+    start, optimum = shown.place(np.array([np.zeros(2), problem.optimum.weights]))
+    assert np.abs([start, optimum]).max() < 1 and np.abs(start - optimum).max() > 0.5

@@ -167,7 +167,7 @@ function lossCurve(run, style, { veiled, look }) {
     if (!veiled)
       marks.push(
         dot(...lowest, { color: look.green, symbol: "diamond" }),
-        label(...lowest, `lowest: step ${written(run.best)}`, { color: look.green }),
+        label(...lowest, `lowest: step ${written(run.best)}`, { color: look.green, above: true }),
       );
   }
   return [
