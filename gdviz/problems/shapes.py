@@ -67,7 +67,7 @@ def _probe(problem: Objective, w: Array, scale: Array, curvatures: Array, axes: 
     # Level for ever on one side, and at first on the other too: the far end of an asymptote.
     sooner, later = reach.min(axis=1), reach.max(axis=1)
     fading = (np.isinf(later) & np.isfinite(sooner) & (sooner > 1e-3)).any(axis=1)
-    pole = is_funnel(around).any(axis=(1, 2)) & (curvatures[:, 0] < 0)
+    pole = is_funnel(around).any(axis=(1, 2)) & (curvatures[:, 0] <= 0)
     edge = np.isnan(rises[..., 0]).any(axis=(1, 2))
     # Where the Hessian is degenerate, a way down may curve or follow a kink, and so slip between the probes.
     doubtful = np.flatnonzero(up & ~down & ~pole & (curvatures[:, 0] <= 1e-5 * relief))

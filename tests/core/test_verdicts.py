@@ -156,3 +156,8 @@ def test_a_close_fit_that_starts_at_its_optimum_has_converged(nudge):
     data = {"x": x, "y": 3 * np.exp(-0.7 * x) + 0.001 * np.sin(7 * x)}
     problem = gdviz.curve(data, "x", "y", model="a*exp(-b*x)")
     assert verdict(problem, lr=1e-3, start=problem.optimum.weights + nudge, steps=5) == "converged"
+
+
+def test_a_pole_is_no_local_minimum():
+    run = gdviz.descend(gdviz.formula("ln(x^2 + y^2)"), "line_search", start=(1, 2))
+    assert run.summary()["verdict"] == "no_optimum"
