@@ -132,7 +132,8 @@ class Log:
         return self.stops == ""
 
     def slope(self, weights: Array) -> Array:
-        return np.hypot.reduce(self.problem.gradient(weights), axis=-1, initial=0)  # squares could overflow
+        """The gradient's length, without the squares that could overflow."""
+        return np.asarray(np.hypot.reduce(self.problem.gradient(weights), axis=-1, initial=0))
 
     def check(self, first: int, after: int) -> None:
         weights = self.weights[first:after]

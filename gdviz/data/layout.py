@@ -153,7 +153,7 @@ class _Top:
     def _header_among(self, labels: Rows) -> int:
         """The last of the fullest rows of words, unless that one describes the one above."""
         grid, filled = self.grid, self.filled
-        row = int(labels[filled[labels] >= min(filled[labels].max(), self.usual) - 1][-1])
+        row = int(labels[filled[labels] >= min(int(filled[labels].max()), self.usual) - 1][-1])
         while (
             row - 1 in labels
             and grid.lines[row] == grid.lines[row - 1] + 1

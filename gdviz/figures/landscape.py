@@ -173,7 +173,7 @@ def surface(frame: Frame, notation: Notation) -> Figure:
 def _hidden_by_a_wall(frame: Frame) -> bool:
     """Whether the side nearest to the camera is much the higher one."""
     z = np.clip(np.nan_to_num(frame.height(frame.mesh[1])), 0, 1)
-    return z[: len(z) // 4].mean() > z[-len(z) // 4 :].mean() + 0.25
+    return bool(z[: len(z) // 4].mean() > z[-len(z) // 4 :].mean() + 0.25)
 
 
 def _level_lines(frame: Frame, z: Array, levels: tuple[float, float, float], **style: Any) -> Figure:

@@ -47,10 +47,10 @@ def loss_axis(frame: Frame, start: Array, hide_optimum: bool) -> LossAxis:
     problem, best = frame.problem, frame.problem.optimum.loss
     loss = float(problem.loss(start))
     if problem.validation:
-        top = np.log10(max(loss, float(problem.validation.loss(start)), 1e-300))
+        top = float(np.log10(max(loss, float(problem.validation.loss(start)), 1e-300)))
         lowest = min(best or 0, np.nanmin(problem.validation.loss(frame.lift(frame.mesh[0]))))
         bottom = np.log10(max(lowest, 10 ** (top - 4)))
-        return LossAxis(False, True, float(min(bottom, top - 1) - 0.5), float(top + 0.5))
+        return LossAxis(False, True, float(min(bottom, top - 1) - 0.5), top + 0.5)
     if best is not None and not hide_optimum:
         gap = float(problem.gap(start))
         top = float(np.log10(gap if gap > 1e-12 * frame.top else frame.top))

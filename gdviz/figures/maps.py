@@ -184,7 +184,7 @@ def local_load(steps: np.ndarray, loads: Array, notation: Notation) -> Figure:
     name = f"local {notation.lr}·λmax"
     traces = [
         line(steps, np.clip(loads, -1e3, 1e3), LIVE, 2.5, name=name),
-        line(steps[[0, -1]], np.array([2, 2]), dash="dash", name="2: overshoots above"),
+        line(steps[[0, -1]], np.full(2, 2.0), dash="dash", name="2: overshoots above"),
     ]
     top = float(np.clip(np.nanmax(loads, initial=0), 2.2, 8)) * 1.1
     return {

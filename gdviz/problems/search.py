@@ -63,7 +63,7 @@ def distinct(points: Array, scale: Array, apart: float | Array, most: int) -> In
     left, chosen = np.arange(len(points)), list[int]()
     gaps = np.broadcast_to(apart, len(points))
     while len(left) and len(chosen) < most:
-        chosen.append(left[0])
+        chosen.append(int(left[0]))
         left = left[largest((points[left] - points[left[0]]) / scale) > gaps[left]]
     return np.array(chosen, dtype=np.intp)
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from gdviz.lazy import lazy
 from gdviz.problems import survey
-from gdviz.problems.base import Array, Indices, Objective, Optimum, Window
+from gdviz.problems.base import Array, Indices, Mask, Objective, Optimum, Window
 from gdviz.problems.bowl import EPS
 from gdviz.problems.search import distinct, grid, sink, stationary, turning_points
 from gdviz.problems.shapes import TINY, jitter, shapes
@@ -71,10 +71,10 @@ class Terrain:
             scales = np.array([self.lengths(w) for w in ends])
             ends, scales = survey.ranked(problem, sink(problem, ends, scales, steps=100), scales, tie=0)
         ends, scales = self._credible(ends, scales)
-        minima = np.flatnonzero(shapes(problem, ends, scales) == "minimum")[:1]
-        if not len(minima):
+        lowest = np.flatnonzero(shapes(problem, ends, scales) == "minimum")[:1]
+        if not len(lowest):
             return ends, scales, 0
-        w, scale = ends[minima], scales[minima]
+        w, scale = ends[lowest], scales[lowest]
         rise = np.nanmin(np.abs(problem.loss(w + scale * [[0.1], [-0.1]]) - problem.loss(w)), initial=1e300)
         # Far out, walls can be so steep that a share of their rise would hide the whole landscape.
         tie = float(min(1e-10 * rise + jitter(problem.loss, w, scale)[0], self._slight(w)))
@@ -157,7 +157,7 @@ class Terrain:
         return tuple(zip(inside.min(axis=0).tolist(), inside.max(axis=0).tolist(), strict=True))
 
 
-def _first_bend(rise: Array, usable: Array) -> int | None:
+def _first_bend(rise: Array, usable: Mask) -> int | None:
     """The rung of the ladder where the loss stops growing like one power of the distance."""
     power = np.diff(np.log2(rise))
     runs = np.lib.stride_tricks.sliding_window_view(power, 5)

@@ -43,7 +43,7 @@ def added(terms: list[str]) -> str:
     return " + ".join(shown).replace("+ −", "− ")
 
 
-def tidy(values: Array, scale: Array | float) -> Array:
+def tidy(values: Array | float, scale: Array | float) -> Array:
     """Without the digits that are rounding noise, given the size of the numbers that were added."""
     unit = 10 ** np.ceil(np.log10(np.maximum(NOISE * np.nan_to_num(scale, posinf=0), 1e-300)))
     noisy = np.abs(values) < unit * 10**DIGITS
