@@ -115,7 +115,7 @@ def _merit(sample: list[str], separator: str) -> float:
 def _unwrapped(text: bytes) -> bytes:
     """A spreadsheet that took each line for one cell saves it with quotes round the whole line."""
     lines = _sample_lines(text) if text.startswith(b'"') else []
-    if lines and re.search(r"[^\W\d][\w)\"]*[,;\t]\S", lines[0]) and all(map(WRAPPED.fullmatch, lines)):
+    if lines and re.search(r"[^\W\d][\w)\"]{0,9}[,;\t]\S", lines[0]) and all(map(WRAPPED.fullmatch, lines)):
         return re.sub(rb'(?m)^"|"(?=\r?$)', b"", text).replace(b'""', b'"')
     return text
 
