@@ -83,10 +83,10 @@ export function panel(player) {
     if (focused) tabs.querySelector("[aria-selected=true]")?.focus();
   });
   const showBlocks = onChange((blocks, look) => {
-    for (const plot of plots) player.Plotly.purge(plot.node);
+    for (const { node, drawn } of plots) drawn?.finally(() => player.Plotly.purge(node));
     [plots, turnPages] = [[], []];
     body.replaceChildren(...(blocks ?? [{ type: "text", text: "Working it out…" }]).map(render));
-    for (const plot of plots) if (plot.node.clientWidth) draw(plot, look);
+    for (const plot of plots) if (plot.node.clientWidth) plot.drawn = draw(plot, look);
   });
   const show = ({ head, parts, view, look, run }) => {
     setHidden(node, !view.panel);

@@ -68,7 +68,7 @@ export class Player {
   destroy() {
     this.alive.abort();
     this.resizes.disconnect();
-    for (const view of Object.values(this.views)) this.Plotly.purge(view.plot);
+    for (const view of Object.values(this.views)) view.queue.finally(() => this.Plotly.purge(view.plot));
     this.root.remove();
   }
 
@@ -79,11 +79,12 @@ export class Player {
     if (missing.some((name) => !["ladder", "cures", "panel"].includes(name))) return true;
     const turned = head.lesson && this.head?.lesson?.beat === head.lesson.beat - 1 && head.lesson.revealed;
     const opened = this.online && head.lesson?.beat === 0 && head.lesson.title !== this.head?.lesson?.title;
+    const first = !this.head;
     this.head = head;
     this.parts = mapValues(head.parts, (key) => this.bodies.get(key));
     if (this.online)
       for (const key of this.bodies.keys()) if (!Object.values(head.parts).includes(key)) this.bodies.delete(key);
-    if (!this.waiting) this.adopt(head.view);
+    if (first || !this.waiting) this.adopt(head.view);
     if (turned && head.lesson.plays && !calm()) this.play(0, head.view.step ?? head.length, 5);
     this.render();
     if (opened) this.pieces.lesson.focus(); // out of the sidebar's list, which would swallow a clicker's keys
