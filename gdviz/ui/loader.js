@@ -27,6 +27,7 @@ export default function (component) {
   parent.gdviz ??= window.gdvizLoaded.then((connect) => connect(parent));
   parent.gdviz.then((link) => link.update(component));
   return () => {
+    if (parent.isConnected) return; // Streamlit also cleans up a call that a newer message has overtaken
     parent.gdviz?.then((link) => link.destroy());
     parent.gdviz = null;
   };

@@ -5,6 +5,7 @@ import pytest
 from scipy.ndimage import distance_transform_edt
 
 from gdviz import editing, storage
+from gdviz.ui.page import LOADER
 from tests.browser.harness import CHROMIUM, QUIET, Visitor, blue, orange
 
 VIEWS = ("surface", "contour", "data", "loss")
@@ -12,6 +13,17 @@ OVERFLOWING = """() => [...document.querySelectorAll('html, [data-testid=stMain]
     (node) => node.scrollHeight > node.clientHeight + 1 || node.scrollWidth > node.clientWidth + 1).length"""
 SCENERY_ONLY = """() => [...document.querySelectorAll('.gd-view:not(.gd-covered) > .gd-plot')]
     .every((plot) => plot.data.every((trace) => trace.meta !== 'mark'))"""
+OVERTAKEN = """async (source) => {
+    const loader = await import(URL.createObjectURL(new Blob([source], {type: 'text/javascript'})));
+    const parentElement = document.body.appendChild(document.createElement('div'));
+    let destroyed = 0;
+    parentElement.gdviz = Promise.resolve({update() {}, destroy: () => destroyed++});
+    const cleanUp = loader.default({parentElement});
+    const count = () => new Promise((done) => setTimeout(() => done(destroyed), 0, cleanUp()));
+    const overtaken = await count();
+    parentElement.remove();
+    return {overtaken, unmounted: await count()};
+}"""
 
 
 def test_it_opens_on_a_finished_picture(visit):
@@ -134,6 +146,13 @@ def test_a_bowl_looks_the_same_after_a_landscape(visit):
     visitor.choose("Data", "Himmelblau")
     visitor.click("↶ Undo")
     assert (np.abs(visitor.pixels("surface") - before).max(axis=-1) > 8).mean() < 0.002
+
+
+def test_a_message_that_is_overtaken_leaves_the_player_in_place(visit):
+    """As when two answers arrive at once, and Streamlit cleans up after the first."""
+    visitor = visit()
+    destroyed = visitor.page.evaluate(OVERTAKEN, f"const FOLDERS = [], STYLES = [];\n{LOADER}")
+    assert destroyed == {"overtaken": 0, "unmounted": 1}
 
 
 def test_zoom_out_follows_a_diverging_path(visit):
