@@ -94,9 +94,9 @@ def row(work, peer_name, ours, peer, target, repeats):
 
 def rows():
     small, middle, large = (made_up(size) for size in (100, 10_000, 1_000_000))
-    ladder = "256 rates × 1,000 steps"
-    yield row(f"{ladder}, 100 rows", "optax", lambda: our_sweep(small), optax_sweep(small), 2, 21)
-    yield row(f"{ladder}, 10,000 rows", "optax", lambda: our_sweep(middle), optax_sweep(middle), 100, 5)
+    rate_grid = "256 rates × 1,000 steps"
+    yield row(f"{rate_grid}, 100 rows", "optax", lambda: our_sweep(small), optax_sweep(small), 2, 21)
+    yield row(f"{rate_grid}, 10,000 rows", "optax", lambda: our_sweep(middle), optax_sweep(middle), 100, 5)
     yield row("1,000 steps, 100 rows", "torch.optim", lambda: our_run(small), torch_run(small), 5, 21)
     yield row("1,000 steps, 1,000,000 rows", "NumPy loop", lambda: our_run(large), numpy_run(large), 10, 5)
     raw = as_csv(large)

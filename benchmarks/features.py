@@ -21,14 +21,15 @@ from threadpoolctl import threadpool_limits
 
 import gdviz
 from benchmarks.common import as_csv, made_up, ms, print_table, timed
-from gdviz import cli, editing, lessons, storage
+from gdviz import cli, lessons, storage
 from gdviz.cache import Cache
 from gdviz.data.reader import read_bytes
+from gdviz.data.table import Table
 from gdviz.exports import standalone
-from gdviz.player import panels, payload
-from gdviz.player.stage import Stage
+from gdviz.session import editing
 from gdviz.solvers import SOLVERS
-from gdviz.table import Table
+from gdviz.views import panels, payload
+from gdviz.views.stage import Stage
 from tests.browser.harness import Server
 from tests.hosting.client import Client
 

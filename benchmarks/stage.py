@@ -5,8 +5,9 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.common import met, ms, print_table
-from gdviz import editing, storage
+from gdviz import storage
 from gdviz.scene import Scene
+from gdviz.session import editing
 from tests.browser.harness import GDVIZ, Server, Visitor, chromium
 
 SIZE, REPEATS = (1920, 1080), 7
@@ -85,7 +86,7 @@ def motion(browser, server):
     five, houses = editing.opening(), editing.open_example(Scene(), "houses")
     scenes = {
         "one run": five,
-        "six runs": editing.compare_rates(five).but(
+        "six runs": editing.compare_rates(five).replace(
             pins=(*editing.compare_rates(five).pins, *editing.pin(five.changed(run={"lr": 0.1})).pins)
         ),
         "10,000 rows, 5,000 steps": editing.change(houses, recipe={"rows": 10_000}, run={"steps": 5000}),

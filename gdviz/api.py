@@ -7,21 +7,22 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from gdviz import engine, limits
-from gdviz.analysis.cures import Cure, apply, cures
-from gdviz.analysis.diagnosis import Diagnosis
-from gdviz.analysis.rates import complete
+from gdviz.diagnosis.cures import Cure, apply, cures
+from gdviz.diagnosis.diagnosis import Diagnosis
+from gdviz.diagnosis.rates import resolve
+from gdviz.engine.settings import Settings
 from gdviz.errors import InputError
 from gdviz.exports import standalone
 from gdviz.exports.script import script
 from gdviz.exports.steps import step_table
-from gdviz.figures.run import run_figure
-from gdviz.figures.theme import literal
 from gdviz.frozen import Frozen, Number, native
 from gdviz.lazy import lazy
-from gdviz.player.stage import Stage
-from gdviz.problems.base import Array, Problem
-from gdviz.settings import Settings
+from gdviz.numerics.objective import Array
+from gdviz.problems.base import Problem
 from gdviz.text import NOTATIONS
+from gdviz.views.figures.run import run_figure
+from gdviz.views.figures.theme import literal
+from gdviz.views.stage import Stage
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -48,7 +49,7 @@ class Run:
     """One descent. `settings` holds what was used, with the start and the rate filled in."""
 
     def __init__(self, problem: Problem, settings: Settings) -> None:
-        self.problem, self.settings = problem, complete(problem, settings)
+        self.problem, self.settings = problem, resolve(problem, settings)
         self.trace = engine.run(problem, self.settings)
         self.weights: Array = self.trace.weights[:, 0]
         self.losses: Array = self.trace.losses[:, 0]
@@ -61,13 +62,13 @@ class Run:
     @np.errstate(all="ignore")
     def summary(self) -> dict[str, Any]:
         problem, diagnosis, optimum = self.problem, self.diagnosis, self.problem.optimum
-        step, bowl = self.trace.result_step(0), problem.bowl
+        step, quadratic = self.trace.result_step(0), problem.quadratic
         best = optimum.weights
         if diagnosis.verdicts[0] == "converged" and not problem.convex:  # of equal minima, the one it found
-            best = diagnosis.evidence.target[0]
+            best = diagnosis.statistics.target[0]
         return {
             "solver": self.settings.solver,
-            "lr": self.settings.lr if self.settings.rule.rate else None,
+            "lr": self.settings.lr if self.settings.method.rate else None,
             "rows_used": problem.rows or None,
             "steps": len(self.weights) - 1,
             "weights": plain(self.weights[step]),
@@ -76,13 +77,15 @@ class Run:
             "optimum": {
                 "kind": optimum.kind,
                 "coefficients": None if best is None else plain(problem.coefficients(best)),
-                "loss": plain(optimum.loss if best is optimum.weights else diagnosis.evidence.target_loss[0]),
+                "loss": plain(
+                    optimum.loss if best is optimum.weights else diagnosis.statistics.target_loss[0]
+                ),
             },
             "verdict": diagnosis.verdicts[0],
             "message": str(diagnosis.explain()),
             "lr_limit": plain(diagnosis.stability.limit),
             "lr_best": plain(diagnosis.stability.best),
-            "condition_number": plain(bowl.condition if bowl else None),
+            "condition_number": plain(quadratic.condition if quadratic else None),
             "predicted_steps": whole(diagnosis.predicted_steps[0]),
             "converged_at": whole(diagnosis.converged_at[0]),
             "stopped_by": str(self.trace.stops[0]) or None,
@@ -169,7 +172,7 @@ def sweep(problem: Problem, solver: str = "gd", *, lrs: Sequence[float] | Array,
         raise InputError("Give the rates as lrs, a list of numbers such as [0.1, 0.4, 0.6].")
     limits.require(len(given), MOST_RATES, "rates", "Sweep fewer at a time.")
     rates = np.array(Rates.of(lrs=given).lrs)
-    settings = complete(problem, _checked(problem, solver, lr=rates.min(), **options).but(lr=rates.max()))
+    settings = resolve(problem, _checked(problem, solver, lr=rates.min(), **options).replace(lr=rates.max()))
     trace = engine.run(problem, settings, rates)
     losses = [trace.losses[: end + 1, run] for run, end in enumerate(trace.ends)]
     weights = [trace.weights[: end + 1, run] for run, end in enumerate(trace.ends)]

@@ -11,21 +11,22 @@ from typing import Any
 
 import click
 
-from gdviz import editing, lessons, limits, storage
+from gdviz import lessons, limits, storage
 from gdviz.api import Run
 from gdviz.data.columns import default_target, find_column
 from gdviz.data.options import ReadOptions
 from gdviz.data.reader import read_bytes
-from gdviz.editing import typed
+from gdviz.data.table import Table
+from gdviz.engine.settings import Settings
 from gdviz.errors import InputError
 from gdviz.exports import standalone
 from gdviz.lessons import lesson as lesson_files
-from gdviz.player.stage import Stage
 from gdviz.scene import Data, Model, Scene
-from gdviz.settings import Settings
-from gdviz.solvers import KNOBS, SOLVERS
-from gdviz.table import Table
+from gdviz.session import editing
+from gdviz.session.editing import typed
+from gdviz.solvers import HYPERPARAMETERS, SOLVERS
 from gdviz.text import count, number, point
+from gdviz.views.stage import Stage
 
 OUTPUT = click.Path(dir_okay=False, path_type=Path)
 RUN_FLAGS = {
@@ -34,7 +35,7 @@ RUN_FLAGS = {
     if name not in ("knobs", "random_start")
 }
 RUN_FLAGS |= {"solver": f"One of {', '.join(SOLVERS)}.", "start": "The first weights, or random."}
-KNOB_FLAGS = {name: knob.help for name, knob in KNOBS.items()}
+KNOB_FLAGS = {name: knob.help for name, knob in HYPERPARAMETERS.items()}
 MODEL_FLAGS = {name: field.description for name, field in Model.model_fields.items() if field.description}
 READ_FLAGS = {name: f"{field.title}." for name, field in ReadOptions.model_fields.items()}
 UNUSED_FLAGS = {
@@ -45,7 +46,7 @@ UNUSED_FLAGS = {
 }
 
 
-class Door(click.Group):
+class Commands(click.Group):
     def invoke(self, context: click.Context) -> Any:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")  # a console may have no η
@@ -80,7 +81,7 @@ def flags(described: dict[str, Any]) -> Callable[[Any], Any]:
     return add
 
 
-@click.group(cls=Door, invoke_without_command=True)
+@click.group(cls=Commands, invoke_without_command=True)
 @click.version_option(package_name="gdviz")
 @click.pass_context
 def main(context: click.Context) -> None:
@@ -131,7 +132,7 @@ def run(
         html: lambda: standalone.of_stage(Stage.of(scene)),
         csv: result.csv,
         script: result.script,
-        scene_file: lambda: storage.to_file(editing.settled(scene)).decode(),
+        scene_file: lambda: storage.to_file(editing.resolve_scene(scene)).decode(),
     }
     # All are made before any is written, so that a refusal leaves every file as it was.
     for path, text in [(path, make()) for path, make in makers.items() if path]:
@@ -208,7 +209,7 @@ def _scene(file: Path | None, given: dict[str, Any]) -> Scene:
     scene = _source(file, given)
     what, unused = UNUSED_FLAGS[scene.model.kind]
     _refuse(given, unused, what)
-    run = _among(given, (*RUN_FLAGS, *KNOBS))
+    run = _among(given, (*RUN_FLAGS, *HYPERPARAMETERS))
     if "start" in run:
         run["start"] = typed.start(" ".join(run["start"]), scene.problem().size)
     solver = Settings.of(solver=run.pop("solver", scene.run.solver)).solver

@@ -48,7 +48,7 @@ class Frozen(BaseModel):
         except ValidationError as error:
             raise InputError(complaint(error, cls.model_fields)) from None
 
-    def but(self, /, **changes: Any) -> Self:
+    def replace(self, /, **changes: Any) -> Self:
         return self.of(**{**dict(self), **changes})
 
 

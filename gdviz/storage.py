@@ -7,9 +7,9 @@ from typing import Any
 
 from gdviz import limits
 from gdviz.data.columns import find_column
+from gdviz.data.table import Table
 from gdviz.errors import InputError
 from gdviz.scene import Scene
-from gdviz.table import Table
 
 FORMAT = "gdviz scene"
 LINK_CHARACTERS = 6000  # proxies refuse addresses from about 8,000

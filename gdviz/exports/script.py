@@ -1,10 +1,10 @@
 """A short, plain NumPy script that reproduces a run of gd or sgd."""
 
 from gdviz.engine import Trace
+from gdviz.engine.settings import Settings
 from gdviz.errors import InputError
-from gdviz.problems.fit import CONVENTIONS, WeightedSum
+from gdviz.problems.fit import CONVENTIONS, LinearModel
 from gdviz.problems.linear import Linear
-from gdviz.settings import Settings
 
 MOST_NUMBERS = 200_000
 
@@ -24,10 +24,10 @@ EPOCHS = {
 
 def why_not(trace: Trace) -> str | None:
     problem = trace.problem
-    typed_model = problem.rows and not isinstance(problem, WeightedSum)
+    typed_model = problem.rows and not isinstance(problem, LinearModel)
     if trace.settings.solver not in ("gd", "sgd") or typed_model:
         return "A script is made for gd and sgd, on least squares, logistic regression or a typed loss."
-    if isinstance(problem, WeightedSum) and problem.sample.x.size > MOST_NUMBERS:
+    if isinstance(problem, LinearModel) and problem.sample.x.size > MOST_NUMBERS:
         return f"A script holds its data, so it is made for up to {MOST_NUMBERS:,} numbers."
     return None
 
@@ -37,11 +37,11 @@ def script(trace: Trace) -> str:
     if reason := why_not(trace):
         raise InputError(reason)
     problem, settings = trace.problem, trace.settings
-    if isinstance(problem, WeightedSum):
+    if isinstance(problem, LinearModel):
         before, loop = _batches(problem, settings)
         before, loop = [*_data(problem), *before], [*loop, f"gradient = {_gradient(problem)}"]
     else:
-        from gdviz.exports.numpy_source import gradient_lines  # SymPy is slow to import
+        from gdviz.symbolic.numpy_source import gradient_lines  # SymPy is slow to import
 
         before, loop = [], gradient_lines(problem)
     rate = RATES[settings.schedule].format(period=settings.period, steps=settings.steps)
@@ -52,7 +52,7 @@ def script(trace: Trace) -> str:
     return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
 
 
-def _batches(problem: WeightedSum, settings: Settings) -> tuple[list[str], list[str]]:
+def _batches(problem: LinearModel, settings: Settings) -> tuple[list[str], list[str]]:
     """The lines before the loop, and those in it that choose a step's rows."""
     if not settings.is_stochastic(problem.rows):
         return [], ["A, b = X, y"]
@@ -65,7 +65,7 @@ def _batches(problem: WeightedSum, settings: Settings) -> tuple[list[str], list[
     ]
 
 
-def _data(problem: WeightedSum) -> list[str]:
+def _data(problem: LinearModel) -> list[str]:
     sample = problem.sample
     columns = zip(sample.x_names, sample.x.T.tolist(), strict=True)
     lines = [
@@ -84,7 +84,7 @@ def _data(problem: WeightedSum) -> list[str]:
     return [*lines, "X = np.column_stack([np.ones(n), X])"] if problem.intercept else lines
 
 
-def _gradient(problem: WeightedSum) -> str:
+def _gradient(problem: LinearModel) -> str:
     if not isinstance(problem, Linear):
         return "A.T @ ((1 + np.tanh(A @ w / 2)) / 2 - b) / len(b)  # mean cross-entropy"
     convention, errors = CONVENTIONS[problem.convention], "A.T @ (A @ w - b)"

@@ -8,8 +8,8 @@ from string import Template
 from typing import Any
 
 from gdviz.lessons.lesson import Lesson
-from gdviz.player import PLOTLY, STYLES, WEB, payload
-from gdviz.player.stage import Stage
+from gdviz.views import PLOTLY, STYLES, WEB, payload
+from gdviz.views.stage import Stage
 
 
 def of_stage(stage: Stage) -> str:

@@ -7,14 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from gdviz.analysis.diagnosis import Diagnosis
+from gdviz.diagnosis.diagnosis import Diagnosis
+from gdviz.engine.settings import Settings
 from gdviz.frozen import read_number
-from gdviz.player.panels.arithmetic_chalk import tidy
-from gdviz.player.stage import Stage
-from gdviz.problems.base import Array, Problem
+from gdviz.numerics.objective import Array
+from gdviz.problems.base import Problem
 from gdviz.problems.fit import Fit
-from gdviz.settings import Settings
 from gdviz.text import number, point, rounded
+from gdviz.views.panels.formatting import tidy
+from gdviz.views.stage import Stage
 
 # In full, {pin1.weights[0]@20:6}: which run, the fact, which entry, at which step, and to how many digits.
 # Braces that are glued to a word, as in LaTeX's \hat{w} or \frac{w}{E}, are not ours.
@@ -100,8 +101,8 @@ FACTS: dict[str, Callable[[Moment], Any]] = {
     "needed": Moment.needed,
     "limit": lambda at: at.diagnosis.stability.limit,
     "best_rate": lambda at: at.diagnosis.stability.best,
-    "curvatures": lambda at: at.problem.bowl and at.problem.bowl.curvatures[[0, -1]],
-    "condition": lambda at: at.problem.bowl and at.problem.bowl.condition,
+    "curvatures": lambda at: at.problem.quadratic and at.problem.quadratic.eigenvalues[[0, -1]],
+    "condition": lambda at: at.problem.quadratic and at.problem.quadratic.condition,
     "weights": Moment.weights,
     "coefficients": lambda at: at.problem.coefficients(at.w),
     "gradient": lambda at: at.problem.gradient(at.w),

@@ -11,13 +11,14 @@ from typing import Annotated, Any, Literal, get_args
 import tomli_w
 from pydantic import Field, field_validator
 
-from gdviz import editing, limits
-from gdviz.analysis.rules import RULES
+from gdviz import limits
+from gdviz.diagnosis.rules import RULES
 from gdviz.errors import InputError
 from gdviz.frozen import Frozen
 from gdviz.lessons.facts import fill
-from gdviz.player.stage import Stage
 from gdviz.scene import Data, Scene
+from gdviz.session import editing
+from gdviz.views.stage import Stage
 
 Words = Annotated[str, Field(max_length=2000)]
 Sections = dict[str, Any]  # a scene, or the parts of one that differ
@@ -78,7 +79,7 @@ class Lesson(Frozen):
     def scene_at(self, beat: int, **look: Any) -> Scene:
         """`look` is the viewer's own theme, notation or camera, which holds unless the lesson sets it."""
         with _naming_the_step(beat):
-            return editing.settled(Scene.of(**merged({"view": look}, self.sections_at(beat))))
+            return editing.resolve_scene(Scene.of(**merged({"view": look}, self.sections_at(beat))))
 
     def caption(self, beat: int, scripted: Scene, shown: Scene) -> dict[str, Any]:
         """What the player shows. The numbers are the scripted run's, wherever the lecturer has strayed."""
@@ -99,7 +100,7 @@ class Lesson(Frozen):
             "plays": scripted.view.step != 0,
             # The rate slider waits for the reveal: its bands and its limit would give the answer away.
             "controls": tuple(name for name in step.controls if revealed or name != "rate"),
-            "strayed": shown.but(view=scripted.view) != scripted,
+            "strayed": shown.replace(view=scripted.view) != scripted,
         }
 
 
@@ -174,5 +175,5 @@ def from_file(raw: bytes) -> Lesson:
         with _naming_the_step(beat):
             if (wanted := sections.get("data", {})) != stored:  # a table is too slow to read at every beat
                 stored, data = wanted, Scene.of(data=wanted).data
-            editing.settled(Scene.of(**sections | {"data": data}))
+            editing.resolve_scene(Scene.of(**sections | {"data": data}))
     return lesson

@@ -7,21 +7,21 @@ import numpy as np
 from gdviz import limits
 from gdviz.errors import InputError
 from gdviz.lazy import lazy
-from gdviz.problems import survey
-from gdviz.problems.base import Array, Indices, Objective, Optimum, Window
-from gdviz.problems.bowl import Bowl
-from gdviz.problems.chunks import chunked, summed
+from gdviz.numerics import multistart
+from gdviz.numerics.chunks import chunked, summed
+from gdviz.numerics.critical_points import distinct, minimize
+from gdviz.numerics.objective import Array, Indices, Objective, Optimum, Window
+from gdviz.numerics.quadratic import Quadratic
 from gdviz.problems.fit import CONVENTIONS, Fit
 from gdviz.problems.linear import Linear
-from gdviz.problems.model import Model
-from gdviz.problems.search import distinct, sink
-from gdviz.problems.typeset import MathML, labels
+from gdviz.symbolic.model import Model
+from gdviz.symbolic.printing import MathML, labels
 from gdviz.text import Notation
 
 SEARCH_ROWS = 200  # the search runs on this many rows, and its best results are polished on all
 
 
-class Misfit(Objective):
+class NonlinearLeastSquares(Objective):
     """A convention's multiple of the residual sum of squares, on some rows."""
 
     def __init__(self, model: Model, x: Array, y: Array, convention: str) -> None:
@@ -80,11 +80,11 @@ class Curve(Fit):
         return Model(self.model, self.sample.x_names)
 
     @lazy
-    def _training(self) -> Misfit:
+    def _training(self) -> NonlinearLeastSquares:
         return self._misfit(self.sample.x, self.sample.y)
 
-    def _misfit(self, x: Array, y: Array) -> Misfit:
-        return Misfit(self._model, x, y, self.convention)
+    def _misfit(self, x: Array, y: Array) -> NonlinearLeastSquares:
+        return NonlinearLeastSquares(self._model, x, y, self.convention)
 
     @lazy
     @np.errstate(all="ignore")
@@ -98,16 +98,16 @@ class Curve(Fit):
         return Linear(sample=sample, intercept=False, convention=self.convention)
 
     @property
-    def quadratic(self) -> bool:  # type: ignore[override]
+    def is_quadratic(self) -> bool:  # type: ignore[override]
         return self._linear is not None
 
     @property
     def convex(self) -> bool:  # type: ignore[override]
-        return self.quadratic
+        return self.is_quadratic
 
     @lazy
-    def bowl(self) -> Bowl | None:
-        return self._linear.bowl if self._linear else None
+    def quadratic(self) -> Quadratic | None:
+        return self._linear.quadratic if self._linear else None
 
     @property
     def size(self) -> int:
@@ -170,11 +170,11 @@ class Curve(Fit):
         return float(y.std() if np.ptp(y) else abs(y[0]) or 1)
 
     @property
-    def relief(self) -> float:
+    def loss_scale(self) -> float:
         """The loss of predicting the mean."""
         return self._training.factor * self.rows * self._spread**2
 
-    def _some_rows(self, count: int) -> Misfit:
+    def _some_rows(self, count: int) -> NonlinearLeastSquares:
         """A fixed random choice of rows, with the extremes of x, where the domain is likeliest to end."""
         if self.rows <= count:
             return self._training
@@ -222,20 +222,20 @@ class Curve(Fit):
     @lazy
     def _ends(self) -> tuple[Array, Array]:
         """The lowest points that descents from the best guesses reach, with their scales."""
-        few, tie = self._some_rows(SEARCH_ROWS), 1e-12 * self.relief
+        few, tie = self._some_rows(SEARCH_ROWS), 1e-12 * self.loss_scale
         w = self._guesses[:200]
         w = w[distinct(w, np.abs(w[0]) + self._scales(w[:1])[0], 0.02, most=40 if self.size <= 6 else 16)]
         rounds = [(few, 40, 40), (few, 12, 150)]
         rounds += [(self._some_rows(5000), 4, 40), (self._training, 1, 20)] if self.rows > SEARCH_ROWS else []
         for rows, kept, steps in rounds:
-            w = sink(rows, w[:kept], 4 * self._scales(w[:kept]), steps)
-            w, scales = survey.ranked(rows, w, self._scales(w), tie)
+            w = minimize(rows, w[:kept], 4 * self._scales(w[:kept]), steps)
+            w, scales = multistart.ranked(rows, w, self._scales(w), tie)
         return w, scales
 
     def find_optimum(self) -> Optimum:
         if self._linear:
             return self._linear.optimum
-        return survey.conclude(self._training, *self._ends, 1e-12 * self.relief, self._model.kinked)
+        return multistart.conclude(self._training, *self._ends, 1e-12 * self.loss_scale, self._model.kinked)
 
     @lazy
     def _focus(self) -> Array:
@@ -245,9 +245,9 @@ class Curve(Fit):
     @np.errstate(all="ignore")
     def window(self) -> Window:
         reach = 1.5 * self._scales(self._focus[None])[0]
-        return survey.window_round(self._focus, reach)
+        return multistart.window_round(self._focus, reach)
 
     @lazy
     @np.errstate(all="ignore")
     def default_start(self) -> Array:
-        return survey.good_start(self._some_rows(SEARCH_ROWS), self.window, self._focus)
+        return multistart.good_start(self._some_rows(SEARCH_ROWS), self.window, self._focus)

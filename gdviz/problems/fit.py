@@ -9,7 +9,8 @@ from gdviz import limits
 from gdviz.data.sample import Sample
 from gdviz.errors import InputError
 from gdviz.lazy import lazy
-from gdviz.problems.base import Array, Problem
+from gdviz.numerics.objective import Array
+from gdviz.problems.base import Problem
 from gdviz.text import SUPERSCRIPTS, Notation
 
 
@@ -51,7 +52,7 @@ class Fit(Problem):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class WeightedSum(Fit):
+class LinearModel(Fit):
     """A model built on w₀ + w₁x₁ + …, where the xᵢ are columns or powers of one column, perhaps rescaled."""
 
     scaling: str = "none"

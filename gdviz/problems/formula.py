@@ -8,16 +8,17 @@ import sympy
 
 from gdviz.errors import InputError
 from gdviz.lazy import lazy
-from gdviz.problems import survey
-from gdviz.problems.base import Array, Optimum, Problem, Window
-from gdviz.problems.bowl import EPS, Bowl
-from gdviz.problems.chunks import chunked
-from gdviz.problems.expression import Expression, read
-from gdviz.problems.functions import Call
-from gdviz.problems.program import Program, derivatives
-from gdviz.problems.search import grid
-from gdviz.problems.terrain import PLAIN, REACH, Terrain
-from gdviz.problems.typeset import Line, MathML, labels
+from gdviz.numerics import multistart
+from gdviz.numerics.chunks import chunked
+from gdviz.numerics.critical_points import grid
+from gdviz.numerics.global_search import PLAIN, REACH, Terrain
+from gdviz.numerics.objective import Array, Optimum, Window
+from gdviz.numerics.quadratic import EPS, Quadratic
+from gdviz.problems.base import Problem
+from gdviz.symbolic.evaluator import Program, derivatives
+from gdviz.symbolic.functions import Call
+from gdviz.symbolic.parser import Expression, read
+from gdviz.symbolic.printing import Line, MathML, labels
 from gdviz.text import Notation, listing
 
 
@@ -43,10 +44,10 @@ class Formula(Problem):
             for outputs in ([self._typed.value], self._slopes, bends)
         )
         with np.errstate(all="ignore"):
-            self.quadratic = not self._typed.guards and _is_quadratic(self._typed.value, upper)
-            self.quadratic &= bool(np.isfinite(self.hessian(np.zeros(self.size))).all())
-            self.bowl = self._find_bowl() if self.quadratic else None
-            self.convex = self.bowl is not None
+            self.is_quadratic = not self._typed.guards and _is_quadratic(self._typed.value, upper)
+            self.is_quadratic &= bool(np.isfinite(self.hessian(np.zeros(self.size))).all())
+            self.quadratic = self._find_bowl() if self.is_quadratic else None
+            self.convex = self.quadratic is not None
             self._terrain = Terrain(self, _anchors(self._typed), self._typed.kinked)
             if not len(self._terrain.points):
                 raise InputError(
@@ -95,7 +96,7 @@ class Formula(Problem):
             notation.E, self._typed.value, dict(zip(self._variables, self._slopes, strict=True))
         )
 
-    def _find_bowl(self) -> Bowl | None:
+    def _find_bowl(self) -> Quadratic | None:
         """The geometry of a quadratic, unless it bends or slopes downwards for ever."""
         centre = np.zeros(self.size)
         hessian, tilt = self.hessian(centre), self.gradient(centre)
@@ -112,18 +113,18 @@ class Formula(Problem):
             centre -= flat @ (flat.T @ centre)
         if not np.isfinite(self.loss(centre)):
             raise InputError("The formula's minimum is too far out to compute with. Use milder numbers.")
-        centre = survey.tidied(self, centre, np.full(self.size, 1e-3))
-        return Bowl(
+        centre = multistart.tidied(self, centre, np.full(self.size, 1e-3))
+        return Quadratic(
             (vectors[:, bent] * np.sqrt(values[bent])).T * units, centre, float(self.loss(centre)), flat
         )
 
     def find_optimum(self) -> Optimum:
-        if self.bowl and self.bowl.flat.size:
+        if self.quadratic and self.quadratic.null_space.size:
             note = "A whole line of points shares the lowest loss."
-            return Optimum("many", self.bowl.centre, self.bowl.floor, note)
-        if self.bowl:
-            return Optimum("unique", self.bowl.centre, self.bowl.floor)
+            return Optimum("many", self.quadratic.minimum, self.quadratic.min_value, note)
         if self.quadratic:
+            return Optimum("unique", self.quadratic.minimum, self.quadratic.min_value)
+        if self.is_quadratic:
             return Optimum(
                 "none", note="The loss falls without bound in some direction, so no point is lowest."
             )
@@ -136,18 +137,18 @@ class Formula(Problem):
     @lazy
     @np.errstate(all="ignore")
     def window(self) -> Window:
-        if self.quadratic:
-            return survey.window_round(self._focus, REACH * np.maximum(PLAIN, 1e-9 * np.abs(self._focus)))
+        if self.is_quadratic:
+            return multistart.window_round(self._focus, REACH * np.maximum(PLAIN, 1e-9 * np.abs(self._focus)))
         return self._terrain.window(self._focus)
 
     @lazy
     @np.errstate(all="ignore")
     def default_start(self) -> Array:
-        return survey.good_start(self, self.window, self._focus)
+        return multistart.good_start(self, self.window, self._focus)
 
     @lazy
     @np.errstate(all="ignore")
-    def relief(self) -> float:
+    def loss_scale(self) -> float:
         """How far the loss typically is from its value at the focus, within the window."""
         rises = np.abs(self.loss(grid(self.window, 32)) - self.loss(self._focus))
         rises = rises[np.isfinite(rises) & (rises > 0)]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from gdviz.problems.base import Window
+from gdviz.numerics.objective import Window
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,10 @@ import numpy as np
 
 from gdviz.errors import InputError
 from gdviz.lazy import lazy
-from gdviz.problems.base import Array, Indices, Objective, Optimum
-from gdviz.problems.bowl import EPS, Bowl, squared_norm
-from gdviz.problems.chunks import BLOCK_ROWS
-from gdviz.problems.fit import CONVENTIONS, WeightedSum
+from gdviz.numerics.chunks import BLOCK_ROWS
+from gdviz.numerics.objective import Array, Indices, Objective, Optimum
+from gdviz.numerics.quadratic import EPS, Quadratic, squared_norm
+from gdviz.problems.fit import CONVENTIONS, LinearModel
 from gdviz.text import Notation, listing, number
 
 REFINED_CELLS = 100_000  # extended precision is slow, and its last digits matter on small tables
@@ -26,7 +26,7 @@ class SquaredError(Objective):
     design: Array
     target: Array
     rest: float = 0.0
-    quadratic = True
+    is_quadratic = True
 
     def loss(self, w: Array) -> Array:
         residuals = self.design @ w.reshape(-1, w.shape[-1]).T - self.target[:, None]
@@ -42,7 +42,7 @@ class SquaredError(Objective):
         return (w @ self.design.T - self.target) @ np.linalg.pinv(self.design, rtol=1e-13).T
 
 
-def triangle(columns: Array) -> Array:
+def qr_r(columns: Array) -> Array:
     """The square R of a QR factorisation, found block by block."""
     width = columns.shape[1]
     blocks = [np.linalg.qr(columns[i : i + BLOCK_ROWS], mode="r") for i in range(0, len(columns), BLOCK_ROWS)]
@@ -50,10 +50,10 @@ def triangle(columns: Array) -> Array:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Linear(WeightedSum):
+class Linear(LinearModel):
     convention: str = "half_mse"
     ridge: float = 0.0  # adds n · ridge · ‖w‖² to the RSS, so that the convention does not move the optimum
-    quadratic = True
+    is_quadratic = True
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -103,7 +103,7 @@ class Linear(WeightedSum):
         return float(self.sample.y.var() * self.rows) if np.ptp(self.sample.y) else 0.0
 
     @property
-    def relief(self) -> float:
+    def loss_scale(self) -> float:
         return self.total_squares * CONVENTIONS[self.convention].factor(self.rows) or np.inf
 
     @lazy
@@ -111,7 +111,7 @@ class Linear(WeightedSum):
         if self.held_out is None:
             return None
         weight = np.sqrt(2 * CONVENTIONS[self.convention].factor(len(self.held_out.y)))
-        factor = weight * triangle(np.column_stack([self.design(self.held_out.x), self.held_out.y]))
+        factor = weight * qr_r(np.column_stack([self.design(self.held_out.x), self.held_out.y]))
         return SquaredError(factor[:, :-1], factor[:, -1])
 
     @lazy
@@ -139,7 +139,7 @@ class Linear(WeightedSum):
         np.subtract(self.raw, shift, out=columns[:, :-1])
         columns[:, :-1] /= scale
         columns[:, -1] = self.sample.y - self._y_shift
-        return triangle(columns)
+        return qr_r(columns)
 
     @lazy
     def _solution(self) -> tuple[Array, Array, float]:
@@ -187,23 +187,28 @@ class Linear(WeightedSum):
         return SquaredError(error.design, np.where(same, fitted, error.target), error.rest)
 
     @lazy
-    def bowl(self) -> Bowl:
+    def quadratic(self) -> Quadratic:
         design, target = self.squeezed.design, self.squeezed.target
         if self.ridge:
-            factor = triangle(np.column_stack([design, target]))
+            factor = qr_r(np.column_stack([design, target]))
             centre = np.linalg.solve(factor[:-1, :-1], factor[:-1, -1]).astype(float)
-            return Bowl(design, centre, float(self.loss(centre)), np.zeros((self.size, 0)))
+            return Quadratic(design, centre, float(self.loss(centre)), np.zeros((self.size, 0)))
         coefficients, flat, rss = self._solution
         floor = rss * CONVENTIONS[self.convention].factor(self.rows)
-        return Bowl(design, self.weights_for(coefficients), floor, np.linalg.qr(self.weights_for(flat.T).T).Q)
+        return Quadratic(
+            design, self.weights_for(coefficients), floor, np.linalg.qr(self.weights_for(flat.T).T).Q
+        )
 
     def find_optimum(self) -> Optimum:
-        bowl = self.bowl
-        if not bowl.flat.size:
-            return Optimum("unique", bowl.centre, bowl.floor)
-        shape = "line" if bowl.flat.shape[1] == 1 else "plane"
+        quadratic = self.quadratic
+        if not quadratic.null_space.size:
+            return Optimum("unique", quadratic.minimum, quadratic.min_value)
+        shape = "line" if quadratic.null_space.shape[1] == 1 else "plane"
         return Optimum(
-            "many", bowl.centre, bowl.floor, f"A whole {shape} of optima exists: {self._redundancy()}."
+            "many",
+            quadratic.minimum,
+            quadratic.min_value,
+            f"A whole {shape} of optima exists: {self._redundancy()}.",
         )
 
     def _redundancy(self) -> str:

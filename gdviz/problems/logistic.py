@@ -5,21 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from gdviz.lazy import lazy
-from gdviz.problems.base import Array, Indices, Objective, Optimum, Window
-from gdviz.problems.bowl import EPS
-from gdviz.problems.chunks import summed
-from gdviz.problems.fit import WeightedSum
-from gdviz.problems.linear import triangle
+from gdviz.numerics.chunks import summed
+from gdviz.numerics.objective import Array, Indices, Objective, Optimum, Window, sigmoid
+from gdviz.numerics.quadratic import EPS
+from gdviz.problems.fit import LinearModel
+from gdviz.problems.linear import qr_r
 from gdviz.progress import pulse
 from gdviz.text import Notation
 
 LARGEST = np.finfo(float).max
 HUGE = 1e150  # weights up to this size cannot overflow a margin
 NEWTON_STEPS = 200
-
-
-def sigmoid(z: Array) -> Array:
-    return 1 / (1 + np.exp(-z))
 
 
 class CrossEntropy(Objective):
@@ -73,7 +69,7 @@ def _variance(margins: Array) -> Array:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Logistic(WeightedSum):
+class Logistic(LinearModel):
     """The sample's y holds 0 and 1."""
 
     @lazy
@@ -109,7 +105,7 @@ class Logistic(WeightedSum):
         return notation.write("{E} = −mean(y·ln p + (1 − y)·ln(1 − p))")
 
     @lazy
-    def relief(self) -> float:
+    def loss_scale(self) -> float:
         """The loss of predicting the share of each class."""
         share = float(self.sample.y.mean())
         return float(-share * np.log(share) - (1 - share) * np.log1p(-share) if 0 < share < 1 else np.log(2))
@@ -128,14 +124,14 @@ class Logistic(WeightedSum):
         to_weights = np.diag(1 / spread)
         to_weights[0] -= shift / spread
         design, rounding = centred / spread, 8 * float(np.linalg.norm(error / spread) + EPS * self.size)
-        _, singular, axes = np.linalg.svd(triangle(design))
+        _, singular, axes = np.linalg.svd(qr_r(design))
         rank = int(np.sum(singular > rounding * np.sqrt(self.rows)))
         kept = axes[:rank].T if rank < self.size else np.eye(rank)
         redundant = np.where(np.abs(axes[rank:]) > rounding, axes[rank:], 0).T
         return design @ kept, to_weights @ kept, np.linalg.qr(to_weights @ redundant)[0], rounding
 
     @property
-    def flat(self) -> Array:
+    def null_space(self) -> Array:
         """(d, k): orthonormal directions along which the loss does not change, as columns are redundant."""
         return self._coordinates[2]
 
@@ -174,7 +170,7 @@ def _newton(entropy: CrossEntropy, rounding: float) -> Optimum:
         if (margins > rounding * np.abs(w) @ np.abs(signed)).all():
             return _no_optimum("The classes can be separated perfectly")
         errors = sigmoid(-margins)
-        root = triangle((signed * np.sqrt(_variance(margins))).T)
+        root = qr_r((signed * np.sqrt(_variance(margins))).T)
         if not root.diagonal().all():
             break
         inverse = np.linalg.inv(root)
@@ -202,7 +198,7 @@ def _separates(signed: Array, step: Array, rounding: float) -> bool:
     level = change < 1e-6 * change.max()
     if change.min() < -1e-6 * change.max() or level.all() or not level.any():
         return False
-    _, singular, axes = np.linalg.svd(triangle(signed[:, level].T))
+    _, singular, axes = np.linalg.svd(qr_r(signed[:, level].T))
     free = axes[np.sum(singular > rounding * np.sqrt(level.sum())) :]
     direction = free.T @ (free @ step)
     return bool((direction @ signed[:, ~level] > rounding * np.linalg.norm(step)).all())

@@ -2,6 +2,6 @@
 
 # isort: off
 from gdviz.solvers import plain, momentum, adaptive, curvature  # noqa: F401
-from gdviz.solvers.base import KNOBS, SOLVERS, Solver
+from gdviz.solvers.base import HYPERPARAMETERS, SOLVERS, Solver
 
-__all__ = ["KNOBS", "SOLVERS", "Solver"]
+__all__ = ["HYPERPARAMETERS", "SOLVERS", "Solver"]

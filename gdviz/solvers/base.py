@@ -8,26 +8,29 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from gdviz.problems.base import Array, Problem
+from gdviz.numerics.objective import Array
+from gdviz.problems.base import Problem
 
-Memory = dict[str, Any]
-Update = tuple[Array, Memory]
+State = dict[str, Any]
+Update = tuple[Array, State]
 Rule = Callable[..., Update]
 
 
 @dataclass(frozen=True)
-class Knob:
+class Hyperparameter:
     label: str
     low: float
     high: float
     help: str
 
 
-KNOBS = {
-    "beta": Knob("β", 0, 0.9999, "How much of the past gradients is kept at each step."),
-    "beta2": Knob("β₂", 0, 0.999999, "How much of the past squared gradients is kept at each step."),
-    "eps": Knob("ε", 1e-300, 1e3, "Keeps the division safe where the gradient is tiny."),
-    "weight_decay": Knob("Weight decay λ", 0, 1e3, "Pulls every weight towards zero."),
+HYPERPARAMETERS = {
+    "beta": Hyperparameter("β", 0, 0.9999, "How much of the past gradients is kept at each step."),
+    "beta2": Hyperparameter(
+        "β₂", 0, 0.999999, "How much of the past squared gradients is kept at each step."
+    ),
+    "eps": Hyperparameter("ε", 1e-300, 1e3, "Keeps the division safe where the gradient is tiny."),
+    "weight_decay": Hyperparameter("Weight decay λ", 0, 1e3, "Pulls every weight towards zero."),
 }
 
 
@@ -47,7 +50,7 @@ class Solver:
     # r = 1 − u solve u² − m·u + h = 0. This gives m, and the share of the error that the first step removes.
     recurrence: Callable[..., tuple[Array, Array]] | None = None
     limit: Callable[..., float] | None = None  # the h from which that recurrence is unstable
-    declines: Callable[[Problem], str | None] = lambda problem: None  # why it does not suit a problem
+    skip: Callable[[Problem], str | None] = lambda problem: None  # why it does not suit a problem
 
     @property
     def name(self) -> str:

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from gdviz.problems.base import Array, Objective, Problem
-from gdviz.solvers.base import Memory, Update, solver
+from gdviz.numerics.objective import Array, Objective
+from gdviz.problems.base import Problem
+from gdviz.solvers.base import State, Update, solver
 from gdviz.solvers.plain import PLAIN
 
 
@@ -19,9 +20,11 @@ def ratio(top: Array, bottom: Array) -> Array:
 def search(problem: Objective, w: Array, gradient: Array, direction: Array) -> Array:
     """Go to the bottom of the parabola along `direction`, which is exact on a quadratic."""
     slope = dot(gradient, direction)
-    if bowl := problem.bowl:
-        arrived = (bowl.gap(w) <= bowl.rounding)[:, None]  # from there on, the direction is rounding noise
-        return w - ratio(slope, 2 * bowl.gap_of(direction)[:, None]) * direction * ~arrived
+    if quadratic := problem.quadratic:
+        arrived = (quadratic.gap(w) <= quadratic.rounding_error)[
+            :, None
+        ]  # from there on, the direction is rounding noise
+        return w - ratio(slope, 2 * quadratic.gap_of(direction)[:, None]) * direction * ~arrived
     bend = np.abs(dot(direction, np.matvec(problem.hessian(w), direction)))
     length = np.where(bend > 0, ratio(-slope, bend), 1.0)
     before = problem.loss(w)[:, None]
@@ -37,7 +40,7 @@ def search(problem: Objective, w: Array, gradient: Array, direction: Array) -> A
 
 
 def bottomless(problem: Problem) -> str | None:
-    if problem.quadratic and not problem.bowl:
+    if problem.is_quadratic and not problem.quadratic:
         return (
             "This quadratic falls for ever along some lines, so a line search has no lowest point to go to."
         )
@@ -45,37 +48,37 @@ def bottomless(problem: Problem) -> str | None:
 
 
 def no_formula(problem: Problem) -> str | None:
-    if not problem.bowl:
+    if not problem.quadratic:
         return "Only a quadratic loss with a minimum has a closed form. Choose a solver that takes steps."
     return None
 
 
 def no_curvature(problem: Problem) -> str | None:
-    if problem.quadratic and not problem.hessian(problem.default_start).any():
+    if problem.is_quadratic and not problem.hessian(problem.default_start).any():
         return "This loss has no curvature for Newton's method to divide by."
     return None
 
 
-SEARCH = {"rate": None, "effort": lambda size: 6 + size, "declines": bottomless}
+SEARCH = {"rate": None, "effort": lambda size: 6 + size, "skip": bottomless}
 
 
 @solver("Line search", "Curvature", "{w} ← {w} − t∇{E}, with the best t", **SEARCH)
-def line_search(problem: Objective, w: Array, lr: Array, memory: Memory) -> Update:
+def line_search(problem: Objective, w: Array, lr: Array, state: State) -> Update:
     gradient = problem.gradient(w)
-    return search(problem, w, gradient, -gradient), memory
+    return search(problem, w, gradient, -gradient), state
 
 
 @solver("Conjugate gradient", "Curvature", "p ← γp − ∇{E},  {w} ← {w} + tp, with the best t", **SEARCH)
-def conjugate_gradient(problem: Objective, w: Array, lr: Array, memory: Memory) -> Update:
+def conjugate_gradient(problem: Objective, w: Array, lr: Array, state: State) -> Update:
     """Polak and Ribière (1969), starting afresh on each new batch, or if the direction goes uphill."""
     gradient = problem.gradient(w)
     direction = -gradient
-    if memory.get("problem") is problem:
-        last = memory["gradient"]
-        carried = np.maximum(0, ratio(dot(gradient, gradient - last), dot(last, last))) * memory["direction"]
+    if state.get("problem") is problem:
+        last = state["gradient"]
+        carried = np.maximum(0, ratio(dot(gradient, gradient - last), dot(last, last))) * state["direction"]
         direction = direction + carried * (dot(direction + carried, gradient) < 0)
-    memory = {"problem": problem, "gradient": gradient, "direction": direction}
-    return search(problem, w, gradient, direction), memory
+    state = {"problem": problem, "gradient": gradient, "direction": direction}
+    return search(problem, w, gradient, direction), state
 
 
 @solver(
@@ -84,15 +87,15 @@ def conjugate_gradient(problem: Objective, w: Array, lr: Array, memory: Memory) 
     "{w} ← {w} − {lr} H⁻¹∇{E}",
     rate="share",
     effort=lambda size: 4 + size,
-    declines=no_curvature,
+    skip=no_curvature,
     **PLAIN,
 )
-def newton(problem: Objective, w: Array, lr: Array, memory: Memory) -> Update:
-    return w - lr * problem.newton_step(w), memory
+def newton(problem: Objective, w: Array, lr: Array, state: State) -> Update:
+    return w - lr * problem.newton_step(w), state
 
 
-@solver("Closed form", "Curvature", "solve ∇{E} = 0", rate=None, declines=no_formula)
-def closed_form(problem: Problem, w: Array, lr: Array, memory: Memory) -> Update:
+@solver("Closed form", "Curvature", "solve ∇{E} = 0", rate=None, skip=no_formula)
+def closed_form(problem: Problem, w: Array, lr: Array, state: State) -> Update:
     """One jump to the optimum; the one of least norm, if there are many."""
     assert problem.optimum.weights is not None
-    return np.broadcast_to(problem.optimum.weights, w.shape), memory
+    return np.broadcast_to(problem.optimum.weights, w.shape), state

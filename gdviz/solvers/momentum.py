@@ -1,7 +1,7 @@
 """Steps that remember their direction, in PyTorch's form."""
 
-from gdviz.problems.base import Array, Objective
-from gdviz.solvers.base import Memory, Update, solver
+from gdviz.numerics.objective import Array, Objective
+from gdviz.solvers.base import State, Update, solver
 
 
 @solver(
@@ -12,9 +12,9 @@ from gdviz.solvers.base import Memory, Update, solver
     limit=lambda beta: 2 * (1 + beta),
     usual_rate=0.3,
 )
-def momentum(problem: Objective, w: Array, lr: Array, memory: Memory, *, beta: float = 0.9) -> Update:
+def momentum(problem: Objective, w: Array, lr: Array, state: State, *, beta: float = 0.9) -> Update:
     """Polyak's heavy ball (1964)."""
-    velocity = beta * memory.get("velocity", 0) + problem.gradient(w)
+    velocity = beta * state.get("velocity", 0) + problem.gradient(w)
     return w - lr * velocity, {"velocity": velocity}
 
 
@@ -26,8 +26,8 @@ def momentum(problem: Objective, w: Array, lr: Array, memory: Memory, *, beta: f
     limit=lambda beta: 2 * (1 + beta) / (1 + 2 * beta),
     usual_rate=0.3,
 )
-def nesterov(problem: Objective, w: Array, lr: Array, memory: Memory, *, beta: float = 0.9) -> Update:
+def nesterov(problem: Objective, w: Array, lr: Array, state: State, *, beta: float = 0.9) -> Update:
     """Nesterov (1983): the step looks ahead to where the velocity is going."""
     gradient = problem.gradient(w)
-    velocity = beta * memory.get("velocity", 0) + gradient
+    velocity = beta * state.get("velocity", 0) + gradient
     return w - lr * (gradient + beta * velocity), {"velocity": velocity}

@@ -11,12 +11,12 @@ from streamlit.delta_generator import DeltaGenerator
 
 from gdviz import progress
 from gdviz.data.columns import suspect_codes
-from gdviz.player import PLOTLY, STYLES, WEB, payload
-from gdviz.player.stage import Stage
 from gdviz.problems.fit import Fit
 from gdviz.text import count, number
 from gdviz.ui.sidebar import sidebar
 from gdviz.ui.state import Page
+from gdviz.views import PLOTLY, STYLES, WEB, payload
+from gdviz.views.stage import Stage
 
 HERE = Path(__file__).parent
 LOADER = (HERE / "loader.js").read_text(encoding="utf-8")

@@ -12,10 +12,10 @@ from gdviz.exports.script import script, why_not
 from gdviz.exports.steps import step_table
 from gdviz.lessons import lesson as lesson_files
 from gdviz.lessons.lesson import Lesson
-from gdviz.player.stage import Stage
 from gdviz.text import count
 from gdviz.ui.links import room_address
 from gdviz.ui.widgets import Widgets
+from gdviz.views.stage import Stage
 
 QR_CHARACTERS = 2000
 

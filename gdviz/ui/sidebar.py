@@ -2,15 +2,16 @@
 
 import streamlit as st
 
-from gdviz import editing, lessons, limits
-from gdviz.player.stage import SCALING_NAMES
-from gdviz.problems.fit import CONVENTIONS, WeightedSum
-from gdviz.settings import SCHEDULES, Settings
-from gdviz.solvers import KNOBS, SOLVERS
+from gdviz import lessons, limits
+from gdviz.engine.settings import SCHEDULES, Settings
+from gdviz.problems.fit import CONVENTIONS, LinearModel
+from gdviz.session import editing
+from gdviz.solvers import HYPERPARAMETERS, SOLVERS
 from gdviz.text import NOTATIONS, count
 from gdviz.ui import sharing, sources
 from gdviz.ui.state import Page
 from gdviz.ui.widgets import Widgets, spelled
+from gdviz.views.stage import SCALING_NAMES
 
 KINDS = {"linear": "Least squares", "logistic": "Logistic regression", "curve": "Typed model"}
 SOLVER_TITLES = {
@@ -68,9 +69,9 @@ def _descent(ui: Widgets) -> None:
     run, problem = ui.scene.run, ui.scene.problem()
     ui.select("Solver", "run.solver", SOLVER_TITLES)
     with st.container():
-        if run.rule.family == "Momentum":
+        if run.method.family == "Momentum":
             _knob(ui, "beta")
-        if run.rule.batch_size:
+        if run.method.batch_size:
             _batches(ui)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         names = problem.names(NOTATIONS[ui.scene.view.notation])
@@ -83,24 +84,24 @@ def _descent(ui: Widgets) -> None:
             help="Draw a start from the seed. You can also click the contour or the surface.",
         )
     ui.whole("Steps", "run.steps", min_value=0, max_value=limits.STEPS, step=50)
-    if isinstance(problem, WeightedSum):
+    if isinstance(problem, LinearModel):
         ui.select("Scaling of x", "model.scaling", SCALING_NAMES)
 
 
 def _knob(ui: Widgets, name: str) -> None:
     def turn(text: str) -> None:
         run = ui.page.scene.run
-        value = text.strip() or run.rule.knobs.get(name)
+        value = text.strip() or run.method.knobs.get(name)
         ui.page.edit(editing.change, run={"knobs": run.knobs | {name: value}})
 
-    knob, shown = KNOBS[name], spelled(ui.scene.run.knobs[name])
+    knob, shown = HYPERPARAMETERS[name], spelled(ui.scene.run.knobs[name])
     ui.field(st.text_input, knob.label, f"knob.{name}", shown, turn, help=knob.help)
 
 
 def _batches(ui: Widgets) -> None:
     run = ui.scene.run
-    ui.typed("Rows per step", "run.batch_size", placeholder=str(run.rule.batch_size or "all"))
-    if run.batch_size or run.rule.batch_size:
+    ui.typed("Rows per step", "run.batch_size", placeholder=str(run.method.batch_size or "all"))
+    if run.batch_size or run.method.batch_size:
         ui.select("Order of the rows", "run.order", ORDERS)
 
 
@@ -168,11 +169,11 @@ def _rows(ui: Widgets) -> None:
 
 def _solver_options(ui: Widgets) -> None:
     run = ui.scene.run
-    for name in run.knobs if run.rule.family != "Momentum" else ():
+    for name in run.knobs if run.method.family != "Momentum" else ():
         _knob(ui, name)
-    if ui.scene.problem().rows and not run.rule.batch_size and run.solver != "closed_form":
+    if ui.scene.problem().rows and not run.method.batch_size and run.solver != "closed_form":
         _batches(ui)
-    if run.rule.rate:
+    if run.method.rate:
         ui.select(
             "Schedule of the rate", "run.schedule", {name: title for name, (title, _) in SCHEDULES.items()}
         )
@@ -222,7 +223,7 @@ def _arrows(ui: Widgets, label: str, name: str) -> None:
 def _plane(ui: Widgets) -> None:
     problem, plane = ui.scene.problem(), ui.scene.view.plane
     names = problem.names(NOTATIONS[ui.scene.view.notation])
-    if isinstance(problem, WeightedSum):
+    if isinstance(problem, LinearModel):
         names = [f"{name} ({term})" for name, term in zip(names, problem.terms, strict=True)]
     titles = {"auto": "Automatic", "weights": "Two weights"}
     if problem.convex:

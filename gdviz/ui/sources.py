@@ -7,13 +7,14 @@ from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileMan
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from gdviz import editing, limits
+from gdviz import limits
 from gdviz.cache import Cache
 from gdviz.data.columns import two_valued_columns, usable_columns
 from gdviz.data.examples import EXAMPLES, Recipe
 from gdviz.data.options import SEPARATORS, ReadOptions
 from gdviz.problems.fit import Fit
 from gdviz.problems.gallery import GALLERY
+from gdviz.session import editing
 from gdviz.text import count
 from gdviz.ui.state import Page
 from gdviz.ui.uploads import Upload

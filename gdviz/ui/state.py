@@ -11,13 +11,14 @@ from typing import Any
 
 import streamlit as st
 
-from gdviz import editing, storage
+from gdviz import storage
 from gdviz.data.reader import ReadOptions, read_bytes
+from gdviz.data.table import Table
 from gdviz.errors import InputError
 from gdviz.lessons import lesson as lesson_files
 from gdviz.lessons.lesson import Lesson, Step
 from gdviz.scene import Scene
-from gdviz.table import Table
+from gdviz.session import editing
 from gdviz.ui import links
 from gdviz.ui.memory import Moment, Watched, affordable
 from gdviz.ui.uploads import Refusal, Upload, sheets_of
@@ -166,7 +167,7 @@ class Page:
         old, self.now = self.now, new
         if new.scene.data.table:
             self.own = new.scene
-        if replace(new, scene=new.scene.but(view=old.scene.view)) != old:  # a look is nothing to undo
+        if replace(new, scene=new.scene.replace(view=old.scene.view)) != old:  # a look is nothing to undo
             self.history = affordable(self.history if merge else [*self.history, old], new)
             self._hush()
         elif new.scene.view.new_x != old.scene.view.new_x:
@@ -190,7 +191,7 @@ class Page:
         self._open(Moment(scene, Scene(run=scene.run) if change is editing.open_landscape else Scene()))
 
     def show(self, scene: Scene) -> None:
-        scene = editing.settled(scene)
+        scene = editing.resolve_scene(scene)
         self._open(Moment(scene, Scene(run=scene.run) if editing.landscape_of(scene) else Scene()))
 
     def undo(self) -> None:
@@ -281,7 +282,7 @@ class Page:
     def add_to_draft(self, ask: str, why: str) -> None:
         step = lesson_files.step_from(storage.slimmed(self.scene), ask, why)
         if self.draft and (data := self.draft[-1].scene["data"]) == step.scene["data"]:
-            step = step.but(scene=step.scene | {"data": data})  # one copy of the table
+            step = step.replace(scene=step.scene | {"data": data})  # one copy of the table
         lesson_files.to_file(Lesson.of(title="", steps=[*self.draft, step]))  # refuses what cannot be saved
         self.draft.append(step)
 
@@ -302,7 +303,7 @@ class Page:
                 self.awaited = missing
                 raise
             if found:
-                self.edit(lambda _: editing.settled(scene))
+                self.edit(lambda _: editing.resolve_scene(scene))
             else:
                 self.show(scene)
         self.history = []

@@ -5,8 +5,8 @@ from typing import Any
 
 from gdviz.data.options import Ambiguous, ReadOptions
 from gdviz.data.workbook import is_workbook, read_workbook
-from gdviz.editing import Offer
 from gdviz.errors import InputError
+from gdviz.session.editing import Offer
 
 SHEET_BUTTONS = 5
 

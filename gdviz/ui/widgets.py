@@ -10,7 +10,7 @@ from typing import Any
 import streamlit as st
 from pydantic import BaseModel
 
-from gdviz import editing
+from gdviz.session import editing
 from gdviz.ui.state import Page
 
 Act = Callable[[Any], None]

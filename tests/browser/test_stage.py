@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from scipy.ndimage import distance_transform_edt
 
-from gdviz import editing, storage
+from gdviz import storage
+from gdviz.session import editing
 from gdviz.ui.page import LOADER
 from tests.browser.harness import CHROMIUM, QUIET, Visitor, blue, orange
 
@@ -114,11 +115,11 @@ def test_the_camera_survives_every_change(visit):
 @pytest.mark.parametrize("rate", ["0.6", "1e100", "1e300"])
 def test_an_overflowing_run_leaves_the_bowl_visible(visit, rate):
     visitor = visit()
-    bowl = blue(visitor.pixels("surface")).sum()
+    quadratic = blue(visitor.pixels("surface")).sum()
     visitor.type("Steps", "2000")
     visitor.type("Typed rate", rate)
     assert "Diverging" in visitor.verdict and "overflow" in visitor.verdict
-    assert blue(visitor.pixels("surface")).sum() > 0.9 * bowl > 10_000
+    assert blue(visitor.pixels("surface")).sum() > 0.9 * quadratic > 10_000
 
 
 def test_patience_shows_the_weights_that_it_keeps(visit):

@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 import gdviz
-from gdviz.settings import Settings
+from gdviz.engine.settings import Settings
 from tests.core.problems import X, Y, five, line
 
 DATA = {"x": X, "y": Y}
@@ -106,8 +106,8 @@ def test_numpy_numbers_work_like_plain_ones():
 
 def test_changed_settings_keep_their_other_knobs_but_not_another_solvers():
     adam = Settings.of(solver="adam", beta2=0.5)
-    assert adam.but(beta=0.7).knobs == {"beta": 0.7, "beta2": 0.5, "eps": 1e-8}
-    assert adam.but(solver="momentum").knobs == {"beta": 0.9}
+    assert adam.replace(beta=0.7).knobs == {"beta": 0.7, "beta2": 0.5, "eps": 1e-8}
+    assert adam.replace(solver="momentum").knobs == {"beta": 0.9}
 
 
 def test_importing_is_light():

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import gdviz
-from gdviz.analysis.rules import RULES
-from gdviz.analysis.sentences import Speaker
 from gdviz.data.examples import EXAMPLES
+from gdviz.diagnosis.rules import RULES
+from gdviz.diagnosis.sentences import Speaker
 from gdviz.solvers import SOLVERS
 from tests.core.problems import TWO_WELLS, X, Y, classes, example, formula, line
 
@@ -64,7 +64,7 @@ def test_the_default_rate_makes_progress(name):
     problem = example(name)
     for solver in SOLVERS:
         # Newton's method seeks any level point, so only on a convex loss need it go down.
-        if SOLVERS[solver].declines(problem) or (solver == "newton" and not problem.convex):
+        if SOLVERS[solver].skip(problem) or (solver == "newton" and not problem.convex):
             continue
         run = gdviz.descend(problem, solver, start=EXAMPLES[name].start)
         gaps = problem.gap(run.weights)

@@ -7,7 +7,7 @@ import gdviz
 from tests.core.problems import START, X, Y, classes, five, formula, line
 
 # From torch.optim 2.13.0 in float64: 30 steps on the five points, from (−4, 2) at a rate of 0.04.
-KNOBS = {
+HYPERPARAMETERS = {
     "gd": {},
     "momentum": {"beta": 0.5},
     "nesterov": {"beta": 0.7},
@@ -63,8 +63,10 @@ def end(solver, **options):
 @pytest.mark.parametrize("solver", TORCH)
 def test_knobs_and_batches_match_torch(solver):
     whole, batched = TORCH[solver]
-    assert end(solver, **KNOBS[solver]) == pytest.approx(whole, rel=1e-10)
-    assert end(solver, batch_size=2, order="fixed", **KNOBS[solver]) == pytest.approx(batched, rel=1e-10)
+    assert end(solver, **HYPERPARAMETERS[solver]) == pytest.approx(whole, rel=1e-10)
+    assert end(solver, batch_size=2, order="fixed", **HYPERPARAMETERS[solver]) == pytest.approx(
+        batched, rel=1e-10
+    )
 
 
 @pytest.mark.parametrize("solver", TORCH_DEFAULTS)

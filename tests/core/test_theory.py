@@ -55,7 +55,7 @@ def test_the_prediction_equals_the_real_run(seed, options, share):
     run = gdviz.descend(problem, steps=min(2 * predicted + 50, 10_000), **options)
     gaps = run.losses - problem.optimum.loss
     distances = np.linalg.norm(run.weights - problem.optimum.weights, axis=1)
-    away = (gaps > min(1e-6 * gaps[0], 1e-4 * problem.relief)) | (distances > 1e-3 * distances[0])
+    away = (gaps > min(1e-6 * gaps[0], 1e-4 * problem.loss_scale)) | (distances > 1e-3 * distances[0])
     assert np.flatnonzero(away)[-1] + 1 == min(predicted, len(gaps))
     assert run.summary()["converged_at"] == (predicted if predicted < len(gaps) else None)
 

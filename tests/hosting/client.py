@@ -12,7 +12,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.proto.WidgetStates_pb2 import WidgetState
 from websockets.sync.client import connect
 
-from gdviz.player import STYLES
+from gdviz.views import STYLES
 
 SLOW_PARTS = {"ladder", "cures", "panel"}
 PATIENCE = 300  # seconds

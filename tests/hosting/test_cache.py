@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from gdviz import editing, progress
+from gdviz import progress
 from gdviz.cache import Cache
-from gdviz.player import payload
-from gdviz.player.stage import Stage
-from gdviz.table import Table
+from gdviz.data.table import Table
+from gdviz.session import editing
+from gdviz.views import payload
+from gdviz.views.stage import Stage
 
 MB = 2**20
 

@@ -13,10 +13,11 @@ import numpy as np
 import pytest
 
 import gdviz
-from gdviz import editing, limits, progress, storage
-from gdviz.analysis import maps
+from gdviz import limits, progress, storage
+from gdviz.engine.settings import Settings
 from gdviz.lessons import lesson
-from gdviz.settings import Settings
+from gdviz.session import editing
+from gdviz.views import maps
 
 resource = pytest.importorskip("resource")
 

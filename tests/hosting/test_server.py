@@ -13,7 +13,7 @@ import pytest
 import requests
 
 from gdviz import limits
-from gdviz.player import PLOTLY
+from gdviz.views import PLOTLY
 from tests.browser.harness import GDVIZ, Server, free_port
 from tests.hosting.client import Client
 

@@ -4,9 +4,9 @@ import re
 
 import numpy as np
 
-from gdviz.player import panels
-from gdviz.player.stage import Stage
 from gdviz.scene import Scene
+from gdviz.views import panels
+from gdviz.views.stage import Stage
 
 NUMBER = re.compile(r"\d+\.?\d*(?:e-?\d+)?")
 ARITHMETIC = re.compile(r"[-\d.e+*/() ,]+")

@@ -13,9 +13,9 @@ from gdviz.errors import InputError
 from gdviz.lessons import lessons, named
 from gdviz.lessons.facts import PLACEHOLDER
 from gdviz.lessons.lesson import from_file, is_lesson, to_file
-from gdviz.player import panels
-from gdviz.player.stage import Stage
 from gdviz.text import NOTATIONS
+from gdviz.views import panels
+from gdviz.views.stage import Stage
 
 STEPS = [(name, number) for name, lesson in lessons().items() for number in range(1, len(lesson.steps) + 1)]
 FIGURES = {

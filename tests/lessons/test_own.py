@@ -12,14 +12,15 @@ import tomli_w
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gdviz import editing, limits, storage
+from gdviz import limits, storage
+from gdviz.data.table import Table
 from gdviz.errors import InputError
 from gdviz.exports import standalone
 from gdviz.lessons.facts import FACTS
 from gdviz.lessons.lesson import MOST_CELLS, Lesson, from_file, is_lesson, step_from, to_file
-from gdviz.player.stage import Stage
 from gdviz.scene import Scene
-from gdviz.table import Table
+from gdviz.session import editing
+from gdviz.views.stage import Stage
 
 SAVED = (Path(__file__).parent / "fixtures" / "saved.toml").read_bytes()
 MANUAL = (Path(__file__).parents[2] / "docs" / "teaching.md").read_text(encoding="utf-8")
@@ -41,7 +42,7 @@ def own_scenes():
         }
     )
     model = {"x": ["hours.slept"], "y": 'mark "%"'}
-    first = editing.settled(
+    first = editing.resolve_scene(
         Scene.of(data={"table": Table("marks.csv", frame)}, model=model, run={"lr": 0.01})
     )
     second = editing.change(

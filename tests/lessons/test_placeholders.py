@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gdviz.lessons.facts import FACTS, PLACEHOLDER, fill
-from gdviz.player.stage import Stage
 from gdviz.scene import Scene
+from gdviz.views.stage import Stage
 
 RUN = {"start": [-4, 2], "lr": 0.25, "steps": 120}
 FIVE = Stage.of(Scene.of(run=RUN, pins=[{"loss": "sse", "run": RUN}], view={"step": 1, "new_x": "2.5"}))

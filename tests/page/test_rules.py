@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 import streamlit as st
 
-from gdviz import InputError, editing, lessons
-from gdviz.player.stage import Stage
+from gdviz import InputError, lessons
+from gdviz.engine.settings import Settings
 from gdviz.problems.gallery import GALLERY
 from gdviz.scene import Scene, View
-from gdviz.settings import Settings
+from gdviz.session import editing
+from gdviz.views.stage import Stage
 from tests.page.files import CODED, PLAIN, WIDE
 from tests.page.visitor import Visitor
 
@@ -22,7 +23,7 @@ def visitor():
 
 
 def options(scene):
-    return scene.run.but(lr=None, start=None)
+    return scene.run.replace(lr=None, start=None)
 
 
 def verdict(scene):
@@ -215,7 +216,7 @@ def test_a_change_that_is_cut_short_is_not_lost(visitor, monkeypatch, move, done
 
     monkeypatch.setattr(editing.fresh, "complete", give_way)
     assert done(move(visitor).scene) and len(visitor.page.history) == 1
-    assert editing.fresh.complete is not give_way
+    assert editing.fresh.resolve is not give_way
 
 
 def test_the_tables_editor_may_leave_gaps_but_not_nothing():

@@ -3,7 +3,7 @@
 import pytest
 
 from gdviz import InputError
-from gdviz.editing import typed
+from gdviz.session.editing import typed
 from tests.page.files import WIDE
 from tests.page.visitor import Visitor
 

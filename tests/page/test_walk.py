@@ -8,11 +8,12 @@ import random
 
 import pytest
 
-from gdviz import editing, storage
+from gdviz import storage
 from gdviz.exports import standalone
 from gdviz.exports.script import script, why_not
 from gdviz.exports.steps import step_table
-from gdviz.player.stage import Stage
+from gdviz.session import editing
+from gdviz.views.stage import Stage
 from tests.page.files import ODD
 from tests.page.visitor import HOSTILE, Visitor
 

@@ -3,8 +3,8 @@ import pytest
 from scipy import differentiate, optimize
 
 from gdviz.errors import InputError
+from gdviz.numerics.critical_points import classify
 from gdviz.problems.build import curve
-from gdviz.problems.search import classify
 from gdviz.text import NOTATIONS
 
 UNITS = "tanh(w0*x) + tanh(w1*x)"
@@ -66,8 +66,8 @@ def test_a_step_has_no_best_tanh():
 
 def test_a_model_that_is_linear_in_its_weights_is_a_bowl():
     problem = curve(TABLE, "x", "y", model="ax^3 + bx + c")
-    assert (problem.quadratic, problem.optimum.kind) == (True, "unique")
-    assert problem.bowl.centre == pytest.approx(np.polyfit(X, TABLE["y"], 3)[[0, 2, 3]])
+    assert (problem.is_quadratic, problem.optimum.kind) == (True, "unique")
+    assert problem.quadratic.minimum == pytest.approx(np.polyfit(X, TABLE["y"], 3)[[0, 2, 3]])
     assert curve(TABLE, "x", "y", model="a*x + b*x").optimum.kind == "many"
 
 

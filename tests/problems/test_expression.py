@@ -7,10 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gdviz.errors import InputError
-from gdviz.problems.expression import read
 from gdviz.problems.formula import Formula
-from gdviz.problems.program import Program
-from gdviz.problems.typeset import Line, labels
+from gdviz.symbolic.evaluator import Program
+from gdviz.symbolic.parser import read
+from gdviz.symbolic.printing import Line, labels
 from gdviz.text import NOTATIONS
 
 seeded = settings(derandomize=True, deadline=None, max_examples=200, database=None)
@@ -94,7 +94,7 @@ def test_the_domain_is_the_typed_one(text):
     problem, outside = Formula(text), np.array([-1.0])
     with np.errstate(all="ignore"):
         assert np.isnan([problem.loss(outside), *problem.gradient(outside)]).all()
-    assert not problem.quadratic
+    assert not problem.is_quadratic
 
 
 PIECES = [

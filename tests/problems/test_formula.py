@@ -3,8 +3,8 @@ import pytest
 from scipy import differentiate, optimize
 
 from gdviz.problems.formula import Formula
-from gdviz.problems.functions import FUNCTIONS
 from gdviz.problems.gallery import GALLERY
+from gdviz.symbolic.functions import FUNCTIONS
 from gdviz.text import NOTATIONS
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -39,7 +39,7 @@ def test_a_point_gives_the_same_bits_alone_and_beside_broken_ones():
 
 
 @pytest.mark.parametrize(
-    ("text", "kind", "centre", "curvatures"),
+    ("text", "kind", "centre", "eigenvalues"),
     [
         ("x1^2 + x1*x2 + 3*x2^2", "unique", [0, 0], [4 + 5**0.5, 4 - 5**0.5]),
         ("(x+1)^3 - x^3", "unique", [-0.5], [6]),
@@ -49,11 +49,11 @@ def test_a_point_gives_the_same_bits_alone_and_beside_broken_ones():
         ("(0.1x + 0.3y - 1)^2", "many", [1, 3], [0.2]),
     ],
 )
-def test_a_quadratic_gets_its_exact_bowl(text, kind, centre, curvatures):
+def test_a_quadratic_gets_its_exact_bowl(text, kind, centre, eigenvalues):
     problem = Formula(text)
-    assert (problem.quadratic, problem.convex, problem.optimum.kind) == (True, True, kind)
+    assert (problem.is_quadratic, problem.convex, problem.optimum.kind) == (True, True, kind)
     assert problem.optimum.weights == pytest.approx(centre)
-    assert problem.bowl.curvatures == pytest.approx(curvatures, abs=0, rel=1e-12)
+    assert problem.quadratic.eigenvalues == pytest.approx(eigenvalues, abs=0, rel=1e-12)
 
 
 @pytest.mark.parametrize(
@@ -61,7 +61,7 @@ def test_a_quadratic_gets_its_exact_bowl(text, kind, centre, curvatures):
 )
 def test_a_quadratic_may_have_no_minimum(text):
     problem = Formula(text)
-    assert (problem.quadratic, problem.bowl, problem.optimum.kind) == (True, None, "none")
+    assert (problem.is_quadratic, problem.quadratic, problem.optimum.kind) == (True, None, "none")
 
 
 @pytest.mark.parametrize(
@@ -91,7 +91,7 @@ def test_the_best_minimum_is_found_and_framed(text, best):
     assert problem.optimum.kind == "numerical"
     assert problem.optimum.weights == pytest.approx(best, abs=1e-7)
     assert ((low < best) & (best < high) & (low <= start) & (start <= high)).all()
-    assert np.abs(problem.gradient(start) * (high - low)).max() > 0.01 * problem.relief
+    assert np.abs(problem.gradient(start) * (high - low)).max() > 0.01 * problem.loss_scale
 
 
 @pytest.mark.parametrize(

@@ -46,7 +46,7 @@ def test_the_optimum_is_right_in_any_units(shift, unit, scaling):
 def test_redundant_columns_give_the_smallest_weights():
     problem = fitted(np.column_stack([X, 2 * X]), Y)
     assert problem.optimum.weights == pytest.approx([BEST[0], BEST[1] / 5, 2 * BEST[1] / 5])
-    assert np.abs(problem.flat[:, 0]) == pytest.approx(np.array([0, 2, 1]) / 5**0.5)
+    assert np.abs(problem.null_space[:, 0]) == pytest.approx(np.array([0, 2, 1]) / 5**0.5)
 
 
 @pytest.mark.parametrize(

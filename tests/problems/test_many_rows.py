@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import gdviz
-from gdviz.problems.chunks import BLOCK_ROWS
+from gdviz.numerics.chunks import BLOCK_ROWS
 
 
 @pytest.mark.parametrize("measure", ["loss", "gradient", "hessian"])

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy import optimize
 
+from gdviz.numerics.critical_points import classify, landmarks, minimize, stationary
 from gdviz.problems.formula import Formula
 from gdviz.problems.gallery import GALLERY
-from gdviz.problems.search import classify, landmarks, sink, stationary
 
 
 @pytest.mark.parametrize("unit", [1e-6, 1, 1e6])
@@ -13,7 +13,7 @@ def test_points_stay_in_their_own_basin_in_any_units(unit):
     halves = np.arange(-8, 9) / 2
     roots = optimize.newton(lambda x: x + 10 * np.pi * np.sin(2 * np.pi * x), halves, tol=1e-12)
     starts = np.linspace(-4, 4, 200)
-    ends = sink(problem, starts[:, None] * unit, np.array([10 * unit]))
+    ends = minimize(problem, starts[:, None] * unit, np.array([10 * unit]))
     assert ends[:, 0] / unit == pytest.approx(roots[::2][np.searchsorted(roots[1::2], starts)], abs=1e-9)
 
 
@@ -31,7 +31,7 @@ def test_points_stay_in_their_own_basin_in_any_units(unit):
 )
 def test_degenerate_and_kinked_minima_are_reached(text):
     problem, scale = Formula(text), np.full(2, 8.0)
-    ends = sink(problem, np.random.default_rng(0).uniform(-2, 4, (20, 2)), scale)
+    ends = minimize(problem, np.random.default_rng(0).uniform(-2, 4, (20, 2)), scale)
     assert ends == pytest.approx(np.tile([1, 2], (20, 1)), abs=1e-5)
     assert set(classify(problem, ends, scale)) == {"minimum"}
 
@@ -86,5 +86,5 @@ def test_a_ring_of_minima_is_thinned():
 
 def test_no_points_give_no_results():
     problem, nothing = Formula("x + y^4"), np.zeros((0, 2))
-    assert [len(find(problem, nothing, np.ones(2))) for find in (sink, stationary, classify)] == [0, 0, 0]
+    assert [len(find(problem, nothing, np.ones(2))) for find in (minimize, stationary, classify)] == [0, 0, 0]
     assert landmarks(Formula("ln(x)"), ((-2, -1),)) == []

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 import gdviz
-from gdviz.analysis import maps
-from gdviz.analysis.framing import frame
-from gdviz.analysis.stability import stability
-from gdviz.figures import landscape
-from gdviz.settings import Settings
+from gdviz.diagnosis.stability import stability
+from gdviz.engine.settings import Settings
 from gdviz.text import NOTATIONS
+from gdviz.views import maps
+from gdviz.views.figures import landscape
+from gdviz.views.framing import frame
 
 X, Y = np.array([0, 1, 1.5, 2, 3]), np.array([1.5, 2, 5, 4, 7.5])
 FIVE = gdviz.linear({"x": X, "y": Y}, "x", "y")

@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 
 import gdviz
-from gdviz import editing
 from gdviz.data.examples import EXAMPLES
-from gdviz.player import panels, payload, tracks
-from gdviz.player.stage import Stage
 from gdviz.problems.gallery import GALLERY
 from gdviz.scene import Scene
+from gdviz.session import editing
+from gdviz.views import panels, payload, tracks
+from gdviz.views.stage import Stage
 
 
 def opened(name):
@@ -55,12 +55,12 @@ def test_every_tab_that_is_offered_has_something_to_show(name):
 @pytest.mark.parametrize("solver", ["gd", "sgd", "momentum", "adam"])
 def test_a_rung_is_the_run_that_its_rate_gives(solver):
     scene = editing.change(opened("five"), run={"solver": solver, "steps": 40})
-    ladder = bodies(scene, "ladder")["ladder"]
-    for index in range(0, len(ladder["runs"]), 23):
-        rung = ladder["runs"][index]
+    rate_grid = bodies(scene, "ladder")["ladder"]
+    for index in range(0, len(rate_grid["runs"]), 23):
+        rung = rate_grid["runs"][index]
         alone = gdviz.descend(scene.problem(), solver, lr=rung["label"], start=[-4, 2], steps=40)
         assert rung["headline"] in alone.summary()["message"]
-        assert channel(ladder, "w")[index] == pytest.approx(alone.weights, rel=1e-5, abs=1e-6)
+        assert channel(rate_grid, "w")[index] == pytest.approx(alone.weights, rel=1e-5, abs=1e-6)
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from starlette.datastructures import Headers
 from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from gdviz.player import PLOTLY
+from gdviz.views import PLOTLY
 
 
 @cache

@@ -1,0 +1,91 @@
+"""What in the data makes a valley steep or narrow."""
+
+from dataclasses import dataclass
+from typing import Literal
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from cachetools import cached
+
+from gdviz.numerics.quadratic import squared_norm
+from gdviz.problems.base import Problem
+from gdviz.problems.fit import LinearModel
+from gdviz.text import number
+
+
+@dataclass(frozen=True)
+class Cause:
+    kind: Literal["row", "offset", "units", "correlation"]
+    sentence: str
+    column: str = ""
+    row: int | None = None  # its place in the table
+    steep: bool = True  # it lowers the limit; otherwise it only makes the valley long
+
+
+@cached(WeakKeyDictionary(), key=lambda problem: problem)  # it reads every row
+def data_cause(problem: Problem) -> Cause | None:
+    if not isinstance(problem, LinearModel):
+        return None
+    return far_row(problem) or badly_scaled(problem) or correlated(problem)
+
+
+def short(name: str) -> str:
+    return name if len(name) <= 24 else name[:23] + "…"
+
+
+def far_row(problem: LinearModel) -> Cause | None:
+    """A row that is further from the others than all of them are from each other."""
+    x = problem.sample.x
+    if problem.rows < 5:
+        return None
+    spread = x.std(axis=0)
+    shares = ((x - x.mean(axis=0)) / np.where(spread > 0, spread, 1)) ** 2 / (problem.rows - 1)
+    row, column = np.unravel_index(shares.argmax(), shares.shape)
+    lengths = squared_norm(problem.matrix)
+    # Among many rows, a far one is a small share of the spread, yet still sets what SGD can bear.
+    outlying = shares[row, column] > 0.85 or shares[row, column] * problem.rows > 50
+    if not outlying or lengths[row] < 5 * np.partition(lengths, -2)[-2]:
+        return None
+    name, place = problem.sample.x_names[column], int(problem.sample.positions[row])
+    where = f"row {place + 1:,}, where {short(name)} = {number(float(x[row, column]), 4)}"
+    return Cause("row", f"One far-out row is to blame: {where}.", name, place)
+
+
+def badly_scaled(problem: LinearModel) -> Cause | None:
+    """A column that sits far from zero, or whose size is far from that of the intercept's column of ones."""
+    if problem.scaling == "standardize":
+        return None
+    first = int(problem.intercept)
+    names, columns = problem.terms[first:], problem.matrix[:, first:]
+    mean, spread = columns.mean(axis=0), columns.std(axis=0)
+    varies = np.ptp(columns, axis=0) > 0
+    size = np.where(varies & problem.intercept, spread, np.hypot(mean, spread))
+    size[size == 0] = 1
+    offset, units = np.abs(mean) / size, np.maximum(size, 1 / size)
+    i = int(offset.argmax())
+    # Units that are far off outweigh a smaller offset; with fair units, even a mild one narrows the valley.
+    if offset[i] > (units.max() if units.max() > 8 else 1.5) and np.hypot(mean[i], offset[i]) > 5:
+        how = f"mean {number(mean[i], 4)}, spread only {number(spread[i], 2)}"
+        return Cause("offset", f"The cause: {short(names[i])} is not centred ({how}).", names[i])
+    if units.max() > 8:
+        i = int(size.argmax() if size.max() > 8 else size.argmin())
+        large, largest = bool(size[i] > 1), number(np.abs(columns[:, i]).max())
+        how = f"its values run to {largest}" if large else f"it varies by only {number(size[i], 2)}"
+        return Cause("units", f"The units of {short(names[i])} are to blame: {how}.", names[i], steep=large)
+    return None
+
+
+def correlated(problem: LinearModel) -> Cause | None:
+    """Two columns that nearly repeat each other. Exact repeats do no harm: their valley is level."""
+    kept = np.flatnonzero(np.ptp(problem.raw, axis=0) > 0)
+    if len(kept) < 2:
+        return None
+    correlations = np.triu(np.corrcoef(problem.raw[:, kept], rowvar=False), 1)
+    likeness = np.abs(correlations) * (np.abs(correlations) < 1 - 1e-13)
+    i, j = np.unravel_index(likeness.argmax(), likeness.shape)
+    if likeness[i, j] < 0.95:
+        return None
+    first, second = problem.terms[kept[i]], problem.terms[kept[j]]
+    digits = 2 + int(-np.log10(1 - likeness[i, j]))
+    how = f"nearly repeat each other (correlation {number(correlations[i, j], digits)})"
+    return Cause("correlation", f"The cause: {short(first)} and {short(second)} {how}.", second, steep=False)

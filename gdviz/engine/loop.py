@@ -1,0 +1,185 @@
+"""The only iteration loop. It advances many runs at once; a single run is a batch of one."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import repeat
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gdviz import limits
+from gdviz.engine.settings import Settings
+from gdviz.errors import InputError
+from gdviz.numerics.objective import Array, Indices, Mask
+from gdviz.problems.base import Problem
+from gdviz.progress import within
+
+CALL_COST = 500  # the operations that fit in the time of one NumPy call
+WORK_BETWEEN_CHECKS = 500_000
+CALLS_BETWEEN_CHECKS = 30_000
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """What happened in each run. After its end, a run repeats its last point."""
+
+    problem: Problem
+    settings: Settings
+    rates: Array  # (runs,)
+    knobs: dict[str, Any]  # each a number, or (runs, 1)
+    weights: Array  # (steps + 1, runs, d)
+    losses: Array  # (steps + 1, runs)
+    validation: Array | None  # (steps + 1, runs)
+    ends: Indices  # (runs,), the steps taken
+    stops: NDArray[np.str_]  # (runs,): "", "overflow", "domain", "gradient" or "patience"
+
+    def result_step(self, run: int) -> int:
+        """The step whose weights the run returns: its last, or with patience its best."""
+        if self.settings.patience and self.validation is not None:
+            return int(np.nan_to_num(self.validation[:, run], nan=np.inf, posinf=np.inf).argmin())
+        return int(self.ends[run])
+
+
+def batches(settings: Settings, rows: int) -> Iterator[Indices]:
+    """The rows of each step. An epoch's last batch may be short."""
+    size, random = settings.rows_per_step(rows), np.random.RandomState(settings.seed)
+    while True:
+        if settings.order == "random":
+            epoch = random.randint(rows, size=size * max(1, 1024 // size))
+        else:
+            epoch = random.permutation(rows) if settings.order == "shuffle" else np.arange(rows)
+        yield from (epoch[first : first + size] for first in range(0, len(epoch), size))
+
+
+def step_cost(problem: Problem, settings: Settings) -> int:
+    """Roughly how many numbers one run touches in a step, its loss included."""
+    gradient = problem.cost
+    if settings.is_stochastic(problem.rows):
+        gradient = settings.rows_per_step(problem.rows) * problem.size
+    return gradient * settings.method.effort(problem.size) + problem.cost
+
+
+def run(
+    problem: Problem,
+    settings: Settings,
+    rates: Array | None = None,
+    starts: Array | None = None,
+    knobs: dict[str, Array] | None = None,
+) -> Trace:
+    """Run `settings`, whose rate and start are set. The other arguments give each run its own."""
+    rates = np.atleast_1d(np.array(settings.lr or 1.0) if rates is None else rates)
+    starts = np.atleast_2d(np.array(settings.start) if starts is None else starts)
+    runs, steps = max(len(rates), len(starts)), settings.steps
+    recorded = runs * (steps + 1) * problem.size
+    limits.require(recorded, limits.RECORDED, "weights to record", "Take fewer steps or rates.")
+    work = runs * step_cost(problem, settings)
+    calls = problem.calls * settings.method.effort(problem.size)
+    cost = max(work, CALL_COST * calls)
+    limits.require(
+        cost * steps,
+        limits.WORK,
+        "operations",
+        f"Take at most {limits.WORK // cost:,} steps, or use fewer rows or rates.",
+    )
+    longest = max(1, min(WORK_BETWEEN_CHECKS // work, CALLS_BETWEEN_CHECKS // calls, 1024))
+
+    # BLAS rounds a lone row differently. Where it is cheap, a twin keeps a run the same alone as in a ladder.
+    width = 2 if runs == 1 and problem.is_quadratic else runs
+    shape = (width, problem.size)
+    w, lr = np.broadcast_to(starts, shape).copy(), np.broadcast_to(rates[:, None], shape).copy()
+    all_knobs = settings.knobs | (knobs or {})
+    update, state = partial(settings.method.step, **all_knobs), dict[str, Any]()
+    stochastic = settings.is_stochastic(problem.rows)
+    objectives = map(problem.batch, batches(settings, problem.rows)) if stochastic else repeat(problem)
+    factors = settings.rate_factors().tolist()
+
+    with np.errstate(all="ignore"):
+        log = Log(problem, settings, w)
+        done = 0
+        while done < steps and log.running.any():
+            # Stretches grow, so that a run that overflows at once wastes little and a long one checks rarely.
+            stretch = min(steps - done, max(done, 64), longest)
+            with within(done / steps, (done + stretch) / steps):
+                for t in range(done, done + stretch):
+                    rate = lr if factors[t] == 1 else lr * factors[t]
+                    w, state = update(next(objectives), w, rate, state)
+                    log.weights[t + 1] = w
+                log.check(done + 1, done + stretch + 1)
+            done += stretch
+        return Trace(problem, settings, lr[:runs, 0], all_knobs, *log.close(runs))
+
+
+class Log:
+    """Records the losses of each stretch of steps, and where each run has to stop."""
+
+    def __init__(self, problem: Problem, settings: Settings, starts: Array) -> None:
+        self.problem, self.settings, runs = problem, settings, len(starts)
+        self.weights = np.empty((settings.steps + 1, *starts.shape))
+        self.losses = np.empty((settings.steps + 1, runs))
+        self.validation = np.empty_like(self.losses) if problem.validation else None
+        self.ends, self.stops = np.full(runs, settings.steps), np.full(runs, "", dtype="U8")
+        self.lowest, self.lowest_at = np.full(runs, np.inf), np.zeros(runs, dtype=int)
+        if settings.patience and self.validation is None:
+            raise InputError("Patience watches the validation loss, so hold out some validation rows first.")
+        if settings.tolerance:
+            self.small_gradient = settings.tolerance * np.nan_to_num(self.slope(starts), posinf=0)
+        self.weights[0] = starts
+        self.check(0, 1)
+
+    @property
+    def running(self) -> Mask:
+        return self.stops == ""
+
+    def slope(self, weights: Array) -> Array:
+        """The gradient's length, without the squares that could overflow."""
+        return np.asarray(np.hypot.reduce(self.problem.gradient(weights), axis=-1, initial=0))
+
+    def check(self, first: int, after: int) -> None:
+        weights = self.weights[first:after]
+        losses = self.losses[first:after] = self.problem.loss(weights)
+        if self.validation is not None and self.problem.validation:
+            self.validation[first:after] = self.problem.validation.loss(weights)
+        broken = ~np.isfinite(losses)
+        if not self.problem.is_quadratic:  # a bounded loss can stay finite at infinite weights
+            broken |= ~np.isfinite(weights).all(axis=-1)
+        self.stop(broken, first - 1, "overflow")
+        if self.settings.tolerance:
+            self.stop(self.slope(weights) <= self.small_gradient, first, "gradient")
+        if self.settings.patience and self.validation is not None:
+            lowest = np.fmin.accumulate(np.vstack([self.lowest, self.validation[first:after]]))
+            steps = np.arange(first, after)[:, None]
+            lowest_at = np.maximum.accumulate(np.where(lowest[1:] < lowest[:-1], steps, self.lowest_at))
+            self.lowest, self.lowest_at = lowest[-1], lowest_at[-1]
+            self.stop(steps - lowest_at >= self.settings.patience, first, "patience")
+
+    def stop(self, fired: Mask, offset: int, reason: str) -> None:
+        """End each run at its first firing, unless it has ended earlier."""
+        if fired.any():
+            ends = offset + fired.argmax(axis=0)
+            now = fired.any(axis=0) & (self.running | (ends < self.ends))
+            self.ends[now], self.stops[now] = ends[now], reason
+
+    def close(self, runs: int) -> tuple[Array, Array, Array | None, Indices, NDArray[np.str_]]:
+        ends = np.maximum(self.ends[:runs], 0)
+        length = ends.max() + 1
+        for run in np.flatnonzero(~self.running[:runs]).tolist():
+            end, bad = ends[run], self.ends[run] + 1
+            if self.stops[run] == "overflow" and self.left_domain(run, end, bad):
+                self.stops[run] = "domain"
+            for record in (self.weights, self.losses, self.validation):
+                if record is not None:
+                    record[end + 1 : length, run] = record[end, run]
+        validation = None if self.validation is None else self.validation[:length, :runs]
+        return self.weights[:length, :runs], self.losses[:length, :runs], validation, ends, self.stops[:runs]
+
+    def left_domain(self, run: int, end: int, bad: int) -> bool:
+        """An undefined loss is an overflow only if the numbers had already run away."""
+        last, landing = self.weights[end, run], self.weights[bad, run]
+        huge = 1e30 * (1 + abs(self.losses[0, run]) + np.abs(self.weights[0, run]).max())
+        if self.problem.is_quadratic or max(abs(self.losses[end, run]), np.abs(last).max()) > huge:
+            return False
+        if np.isfinite(landing).all():
+            return bool(np.isnan(self.losses[bad, run]) and np.abs(landing).max() < huge)
+        return not np.isfinite(self.problem.gradient(last)).all()  # such as that of √x at 0

@@ -1,0 +1,1 @@
+"""Numerical tools that work on any loss: quadratics, trust regions, multistart and critical points."""

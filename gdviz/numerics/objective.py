@@ -1,0 +1,80 @@
+"""A loss with its derivatives. Weights are shaped (..., d), so a method serves one point or many."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gdviz.numerics.quadratic import Quadratic
+
+Array = NDArray[np.float64]
+Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+Window = tuple[tuple[float, float], ...]  # the lowest and highest value of each weight
+
+
+@dataclass(frozen=True, eq=False)
+class Optimum:
+    """The best point known. `weights` is in the solver's coordinates, or None if there is no such point."""
+
+    kind: Literal["unique", "many", "numerical", "none", "unknown"]
+    weights: Array | None = None
+    loss: float | None = None
+    note: str = ""  # a sentence on why there are many or none, or on how it was found
+
+
+def pseudo_inverse(hessians: Array) -> Array:
+    """Raw units can make a Hessian look singular, so it is first scaled to a diagonal of about 1."""
+    units = np.sqrt(np.maximum(np.abs(hessians.diagonal(axis1=-2, axis2=-1)), 1e-300))
+    scales = units[..., :, None] * units[..., None, :]
+    values, vectors = np.linalg.eigh(np.clip(hessians / scales, -1e8, 1e8))
+    inverse = vectors / values[..., None, :] @ vectors.mT / scales
+    sizes = np.abs(values)
+    doubtful = (sizes.min(axis=-1) < 1e-13) | (sizes.max(axis=-1) > 1e7)
+    if doubtful.any():
+        inverse[doubtful] = np.linalg.pinv(hessians[doubtful], hermitian=True)
+    return inverse
+
+
+class Objective(ABC):
+    """A loss with its derivatives: all that a solver sees in one step."""
+
+    quadratic: Quadratic | None = None  # the exact geometry of a quadratic loss that has a minimum
+    is_quadratic: bool = False  # the Hessian is constant; a saddle is quadratic too
+
+    @property
+    def cost(self) -> int:
+        """Roughly how many numbers one gradient at one point touches. Budgets are set in this unit."""
+        return 1
+
+    @property
+    def loss_scale(self) -> float:
+        """A loss gap that is large for this problem. It guards verdicts against far starts."""
+        return np.inf
+
+    @abstractmethod
+    def loss(self, w: Array) -> Array:
+        """Shape (...). NaN outside the domain, and infinite on overflow."""
+
+    @abstractmethod
+    def gradient(self, w: Array) -> Array:
+        """Shape (..., d)."""
+
+    @abstractmethod
+    def hessian(self, w: Array) -> Array:
+        """Shape (..., d, d)."""
+
+    def newton_step(self, w: Array) -> Array:
+        """H⁺∇E: what Newton's method subtracts from w."""
+        if self.quadratic:
+            return w - self.quadratic.nearest(w)
+        hessian = self.hessian(w)
+        broken = ~np.all(np.isfinite(hessian), axis=(-2, -1))
+        inverse = pseudo_inverse(np.where(broken[..., None, None], 0, hessian))
+        return np.where(broken[..., None], np.nan, np.matvec(inverse, self.gradient(w)))
+
+
+def sigmoid(z: Array) -> Array:
+    return 1 / (1 + np.exp(-z))

@@ -1,0 +1,5 @@
+"""Everything on the screen as one frozen value, and the migrations of its stored format."""
+
+from gdviz.scene.scene import MOST_PINS, PROBLEMS, Camera, Data, Model, Pin, Scene, View, footprint
+
+__all__ = ["MOST_PINS", "PROBLEMS", "Camera", "Data", "Model", "Pin", "Scene", "View", "footprint"]

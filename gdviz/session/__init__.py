@@ -1,0 +1,1 @@
+"""One visitor's state, the actions on it, and the controls as data."""

@@ -1,0 +1,117 @@
+"""Changing settings. Only what gives the weights or the rate another meaning moves another setting."""
+
+from gdviz.data.columns import default_target
+from gdviz.data.examples import EXAMPLES
+from gdviz.diagnosis.cures import rescale
+from gdviz.engine.settings import Settings
+from gdviz.errors import InputError
+from gdviz.problems.fit import LinearModel
+from gdviz.scene import Data, Scene
+from gdviz.session.editing import typed
+from gdviz.session.editing.loading import Changes, afresh, resolve_scene, unframed
+from gdviz.views.stage import Stage
+
+RESHAPING = {"kind", "x", "y", "text", "intercept", "degree"}  # these give the weights another meaning
+
+
+def change(
+    scene: Scene,
+    run: Changes | None = None,
+    model: Changes | None = None,
+    view: Changes | None = None,
+    recipe: Changes | None = None,
+) -> Scene:
+    """Numbers and lists of numbers may come as typed text."""
+    if recipe:
+        scene = _change_recipe(scene, recipe)
+    if model:
+        scene = _change_model(scene, model)
+    if run:
+        scene = _change_run(scene, run)
+    if view:
+        scene = _change_view(scene, view)
+    return resolve_scene(scene)
+
+
+def _change_recipe(scene: Scene, changes: Changes) -> Scene:
+    """Other rows under the same model: a safe rate and start, in the same window."""
+    example = scene.data.example
+    changes = {
+        name: typed.numbers(value, [1], f"The {name} needs one number")[0]
+        if isinstance(value, str)
+        else value
+        for name, value in changes.items()
+    }
+    scene = scene.replace(data=Data.of(example=example, recipe=scene.data.recipe.model_dump() | changes))
+    start = EXAMPLES[example].start
+    refitted = afresh(scene, start=start if len(start or ()) == scene.problem().size else None)
+    return refitted.changed(view={"window": scene.view.window, "log_height": scene.view.log_height})
+
+
+def _change_model(scene: Scene, changes: Changes) -> Scene:
+    if isinstance(text := changes.get("validation_rows"), str):
+        changes = changes | {"validation_rows": typed.rows(text, len(scene.model.x))}
+    scene = resolve_scene(scene)
+    wanted, before = scene.model.replace(**changes), scene.problem()
+    changed = {name for name, value in wanted if value != getattr(scene.model, name)}
+    if "kind" in changed:
+        changes = _defaults_for(scene, wanted.kind) | changes
+    if changed & {"kind", "x", "y"}:
+        changes = {"validation_rows": (), **({"degree": 1} if len(wanted.x) > 1 else {}), **changes}
+    scene = scene.changed(model=changes)
+    if changed & RESHAPING:
+        return afresh(scene)
+    if not scene.problem().validation:
+        pins = tuple(pin.replace(run=pin.run.replace(patience=None)) for pin in scene.pins)
+        scene = scene.replace(run=scene.run.replace(patience=None), pins=pins)
+    if "scaling" in changed and isinstance(before, LinearModel):
+        start = rescale(before, scene.run, wanted.scaling)[1].start
+        return scene.replace(run=scene.run.replace(start=start, lr=None), view=unframed(scene.view))
+    return scene.changed(run={"lr": None}) if "leave_out" in changed else scene
+
+
+def _defaults_for(scene: Scene, kind: str) -> Changes:
+    model = scene.model
+    if kind == "curve":
+        return {"x": model.x[:1], "text": "w0*tanh(w1*x)", "scaling": "none"}
+    if kind != "logistic":
+        return {"text": ""}
+    frame = scene.data.frame()
+    if (target := default_target(frame)) is None:
+        raise InputError(
+            "Logistic regression needs a column with exactly two values, and this data has none."
+        )
+    return {"y": target, "x": tuple(name for name in model.x if name != target) or (model.y,), "text": ""}
+
+
+def _meaning(run: Settings) -> str:
+    """What the rate multiplies. A solver without a rate keeps a gradient's rate for the way back."""
+    return run.method.rate or "gradient"
+
+
+def _change_run(scene: Scene, changes: Changes) -> Scene:
+    if isinstance(text := changes.get("start"), str):
+        changes = changes | {"start": typed.start(text, scene.problem().size)}
+    run = scene.run.replace(**changes)
+    if _meaning(run) != _meaning(scene.run) and "lr" not in changes:
+        run = run.replace(lr=None)
+    moved = scene.replace(run=run)
+    if "start" not in changes:
+        return moved
+    anchor = scene.view.anchor or scene.run.start
+    return moved.changed(view={"anchor": anchor if _in_plain_view(scene, moved) else None, "zoom": 1})
+
+
+def _in_plain_view(scene: Scene, moved: Scene) -> bool:
+    """Whether the new start lies well up the bowl that is shown, which can then hold still."""
+    frame, start = Stage.of(scene).frame, Stage.of(moved).start
+    height = float(frame.rise(start)) / frame.top
+    return frame.rings is not None and scene.view.zoom == 1 and 0.1 < height < 0.8
+
+
+def _change_view(scene: Scene, changes: Changes) -> Scene:
+    if isinstance(text := changes.get("window"), str):
+        changes = changes | {"window": typed.window(text, min(2, scene.problem().size))}
+    if isinstance(text := changes.get("new_x"), str):
+        changes = changes | {"new_x": typed.new_x(text, len(scene.model.x))}
+    return scene.changed(view=changes)

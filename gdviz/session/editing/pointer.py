@@ -1,0 +1,101 @@
+"""What a hand does on the stage: moving the start, the line and the points, and following the path."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from gdviz.data.examples import EXAMPLES
+from gdviz.data.table import Table
+from gdviz.diagnosis.rates import random_start
+from gdviz.errors import InputError
+from gdviz.problems.fit import Fit
+from gdviz.problems.linear import Linear
+from gdviz.scene import Data, Scene
+from gdviz.session.editing.loading import resolve_scene
+from gdviz.text import rounded
+from gdviz.views.stage import Stage
+
+DRAWS = 20
+
+
+def _snapped(value: float, span: float) -> float:
+    """To as many digits as a click on an axis of that span is good for."""
+    return round(float(value), 2 - int(np.floor(np.log10(span or 1))))
+
+
+def start_at(scene: Scene, start: Iterable[float]) -> Scene:
+    """Move the start within the picture, which stays as it is."""
+    anchor = scene.view.anchor or scene.run.start
+    return resolve_scene(scene.changed(run={"start": tuple(start)}, view={"anchor": anchor}))
+
+
+def place(scene: Scene, x: float, y: float = 0.0) -> Scene:
+    """Start at a point of the frame."""
+    stage = Stage.of(scene)
+    frame = stage.frame
+    move = np.array([x, y][: len(frame.half)]) - frame.place(stage.start)
+    start = stage.start + (move * frame.half) @ frame.axes.T
+    for index, half in zip(frame.weights or (), frame.half, strict=False):
+        start[index] = _snapped(start[index], half)
+    return start_at(scene, start)
+
+
+def draw_start(scene: Scene) -> Scene:
+    """The first of this seed's random starts that comes after the current one."""
+    problem, run = scene.problem(), scene.run
+    draws = [tuple(random_start(problem, (run.seed + i) % 2**32)) for i in range(DRAWS)]
+    return start_at(scene, draws[(draws.index(run.start) + 1) % DRAWS if run.start in draws else 0])
+
+
+def place_line(scene: Scene, x: list[float], y: list[float]) -> Scene:
+    """Start from the line through two points."""
+    problem = scene.problem()
+    if not (isinstance(problem, Linear) and problem.intercept and problem.size == 2 and x[0] != x[1]):
+        return scene
+    slope = rounded((y[1] - y[0]) / (x[1] - x[0]), 3)
+    intercept = _snapped(float(np.mean(y) - slope * np.mean(x)), np.ptp(problem.sample.y))
+    return start_at(scene, problem.weights_for(np.array([intercept, slope]))).changed(view={"step": 0})
+
+
+def with_rows(scene: Scene, frame: pd.DataFrame) -> Scene:
+    """Edited points keep the rate and the start."""
+    name = scene.data.table.name if scene.data.table else f"{EXAMPLES[scene.data.example].title}, edited"
+    return resolve_scene(scene.replace(data=Data(table=Table(name, frame.reset_index(drop=True)))))
+
+
+def edit_point(scene: Scene, row: int | None = None, x: float | None = None, y: float | None = None) -> Scene:
+    """Add a point (no row), move one, or delete one (no x and y)."""
+    problem, frame = scene.problem(), scene.data.frame()
+    if not isinstance(problem, Fit) or len(problem.sample.x_names) > 1:
+        raise InputError("Points can be edited by hand where there is one x. Edit these in the table.")
+    if row is not None and row not in frame.index:
+        raise InputError("That point is no longer there.")
+    if x is None or y is None:
+        return scene if row is None else with_rows(scene, frame.drop(index=row))
+    sample, row = problem.sample, len(frame) if row is None else row
+    cells = {sample.x_names[0]: _snapped(x, np.ptp(sample.x))}
+    if not sample.classes:
+        cells[sample.y_name] = _snapped(y, np.ptp(sample.y))
+    if any(frame[name].dtype.kind not in "fi" for name in cells):
+        raise InputError("Only columns of numbers can be edited by hand. Edit this one in the table.")
+    frame = frame.astype(dict.fromkeys(cells, float))
+    if sample.classes:  # spelled as the table spells that class
+        cells[sample.y_name] = frame[sample.y_name][sample.positions[np.argmax(sample.y == (y > 0.5))]]
+    frame = frame.reindex(range(max(len(frame), row + 1)))
+    for name, value in cells.items():
+        frame.loc[row, name] = value
+    return with_rows(scene, frame)
+
+
+@np.errstate(all="ignore")
+def follow(scene: Scene) -> Scene:
+    """Zoom out to hold the path up to the step shown, or as much of it as still makes a picture."""
+    stage = Stage.of(scene)
+    frame, trace = stage.frame, stage.live.trace
+    w, losses = trace.weights[: stage.step + 1, 0], trace.losses[: stage.step + 1, 0]
+    reach = np.abs(frame.place(w)).max(axis=-1)
+    if stage.problem.convex:
+        reach = np.fmax(reach, np.sqrt(frame.rise(w, losses) / frame.top))
+    wanted = float(np.clip(1.1 * np.nan_to_num(reach).max(), 1.5, 1000 if stage.problem.quadratic else 4))
+    return scene.changed(view={"zoom": min(rounded(scene.view.zoom * wanted), 1e12)})

@@ -1,0 +1,108 @@
+"""Differentiate expressions, and turn them into a list of NumPy operations. No code is generated."""
+
+from collections.abc import Callable, Sequence
+from functools import reduce
+from typing import Any
+
+import numpy as np
+import sympy
+
+from gdviz.errors import InputError
+from gdviz.symbolic.functions import FUNCTIONS, Call
+
+Guard = tuple[
+    Callable[..., Any], tuple[sympy.Expr, ...]
+]  # a test that is true outside the domain, and its operands
+LARGEST = 12_000  # symbols and signs in all the derivatives of one order
+
+
+def derivatives(pairs: Sequence[tuple[sympy.Expr, sympy.Symbol]]) -> list[sympy.Expr]:
+    """Each expression's derivative by its symbol, unless they would be too large to work with."""
+    total = 0
+    for expression, symbol in pairs:
+        total += _sizes(expression, symbol)[1]
+        if total > LARGEST:
+            raise InputError(
+                "The formula's derivatives are too long to work with. Nest or multiply fewer parts."
+            )
+    return [expression.diff(symbol) for expression, symbol in pairs]
+
+
+def _sizes(node: sympy.Basic, symbol: sympy.Symbol) -> tuple[int, int]:
+    """The size of an expression, and roughly that of its derivative."""
+    if not node.args:
+        return 1, int(node == symbol)
+    parts = [_sizes(part, symbol) for part in node.args]
+    size = 1 + sum(own for own, _ in parts)
+    return size, sum(slope + (0 if node.is_Add else size) for _, slope in parts if slope)
+
+
+def _absorbing(u: Any, v: Any) -> Any:
+    return np.where((u == 0) & np.isinf(v) | (v == 0) & np.isinf(u), 0.0, u * v)
+
+
+class Program:
+    """Evaluates several expressions on arrays that broadcast. A part that they share is computed once."""
+
+    def __init__(
+        self, outputs: Sequence[sympy.Expr], inputs: Sequence[sympy.Symbol], guards: Sequence[Guard] = ()
+    ) -> None:
+        self._places: dict[Any, int] = {symbol: place for place, symbol in enumerate(inputs)}
+        self._values: list[Any] = [None] * len(inputs)  # constants are filled in, and the rest is None
+        self.steps: list[tuple[Callable[..., Any], int, int | None, int]] = []
+        with np.errstate(all="ignore"):
+            self._outputs = [self._place(output) for output in outputs]
+            tests = [self._step(test, *map(self._place, operands)) for test, operands in guards]
+        self._outside = self._chain(np.logical_or, tests) if tests else None
+
+    def __call__(self, *inputs: Any, absorb: bool = False) -> list[Any]:
+        """With `absorb`, 0·∞ counts as 0: the slope at the tip of a cone, or far out on 1/(1 + exp(x))."""
+        values = [*inputs, *self._values[len(inputs) :]]
+        for operation, first, second, result in self.steps:
+            if absorb and operation is np.multiply:
+                operation = _absorbing
+            values[result] = (
+                operation(values[first]) if second is None else operation(values[first], values[second])
+            )
+        if self._outside is None or not values[self._outside].any():
+            return [values[place] for place in self._outputs]
+        return [np.where(values[self._outside], np.nan, values[place]) for place in self._outputs]
+
+    def _place(self, node: sympy.Expr) -> int:
+        if node not in self._places:
+            self._places[node] = self._build(node)
+        return self._places[node]
+
+    def _build(self, node: sympy.Expr) -> int:
+        if isinstance(node, Call):
+            return self._step(FUNCTIONS[node.name].value, *map(self._place, node.operands))
+        if node.is_Add or node.is_Mul:
+            return self._chain(
+                np.add if node.is_Add else np.multiply, [self._place(part) for part in node.args]
+            )
+        if node.is_Pow:
+            return self._power(self._place(node.base), int(node.exp))
+        self._values.append(np.float64(node if node.is_real else np.nan))
+        return len(self._values) - 1
+
+    def _power(self, base: int, exponent: int) -> int:
+        """By repeated squaring, which is many times faster than np.power."""
+        if exponent < 0:
+            return self._step(np.reciprocal, self._power(base, -exponent))
+        if exponent == 1:
+            return base
+        square = self._step(np.square, self._power(base, exponent // 2))
+        return self._step(np.multiply, square, base) if exponent % 2 else square
+
+    def _chain(self, operation: Callable[..., Any], places: list[int]) -> int:
+        return reduce(lambda first, second: self._step(operation, first, second), places)
+
+    def _step(self, operation: Callable[..., Any], first: int, second: int | None = None) -> int:
+        key = (operation, first, second)
+        if key not in self._places:
+            self._places[key] = len(self._values)
+            operands = [self._values[place] for place in (first, second) if place is not None]
+            constant = all(operand is not None for operand in operands)
+            self._values.append(operation(*operands) if constant else None)
+            self.steps += [] if constant else [(*key, self._places[key])]
+        return self._places[key]

@@ -1,0 +1,42 @@
+"""A typed loss's gradient as NumPy source. It is written from the parsed expression, never from the text."""
+
+import sympy
+from sympy.printing.str import StrPrinter
+
+from gdviz.problems.base import Problem
+from gdviz.problems.formula import Formula
+from gdviz.symbolic.functions import FUNCTIONS, Call
+from gdviz.symbolic.parser import read
+
+# The functions that are not one of NumPy's own.
+SPELLED_OUT = {
+    "sech": "(1 / np.cosh({}))",
+    "sigmoid": "np.exp(-np.logaddexp(0, -({})))",
+    "softplus": "np.logaddexp(0, {})",
+    "step": "np.heaviside({}, 0.5)",
+    "relu": "np.maximum({}, 0)",
+    "pow": "np.float_power({})",
+}
+
+
+class Source(StrPrinter):
+    def _print_Call(self, call: Call) -> str:
+        form = SPELLED_OUT.get(call.name) or f"np.{FUNCTIONS[call.name].value.__name__}({{}})"
+        return form.format(", ".join(map(self._print, call.operands)))
+
+    def _print_Pi(self, _: sympy.Expr) -> str:
+        return "np.pi"
+
+    def _print_Float(self, value: sympy.Expr) -> str:
+        return repr(float(value))
+
+    def _print_Integer(self, value: sympy.Expr) -> str:
+        return str(int(value)) if abs(value) < 2**53 else self._print_Float(value)
+
+
+def gradient_lines(problem: Problem) -> list[str]:
+    assert isinstance(problem, Formula)
+    typed = read(problem.text)
+    weights = {variable: sympy.Symbol(f"w[{index}]") for index, variable in enumerate(typed.variables)}
+    slopes = [Source().doprint(typed.value.diff(variable).xreplace(weights)) for variable in weights]
+    return ["gradient = np.array([", *(f"    {slope}," for slope in slopes), "])"]

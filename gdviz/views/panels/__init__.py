@@ -1,0 +1,56 @@
+"""The tabbed panel that opens in place of the small views. Only the open tab is computed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from gdviz.errors import InputError
+from gdviz.problems.linear import Linear
+from gdviz.views.panels import arithmetic, fit, maps, race, theory
+from gdviz.views.panels.blocks import Block, text
+from gdviz.views.stage import Stage
+
+
+@dataclass(frozen=True)
+class Tab:
+    title: str
+    build: Callable[[Stage], list[Block]]
+    suits: Callable[[Stage], object] = lambda stage: True
+    inputs: Callable[[Stage], tuple[object, ...]] = (
+        lambda stage: ()
+    )  # what it reads besides the frame and the live run
+    slow: bool = False
+
+
+TABS = {
+    "theory": Tab("Theory", theory.theory),
+    "race": Tab("Race", race.race, inputs=lambda stage: tuple(pin for pin, _ in stage.pins)),
+    "rates": Tab("Rates", maps.rates, lambda stage: stage.settings.method.rate, slow=True),
+    "momentum": Tab("Momentum", maps.momentum, slow=True),
+    "basins": Tab("Basins", maps.basins, lambda stage: not stage.problem.convex, slow=True),
+    "step": Tab("This step", arithmetic.step, inputs=arithmetic.step_inputs),
+    "solve": Tab("Closed form", arithmetic.solve, lambda stage: isinstance(stage.problem, Linear)),
+    "fit": Tab(
+        "Fit", fit.fit, lambda stage: stage.problem.rows, lambda stage: (stage.view.new_x, stage.step)
+    ),
+    "data": Tab(
+        "Data",
+        fit.data,
+        lambda stage: stage.problem.rows,
+        lambda stage: (stage.table.name, stage.table.notes) if stage.table else (),
+    ),
+}
+
+
+def open_tab(stage: Stage) -> Tab | None:
+    tab = TABS.get(stage.view.panel or "")
+    return tab if tab and tab.suits(stage) else None
+
+
+@np.errstate(all="ignore")
+def blocks(tab: Tab, stage: Stage) -> list[Block]:
+    try:
+        return tab.build(stage)
+    except InputError as error:
+        return [text(str(error))]

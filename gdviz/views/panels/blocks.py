@@ -1,0 +1,58 @@
+"""The pieces that a tab is made of. The player shows every string in them as plain text, except MathML."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from gdviz.views.figures.theme import Figure
+
+Block = dict[str, Any]
+
+
+def heading(words: str) -> Block:
+    return {"type": "heading", "text": words}
+
+
+def text(*sentences: str) -> Block:
+    return {"type": "text", "text": " ".join(sentence for sentence in sentences if sentence)}
+
+
+def equation(words: str) -> Block:
+    """One line of a blackboard."""
+    return {"type": "equation", "text": words}
+
+
+def mathml(markup: str) -> Block:
+    """Only for markup that gdviz wrote, with users' text escaped."""
+    return {"type": "mathml", "markup": markup}
+
+
+def table(head: Sequence[str], rows: Sequence[Sequence[str | Block]], total: bool = False) -> Block:
+    """A cell is text or a button. With `total`, the last row is set apart."""
+    return {"type": "table", "head": list(head), "rows": [list(row) for row in rows], "total": total}
+
+
+def matrices(*terms: str | Sequence[Sequence[str]]) -> Block:
+    """Text and bracketed matrices, side by side on one line."""
+    return {
+        "type": "matrices",
+        "terms": [term if isinstance(term, str) else [list(row) for row in term] for term in terms],
+    }
+
+
+def figure(plot: Figure, pick: str | None = None) -> Block:
+    """With `pick`, a click sends that action with the point's x and y."""
+    return {"type": "figure", "figure": plot, "pick": pick}
+
+
+def button(label: str, do: str, **arguments: Any) -> Block:
+    return {"type": "button", "label": label, "action": {"do": do, **arguments}}
+
+
+def field(label: str, setting: str, value: str) -> Block:
+    """A text field for one of the view's settings."""
+    return {"type": "field", "label": label, "setting": setting, "value": value}
+
+
+def by_step(pages: dict[int, list[Block]]) -> Block:
+    """Shows the page of the step under the scrubber."""
+    return {"type": "steps", "pages": pages}

@@ -1,0 +1,133 @@
+"""The fitted model in the data's own units, and the data itself."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gdviz.errors import InputError
+from gdviz.frozen import read_number
+from gdviz.numerics.objective import Array
+from gdviz.problems.fit import Fit, LinearModel
+from gdviz.problems.linear import Linear
+from gdviz.text import count, number
+from gdviz.views.panels.blocks import Block, equation, field, heading, table, text
+from gdviz.views.stage import Stage
+
+PREVIEW_ROWS, PREVIEW_COLUMNS = 8, 20
+
+
+def fit(stage: Stage) -> list[Block]:
+    problem, notation = stage.problem, stage.notation
+    assert isinstance(problem, Fit)
+    fits = {f"Step {stage.step:,}": stage.live.trace.weights[stage.step, 0]}
+    if problem.optimum.weights is not None:
+        fits["Closed form" if problem.quadratic else "Optimum"] = problem.optimum.weights
+    rows = [
+        [name, *(number(w[i], 6) for w in fits.values())] for i, name in enumerate(problem.names(notation))
+    ]
+    blocks = []
+    if isinstance(problem, LinearModel):
+        blocks = [equation(f"{name}:  {_equation(problem, w)}") for name, w in fits.items()]
+        if problem.scaling != "none":
+            own = np.transpose([problem.coefficients(w) for w in fits.values()])
+            rows = [[f"{row[0]} (rescaled)", *row[1:]] for row in rows]
+            rows += [
+                [f"{term} (data units)", *(number(value, 6) for value in values)]
+                for term, values in zip(problem.terms, own, strict=True)
+            ]
+    rows += [[name, *values] for name, values in _scores(problem, list(fits.values())).items()]
+    ask = field(
+        f"Predict {problem.sample.y_name[:30]} at {', '.join(problem.sample.x_names)[:80]} =",
+        "new_x",
+        stage.view.new_x,
+    )
+    return [
+        *blocks,
+        ask,
+        *_predictions(problem, stage.view.new_x, fits),
+        table(["", *fits], rows),
+        text(problem.optimum.note, *problem.sample.notes),
+    ]
+
+
+def _equation(problem: LinearModel, w: Array) -> str:
+    terms = [""] * problem.intercept + [f" · {term}" for term in problem.terms[int(problem.intercept) :]]
+    written = " + ".join(
+        number(value, 6) + term for value, term in zip(problem.coefficients(w), terms, strict=True)
+    )
+    classes, y = problem.sample.classes, problem.sample.y_name
+    written = written.replace(" + −", " − ")
+    return f"P({y} = {classes[1]}) = σ({written})" if classes else f"{y} = {written}"
+
+
+def _scores(problem: Fit, fits: list[Array]) -> dict[str, list[str]]:
+    sample = problem.sample
+    if sample.classes:
+        right = [np.mean((problem.predict(w, sample.x) > 0.5) == sample.y) for w in fits]
+        return {"Rows classed right": [f"{number(100 * share)}%" for share in right]}
+    squares = [
+        float(problem.rss(w))
+        if isinstance(problem, Linear)
+        else float(np.sum((problem.predict(w, sample.x) - sample.y) ** 2))
+        for w in fits
+    ]
+    total = float(sample.y.var() * problem.rows) if np.ptp(sample.y) else np.nan
+    return {"RSS": [number(rss, 6) for rss in squares], "R²": [number(1 - rss / total, 4) for rss in squares]}
+
+
+def _predictions(problem: Fit, typed: str, fits: dict[str, Array]) -> list[Block]:
+    names = problem.sample.x_names
+    if not typed.strip():
+        return []
+    try:
+        x = np.array(
+            [read_number(part) for part in typed.replace(";", " ").replace(",", " ").split()]
+        ).reshape(-1, len(names))[:10]
+    except ValueError:
+        return [text(f"Type {count(len(names), 'number')} for each prediction, with spaces between them.")]
+    predictions = np.transpose([problem.predict(w, x) for w in fits.values()])
+    rows = [
+        [", ".join(number(value, 8) for value in row), *(number(value, 6) for value in ys)]
+        for row, ys in zip(x, predictions, strict=True)
+    ]
+    return [table(["At", *fits], rows)]
+
+
+def _cell(value: Any) -> str:
+    if pd.isna(value):
+        return ""
+    return f"{value:.10g}" if isinstance(value, float) else str(value).removesuffix(" 00:00:00")[:40]
+
+
+def data(stage: Stage) -> list[Block]:
+    problem, own = stage.problem, stage.table
+    if not isinstance(problem, Fit):
+        raise InputError("A typed loss has no data.")
+    sample = problem.sample
+    held = f", and {len(problem.held_out.y):,} are held out for validation" if problem.held_out else ""
+    blocks = [
+        text(
+            f"{count(problem.rows, 'row')} {'is' if problem.rows == 1 else 'are'} fitted{held}.",
+            *sample.notes,
+        )
+    ]
+    unit, numbers = ("line", own.lines) if own and own.lines is not None else ("row", None)
+    for reason, places in sample.left_out.items():
+        first = ", ".join(f"{place + 1 if numbers is None else numbers[place]}" for place in places[:12])
+        where = f"{unit}{'s' * (len(places) > 1)} {first}{', …' * (len(places) > 12)}"
+        blocks.append(text(f"{count(len(places), 'row')} left out, {reason}: {where}."))
+    if own and own.notes:
+        blocks += [
+            heading(f"How {own.name} was read"),
+            text(*own.notes, "To overrule it, open “How the file is read” in the sidebar."),
+        ]
+    shown = (
+        own.frame.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS]
+        if own
+        else pd.DataFrame(
+            np.column_stack([sample.x, sample.y])[:PREVIEW_ROWS], columns=[*sample.x_names, sample.y_name]
+        )
+    )
+    rows = [[_cell(value) for value in row] for row in shown.itertuples(index=False)]
+    return [*blocks, heading("The first rows"), table([str(name) for name in shown.columns], rows)]

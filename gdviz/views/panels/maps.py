@@ -1,0 +1,47 @@
+"""The tabs that map many runs. A click on a map loads that run."""
+
+from gdviz.views import maps
+from gdviz.views.figures import maps as pictures
+from gdviz.views.panels.blocks import Block, figure, text
+from gdviz.views.stage import Stage
+
+
+def rates(stage: Stage) -> list[Block]:
+    settings = stage.settings
+    found = stage.kept(
+        lambda: maps.over_rates(stage.problem, settings, stage.stability), "rates", settings.replace(lr=None)
+    )
+    picture = pictures.steps_by_rate(found, settings.lr or 1.0, stage.stability.limit, stage.notation)
+    return [
+        figure(picture, "pick_rate"),
+        text(f"{len(found.x)} real runs of up to {found.steps:,} steps. Click one to load it."),
+    ]
+
+
+def momentum(stage: Stage) -> list[Block]:
+    settings = stage.settings
+    shape = maps.with_momentum(settings).replace(lr=None, knobs={})
+    found = stage.kept(lambda: maps.over_momentum(stage.problem, shape), "momentum", shape, extra=2**21)
+    plain = settings.solver in ("gd", "sgd") or settings.method.family == "Momentum"
+    here = (settings.lr or 0.0, settings.knobs.get("beta", 0.0)) if plain else None
+    runs = f"{len(found.x)} × {len(found.y)} real runs of {shape.method.title}, {found.steps:,} steps each."
+    return [
+        figure(pictures.rate_by_momentum(found, here, stage.notation), "pick_momentum"),
+        text(runs, "Click one to load it."),
+    ]
+
+
+def basins(stage: Stage) -> list[Block]:
+    settings = (
+        stage.settings if stage.frame.is_slice else stage.settings.replace(start=tuple(stage.frame.centre))
+    )
+    found = stage.kept(
+        lambda: maps.over_starts(stage.frame, settings, stage.stability), "basins", stage.frame_key, settings
+    )
+    picture = pictures.basins(found, stage.frame, stage.start, stage.notation)
+    return [
+        figure(picture, "place"),
+        text(
+            f"{found.values.size:,} starts, coloured by the minimum that each goes to. Click to start there."
+        ),
+    ]

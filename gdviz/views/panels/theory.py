@@ -1,0 +1,105 @@
+"""What theory says, beside what the run did."""
+
+import numpy as np
+
+from gdviz import engine
+from gdviz.diagnosis.cures import rescale
+from gdviz.diagnosis.diagnosis import Diagnosis
+from gdviz.diagnosis.stability import stability
+from gdviz.numerics.quadratic import Quadratic
+from gdviz.problems.linear import Linear
+from gdviz.text import number
+from gdviz.views.figures import maps as pictures
+from gdviz.views.panels.blocks import Block, button, figure, heading, mathml, table, text
+from gdviz.views.stage import SCALING_NAMES, Stage
+from gdviz.views.tracks import frames
+
+
+def known(value: float | None, digits: int = 4) -> str:
+    return number(value, digits) if value is not None and np.isfinite(value) else "–"
+
+
+def theory(stage: Stage) -> list[Block]:
+    problem, typeset = stage.problem, getattr(stage.problem, "mathml", None)
+    blocks = [mathml(line) for line in typeset(stage.notation)] if typeset else []
+    note = text(stage.notation.write(stage.stability.note), problem.optimum.note)
+    blocks += (
+        [*_figures(stage, problem.quadratic), note, _split(stage, problem.quadratic)]
+        if problem.quadratic
+        else [note, *_local(stage)]
+    )
+    if isinstance(problem, Linear) and problem.intercept:
+        blocks += _scalings(stage, problem)
+    return blocks
+
+
+def _figures(stage: Stage, quadratic: Quadratic) -> list[Block]:
+    live, limits = stage.live, stage.stability
+    head = ["L", "μ", "κ = L/μ", "Limit", f"Best {stage.notation.lr}", "Predicted", "Actual"]
+    values = [
+        quadratic.eigenvalues[0],
+        quadratic.eigenvalues[-1],
+        quadratic.condition,
+        limits.limit,
+        limits.best,
+    ]
+    steps = [
+        f"{number(value)} steps" if np.isfinite(value) else "–"
+        for value in (live.predicted_steps[0], live.converged_at[0])
+    ]
+    return [table(head, [[*(known(value, 3) for value in values), *steps]])]
+
+
+def _split(stage: Stage, quadratic: Quadratic) -> Block:
+    trace, modes = stage.live.trace, stage.live.statistics.modes
+    steps, axes = frames(min(int(trace.ends[0]), 60), 61), [0, -1][: len(quadratic.eigenvalues)]
+    errors = quadratic.components(trace.weights[steps, 0])
+    names = ["steep axis", "shallow axis"][: len(axes)] if len(axes) > 1 else ["error"]
+    if modes and stage.settings.schedule == "constant":
+        for i, factor in enumerate(modes.factor[0, axes]):
+            size = abs(factor) if factor.imag else factor.real
+            digits = int(np.clip(2 - np.log10(abs(1 - abs(size)) + 1e-16), 3, 13))
+            swinging = ", swinging" if abs(factor.imag) > 1e-6 else ""
+            names[i] += f": × {number(round(size, digits + 2), digits)} a step{swinging}"
+    return figure(pictures.error_split(steps, errors[:, axes] / (np.linalg.norm(errors[0]) or 1), names))
+
+
+def _local(stage: Stage) -> list[Block]:
+    trace, settings = stage.live.trace, stage.settings
+    if settings.method.rate != "gradient":
+        return []
+    steps = frames(int(trace.ends[0]), int(np.clip(1e8 / (stage.problem.cost * stage.problem.size), 12, 400)))
+    hessians = stage.problem.hessian(trace.weights[steps, 0])
+    finite = np.isfinite(hessians.sum(axis=(1, 2)))
+    steepest = np.where(
+        finite, np.linalg.eigvalsh(np.where(finite[:, None, None], hessians, 0))[:, -1], np.nan
+    )
+    rates = (
+        trace.rates[0] * np.append(settings.rate_factors(), 1)[np.minimum(steps, max(settings.steps - 1, 0))]
+    )
+    return [figure(pictures.local_load(steps, rates * steepest, stage.notation))]
+
+
+def _scalings(stage: Stage, problem: Linear) -> list[Block]:
+    rows = []
+    plain = stage.settings.replace(
+        solver="gd", knobs={}, batch_size=None, schedule="constant", steps=0, tolerance=None, patience=None
+    )
+    for scaling, name in SCALING_NAMES.items():
+        rescaled, settings = rescale(problem, plain, scaling)
+        limits = stability(rescaled, settings)
+        steps = Diagnosis(engine.run(rescaled, settings), limits).predicted_steps[0]
+        use = "in use" if scaling == problem.scaling else button("Use", "change", model={"scaling": scaling})
+        rows.append(
+            [
+                name,
+                known(rescaled.quadratic.condition if rescaled.quadratic else None, 3),
+                known(limits.limit, 3),
+                known(steps, 3),
+                use,
+            ]
+        )
+    return [
+        heading("Plain descent from the same line, with the columns rescaled"),
+        table(["Columns", "κ", "Limit", f"Steps at {stage.notation.lr} ≈ 1/L", ""], rows),
+    ]

@@ -1,0 +1,199 @@
+"""The command line: the API's numbers, exit code 2 for bad input, and files that are whole or untouched."""
+
+import errno
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+import gdviz
+from gdviz.cli import main
+from gdviz.lessons import lessons
+from tests.interfaces.test_saved import FIXTURES, SAVED
+from tests.page import files
+
+TABLE = {"Area": [1.0, 2, 3, 4, 6, 7], "rooms": [1, 3, 2, 5, 4, 4], "price": [2.0, 4.5, 5, 9, 11, 15]}
+TABLE["sold"] = ["no", "yes", "no", "yes", "no", "yes"]
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    pd.DataFrame(TABLE).to_csv("houses.csv", index=False)
+    Path("two.csv").write_text(files.PLAIN)
+
+
+def cli(line, *more):
+    return CliRunner().invoke(main, [*line.split(), *map(str, more)], catch_exceptions=False)
+
+
+def summary(line, *more):
+    result = cli(f"run --json {line}", *more)
+    assert result.exit_code == 0, result.stderr
+    return json.loads(result.stdout)
+
+
+@pytest.mark.parametrize(
+    ("line", "problem", "options"),
+    [
+        ("", lambda: gdviz.linear(TABLE, "Area", "price"), {}),
+        (
+            "--lr 0,01 --start −4; 0,5",
+            lambda: gdviz.linear(TABLE, "Area", "price"),
+            {"lr": 0.01, "start": [-4, 0.5]},
+        ),
+        ("--lr 50 --start -4 2", lambda: gdviz.linear(TABLE, "Area", "price"), {"lr": 50, "start": [-4, 2]}),
+        (
+            "--x rooms --solver adam --beta 0.5 --scaling standardize --loss sse --start random --seed 4",
+            lambda: gdviz.linear(TABLE, ["Area", "rooms"], "price", scaling="standardize", loss="sse"),
+            {"solver": "adam", "beta": 0.5, "start": "random", "seed": 4},
+        ),
+        (
+            "--solver sgd --batch-size 2 --order fixed --degree 2 --no-intercept --steps 9",
+            lambda: gdviz.linear(TABLE, "Area", "price", degree=2, intercept=False),
+            {"solver": "sgd", "batch_size": 2, "order": "fixed", "steps": 9},
+        ),
+        (
+            "--validation 0.3 --patience 2",
+            lambda: gdviz.linear(TABLE, "Area", "price", validation=0.3),
+            {"patience": 2},
+        ),
+        ("--logistic --y sold", lambda: gdviz.logistic(TABLE, "Area", "sold"), {}),
+        ("--model a*x^b", lambda: gdviz.curve(TABLE, "Area", "price", model="a*x^b"), {}),
+    ],
+)
+def test_json_is_the_apis_summary(line, problem, options):
+    assert summary(f"houses.csv --x area --y price {line}") == gdviz.descend(problem(), **options).summary()
+
+
+def test_of_two_columns_the_first_is_x_unless_told_otherwise():
+    assert "mark on hours: 4 rows used" in cli("run two.csv").stdout
+    assert "hours on mark" in cli("run two.csv --y hours").stdout
+    assert "price on Area, rooms" in cli("run --y price --x area rooms houses.csv").stdout
+
+
+def test_a_run_that_diverges_exits_0_and_suggests_a_cure():
+    result = cli("run --example five --lr 1e200")
+    assert (
+        (result.exit_code, result.stderr) == (0, "")
+        and "Diverging" in result.stdout
+        and "try" in result.stdout
+    )
+
+
+def test_the_report_says_how_the_file_was_read():
+    Path("german.csv").write_text("a;b\n1,5;2\n2;3,5\n4;7\n")
+    assert "A comma is the decimal mark" in cli("run german.csv").stdout
+
+
+def test_a_typed_loss():
+    assert summary("--formula (x-3)^2 --start 0,5 --lr 0.25 --steps 1")["weights"] == [1.75]
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_a_scene_is_a_file_to_run(name):
+    assert summary("", FIXTURES / f"{name}.gdviz.json")["weights"] == pytest.approx(SAVED[name]["weights"][0])
+
+
+def test_a_written_scene_runs_again_and_flags_overrule_it():
+    first = summary("houses.csv --solver momentum --beta 0.3 --start random --scene s.json")
+    assert summary("s.json") == first == summary("s.json --solver Momentum --degree 1")
+    assert summary("s.json --steps 3")["steps"] == 3
+    assert summary("s.json --solver newton")["lr"] == 1
+
+
+def test_the_outputs_are_the_apis():
+    assert cli("run two.csv --steps 5 --html a.html --csv a.csv --script a.py").exit_code == 0
+    run = gdviz.descend(gdviz.linear(gdviz.read_table("two.csv"), "hours", "mark"), steps=5)
+    assert (Path("a.csv").read_text(), Path("a.py").read_text()) == (run.csv(), run.script())
+    page = Path("a.html").read_text(encoding="utf-8")
+    assert page.rstrip().endswith("</html>") and "hours" in page and "<script src" not in page
+
+
+def test_lessons_are_listed_by_name_and_exported():
+    assert [line.split()[0] for line in cli("lessons").stdout.splitlines()] == list(lessons())
+    Path("mine.toml").write_text('title = "Mine"\n[[steps]]\nask = "Why is it so?"\n')
+    assert cli("lessons mine.toml --html out.html").exit_code == 0
+    assert "Why is it so?" in Path("out.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("run", "Give one of"),
+        ("run two.csv --example five", "Give one of"),
+        ("run nowhere.csv", "does not exist"),
+        ("run .", "directory"),
+        ("run empty.csv", "empty"),
+        ("run dates.csv", "day_first"),
+        ("run marks.txt", "decimal"),
+        ("run cut.json", "not a whole gdviz scene"),
+        ("run lesson.toml", "is a lesson"),
+        ("run two.csv --x weight", "no column"),
+        ("run two.csv --lr fast", "learning rate"),
+        ("run two.csv --lr -1", "above 0"),
+        ("run two.csv --steps 1000000", "steps"),
+        ("run two.csv --solver adma", "Did you mean adam"),
+        ("run two.csv --beta 0.5", "no beta"),
+        ("run two.csv --start 1 2 3", "needs 2 numbers"),
+        ("run two.csv --separator x", "separator"),
+        ("run two.csv --logistic", "exactly two"),
+        ("run two.csv --patience 3", "validation"),
+        ("run houses.csv --logistic --ridge 1", "--ridge does not apply"),
+        ("run two.csv --model a*x --scaling center", "--scaling does not apply"),
+        ("run --formula x^2 --x a", "--x does not apply"),
+        ("run --example five --skip 2", "--skip does not apply"),
+        ("run --example six", "no example"),
+        ("run --formula x^", "something is missing"),
+        ("run two.csv --csv two.csv", "overwrite"),
+        ("run two.csv --csv out --html ./out", "overwrite"),
+        ("run two.csv --csv out.csv --html no/out.html", "no folder"),
+        ("run two.csv --solver adam --csv out.csv --script out.py", "gd and sgd"),
+        ("run two.csv --fast", "No such option"),
+        ("lessons nothing --html out.html", "no lesson"),
+        ("lessons lesson.toml --html lesson.toml", "overwrite"),
+        ("lessons lesson.toml", "both"),
+        ("serve --port 0", "port"),
+    ],
+)
+def test_bad_input_exits_2_names_the_cause_and_writes_nothing(line, cause):
+    given = {"empty.csv": "", "dates.csv": files.TWO_WAY_DATES, "marks.txt": files.TWO_WAY_NUMBERS}
+    for name, text in (given | {"cut.json": '{"format": "gd', "lesson.toml": "[[steps]]\n"}).items():
+        Path(name).write_text(text)
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    result = cli(line)
+    assert (result.exit_code, result.stdout) == (2, "") and cause in result.stderr
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_reading_options_settle_an_ambiguous_file():
+    Path("dates.csv").write_text(files.TWO_WAY_DATES)
+    assert summary("dates.csv --day-first no")["optimum"]["coefficients"] == pytest.approx([3, 2])
+
+
+def test_a_full_disk_leaves_the_old_file_whole(monkeypatch):
+    def write_half(path, text, **_):
+        path.write_bytes(text[:20].encode())
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    Path("out.csv").write_text("old")
+    before = set(Path().iterdir())
+    monkeypatch.setattr(Path, "write_text", write_half)
+    result = cli("run two.csv --csv out.csv")
+    assert result.exit_code == 2 and "Cannot write out.csv: No space" in result.stderr
+    assert Path("out.csv").read_text() == "old" and set(Path().iterdir()) == before
+
+
+def test_as_a_real_process_on_a_console_without_greek():
+    def process(*words):
+        environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+        return subprocess.run([sys.executable, "-m", "gdviz", *words], capture_output=True, env=environment)
+
+    good, bad = process("run", "two.csv", "--lr", "9"), process("run", "two.csv", "--x", "η")
+    assert (good.returncode, good.stderr) == (0, b"") and b"Diverging" in good.stdout
+    assert bad.returncode == 2 and b"no column" in bad.stderr and b"Traceback" not in bad.stderr
