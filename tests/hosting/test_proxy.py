@@ -21,6 +21,7 @@ def configuration(manual, port, upstream):
     return f"daemon off; master_process off; pid pid; events {{}} http {{ access_log off; {folders} {site} }}"
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not NGINX or sys.platform == "win32", reason="needs nginx")
 def test_the_documented_proxy_carries_the_page_its_files_and_uploads(pytestconfig, tmp_path):
     manual, port = (pytestconfig.rootpath / "docs/hosting.md").read_text(encoding="utf-8"), free_port()

@@ -17,6 +17,8 @@ from gdviz.views import PLOTLY
 from tests.browser.harness import GDVIZ, Server, free_port
 from tests.hosting.client import Client
 
+pytestmark = pytest.mark.slow
+
 # Runs a module, and logs each file that Python then opens for writing.
 AUDITED = """
 import os, runpy, sys

@@ -3,7 +3,10 @@ import subprocess
 import sys
 from zipfile import ZipFile
 
+import pytest
 
+
+@pytest.mark.slow
 def test_the_wheel_holds_every_file_of_the_package(pytestconfig, tmp_path):
     root = pytestconfig.rootpath
     # A copy, since the list of files that an earlier build leaves behind would hide a gap.

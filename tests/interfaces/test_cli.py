@@ -189,6 +189,7 @@ def test_a_full_disk_leaves_the_old_file_whole(monkeypatch):
     assert Path("out.csv").read_text() == "old" and set(Path().iterdir()) == before
 
 
+@pytest.mark.slow
 def test_as_a_real_process_on_a_console_without_greek():
     def process(*words):
         environment = os.environ | {"PYTHONIOENCODING": "cp1252"}

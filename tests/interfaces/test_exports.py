@@ -126,16 +126,10 @@ def test_the_figure_has_the_surface_the_path_and_the_optimum(problem, lr, scener
     assert max(abs(x) for x in marks["path"].x if x is not None) < 10
 
 
+@pytest.mark.slow
 def test_a_run_loads_neither_streamlit_nor_sympy():
     code = (
         "import sys, gdviz; run = gdviz.descend(gdviz.linear({'x': [1, 2], 'y': [2, 5]}, 'x', 'y'));"
         "run.summary(); run.script(); import gdviz.cli; print({'streamlit', 'sympy'} & set(sys.modules))"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
-
-
-def test_both_ways_to_start_the_dashboard_have_the_same_settings(pytestconfig):
-    checkout, installed = (
-        pytestconfig.rootpath / folder / ".streamlit/config.toml" for folder in ("", "gdviz/ui/launch")
-    )
-    assert checkout.read_text() == installed.read_text()

@@ -38,6 +38,7 @@ def test_the_python_examples_print_what_they_say():
     assert result.attempted and not result.failed
 
 
+@pytest.mark.slow
 def test_the_commands_and_the_scene_run():
     for line in [*examples("sh").splitlines(), "gdviz run marks.json --html marks.html"]:
         result = CliRunner().invoke(main, shlex.split(line)[1:])
@@ -60,6 +61,7 @@ def test_the_readmes_examples_run(capsys):
     assert Path("descent.html").stat().st_size > 10**6
 
 
+@pytest.mark.slow
 def test_the_added_solver_descends():
     run = "gdviz.descend(gdviz.formula('x^2'), 'sign_descent', lr=0.25, start=1)"
     code = examples("python", "docs/architecture.md") + f"import gdviz; print(*{run}.weights[2])"

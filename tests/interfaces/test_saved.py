@@ -65,6 +65,7 @@ def test_the_saved_results_are_those_of_a_plain_loop():
     assert SAVED["camera"]["weights"][0] == pytest.approx(w, rel=1e-12)
 
 
+@pytest.mark.slow
 def test_a_changed_default_cannot_change_a_saved_link():
     links = [SAVED[name]["link"] for name in ("pins", *SAVED)]
     command = [sys.executable, "-c", WITH_OTHER_DEFAULTS, json.dumps(links)]

@@ -122,6 +122,7 @@ def drawn_or_refused(read):
         assert storage.from_link(storage.to_link(scene)[0]).run == scene.run
 
 
+@pytest.mark.slow
 @seeded(150)
 @given(one_of("five", "correlated", "classes", "curve", "decay"), VIEWS, RUNS)
 def test_any_view_of_any_run_is_drawn_or_refused(name, view, run):
@@ -153,6 +154,7 @@ def places(node):
             yield from places(inner)
 
 
+@pytest.mark.slow
 @seeded(600)
 @given(st.data())
 def test_a_document_with_any_value_anywhere_is_drawn_or_refused(data):
