@@ -2,11 +2,12 @@
 
 import re
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
+from gdviz.data.arrays import as_column, named_columns
 from gdviz.data.cells import quoted, spread
 from gdviz.data.codes import Code, suspect_codes
 from gdviz.data.selection import find_column, select
@@ -39,36 +40,36 @@ TARGET_NAME = re.compile(
 )
 
 
-def _usable(frame: pd.DataFrame) -> dict[str, Values]:
+def _usable(data: Any) -> dict[str, Values]:
     usable = {}
-    for label, column in frame.items():
+    for name, column in named_columns(data):
         with suppress(InputError):
-            values = values_of(column, str(label))
+            values = values_of(as_column(column, name), name)
             if np.isfinite(values.numbers).any():
-                usable[str(label)] = values
+                usable[name] = values
     return usable
 
 
-def usable_columns(frame: pd.DataFrame) -> list[str]:
+def usable_columns(data: Any) -> list[str]:
     """The columns of numbers or dates, and those of text with two values."""
-    return list(_usable(frame))
+    return list(_usable(data))
 
 
-def two_valued_columns(frame: pd.DataFrame) -> list[str]:
-    return [name for name, values in _usable(frame).items() if has_two_values(_finite(values.numbers))]
+def two_valued_columns(data: Any) -> list[str]:
+    return [name for name, values in _usable(data).items() if has_two_values(_finite(values.numbers))]
 
 
-def default_target(frame: pd.DataFrame) -> str | None:
+def default_target(data: Any) -> str | None:
     """The column that logistic regression most likely should predict."""
-    names = two_valued_columns(frame)
+    names = two_valued_columns(data)
     named = [name for name in names if TARGET_NAME.fullmatch(_words(name))]
-    last = [name for name in names if name == str(frame.columns[-1])]
+    last = [name for name in names if name == named_columns(data)[-1][0]]
     return next(iter(named + last + names), None)
 
 
-def default_columns(frame: pd.DataFrame) -> tuple[str, str]:
+def default_columns(data: Any) -> tuple[str, str]:
     """An x and a y that make a first picture worth looking at."""
-    usable = _usable(frame)
+    usable = _usable(data)
     if len(usable) < 2:
         found = f"only {quoted(*usable)}" if usable else "none"
         raise InputError(
@@ -121,8 +122,16 @@ def _varied(names: list[str], usable: dict[str, Values]) -> list[str]:
 def _association(x: NDArray[np.float64], y: NDArray[np.float64]) -> float:
     """The size of the rank correlation, which a far-out row cannot fake."""
     rows = spread(len(x))
-    correlation = pd.DataFrame({"x": x[rows], "y": y[rows]}).corr("spearman").to_numpy()[0, 1]
-    return round(float(np.nan_to_num(abs(correlation))), 2)
+    rows = rows[np.isfinite(x[rows]) & np.isfinite(y[rows])]
+    ranks = [_ranks(x[rows]), _ranks(y[rows])]
+    if min(len(set(each)) for each in ranks) < 2:
+        return 0
+    return round(abs(float(np.corrcoef(ranks)[0, 1])), 2)
+
+
+def _ranks(numbers: NDArray[np.float64]) -> NDArray[np.float64]:
+    ordered = np.sort(numbers)
+    return (ordered.searchsorted(numbers, "left") + ordered.searchsorted(numbers, "right")) / 2
 
 
 def _words(name: str) -> str:

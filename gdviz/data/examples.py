@@ -3,15 +3,19 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from importlib.resources import files
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
-import pandas as pd
 from numpy.random import RandomState  # its streams never change, so a link always gives the same data
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, Field
 
 from gdviz import limits
+from gdviz.data.reader import read_bytes
+from gdviz.data.table import Table
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Column = NDArray[np.float64]
 
@@ -32,7 +36,7 @@ class Recipe(BaseModel):
     seed: int = Field(default=0, ge=0, le=2**32 - 1, title="Seed")
 
 
-Maker = Callable[[Recipe, RandomState], Any]  # gives a DataFrame or a dict of columns
+Maker = Callable[[Recipe, RandomState], Any]  # gives a dict of columns
 
 
 @dataclass(frozen=True)
@@ -51,15 +55,18 @@ class Example:
     recipe: Recipe = field(default_factory=Recipe)
     knobs: tuple[str, ...] = ()  # the fields of the recipe that it uses
 
-    def table(self, recipe: Recipe | None = None) -> pd.DataFrame:
+    def load(self, recipe: Recipe | None = None) -> Table:
         recipe = recipe or self.recipe
-        return pd.DataFrame(self.make(recipe, RandomState(recipe.seed)))
+        return Table(self.title, self.make(recipe, RandomState(recipe.seed)))
+
+    def table(self, recipe: Recipe | None = None) -> "pd.DataFrame":
+        return self.load(recipe).to_frame()
 
 
 def _bundled(name: str) -> Maker:
-    def read(recipe: Recipe, random: RandomState) -> pd.DataFrame:
-        with (files("gdviz.data") / "sets" / f"{name}.csv").open("rb") as file:
-            return pd.read_csv(file)
+    def read(recipe: Recipe, random: RandomState) -> dict[str, Any]:
+        raw = (files("gdviz.data") / "sets" / f"{name}.csv").read_bytes()
+        return read_bytes(raw, name).table.columns
 
     return read
 

@@ -1,5 +1,6 @@
 """What a user can say about how a file is read, and the question asked when a file leaves it open."""
 
+from dataclasses import dataclass
 from typing import Any, Literal
 
 from pydantic import Field
@@ -29,6 +30,14 @@ class ReadOptions(Frozen):
     header: bool | None = Field(default=None, title="The first row names the columns")
     skip: int | None = Field(default=None, ge=0, le=limits.ROWS, title="Lines above the table")
     day_first: bool | None = Field(default=None, title="Dates put the day first")
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A note that a user must not miss. Each choice is a label, and the options that read the file so."""
+
+    text: str
+    choices: tuple[tuple[str, dict[str, Any]], ...] = ()
 
 
 class Ambiguous(InputError):

@@ -19,6 +19,7 @@ from gdviz.data.grid import Grid
 from gdviz.data.layout import Head, find_head
 from gdviz.data.numerals import Numerals, are_numbers
 from gdviz.data.options import SEPARATORS, Ambiguous, ReadOptions
+from gdviz.data.table import Table
 from gdviz.data.workbook import is_workbook, read_workbook
 from gdviz.errors import InputError
 
@@ -34,6 +35,7 @@ class Reading:
     sheets: tuple[str, ...]
     notes: tuple[str, ...]
     lines: Rows  # each row's line in the file, from 1
+    table: Table
 
 
 def read_table(source: str | os.PathLike[str] | IO[Any], **options: Any) -> pd.DataFrame:
@@ -94,7 +96,8 @@ def read_bytes(raw: bytes, name: str, options: ReadOptions = WORK_IT_OUT) -> Rea
         skip=head.skip,
         day_first=_agreed(columns.orders) if options.day_first is None else options.day_first,
     )
-    return Reading(columns.frame, resolved, sheets, (*notes, *skipped, *columns.notes), body.lines)
+    table = Table(name, columns.frame, (*notes, *skipped, *columns.notes), body.lines)
+    return Reading(columns.frame, resolved, sheets, table.notes, body.lines, table)
 
 
 def _head_notes(grid: Grid, head: Head, named: bool) -> Iterator[str]:

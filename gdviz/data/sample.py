@@ -18,6 +18,7 @@ class Sample:
     left_out: dict[str, NDArray[np.intp]] = field(default_factory=dict)  # the reason, and the rows' places
     classes: tuple[str, str] | None = None  # what y = 0 and y = 1 stand for
     notes: tuple[str, ...] = ()  # how a column became numbers, such as dates counted in days
+    table_rows: int = 0  # how many rows the table has; positions from here on are those of extra rows
 
     def take(self, rows: NDArray[np.intp]) -> "Sample":
         return replace(self, x=self.x[rows], y=self.y[rows], positions=self.positions[rows])

@@ -1,26 +1,24 @@
 """From a table to a Sample: the chosen columns, in the rows where each has a number."""
 
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from gdviz import limits
+from gdviz.data.arrays import Column, as_columns, is_list, joined, named_columns
 from gdviz.data.cells import quoted
 from gdviz.data.sample import Sample
 from gdviz.data.values import Values, has_two_values, values_of
 from gdviz.errors import InputError
 from gdviz.text import count, listing, number
 
-Table = pd.DataFrame | Mapping[Any, Any]
 
-
-def find_column(frame: Table, name: object) -> str:
+def find_column(data: Any, name: object) -> str:
     """The column called `name`, if need be regardless of letter case and surrounding spaces."""
-    names, wanted = [str(label) for label in frame], str(name)
+    names, wanted = [label for label, _ in named_columns(data)], str(name)
     found = [each for each in names if each == wanted]
     found = found or [each for each in names if _folded(each) == _folded(wanted)]
     if len(found) > 1:
@@ -32,55 +30,50 @@ def find_column(frame: Table, name: object) -> str:
 
 
 def select(
-    data: Table,
+    data: Any,
     x: Any,
     y: Any,
     *,
     two_valued: bool = False,
     leave_out: Sequence[tuple[str, float]] = (),
+    extra_rows: Any = None,
 ) -> Sample:
-    """The columns `x` (a name or a list) and `y`, in the rows where each of them has a number."""
-    frame = _as_frame(data)
-    x_names, y_name = _chosen_names(frame, x, y)
-    limits.require(len(frame), limits.ROWS, "rows", "Use a sample of them.")
-    limits.require(len(frame) * len(x_names), limits.DESIGN, "rows × columns", "Use fewer rows or columns.")
-    labels = {str(label): label for label in frame}
-    columns = {name: values_of(frame[labels[name]], name) for name in (*x_names, y_name)}
-    kept, left_out = _complete_rows(columns, [(find_column(frame, name), code) for name, code in leave_out])
+    """The columns `x` (a name or a list) and `y`, in the rows where each of them has a number.
+
+    `data` is a Table, a dict of columns or a DataFrame. `extra_rows` is a second one, read as if it
+    stood below the first, so that dates and classes are counted alike in both.
+    """
+    x_names, y_name = _chosen_names(data, x, y)
+    cells = _columns(data, (*x_names, y_name))
+    table_rows = len(cells[y_name])
+    if extra_rows is not None:
+        extra = _columns(extra_rows, list(cells))
+        cells = {name: joined(column, extra[name]) for name, column in cells.items()}
+    length = len(cells[y_name])
+    limits.require(length, limits.ROWS, "rows", "Use a sample of them.")
+    limits.require(length * len(x_names), limits.DESIGN, "rows × columns", "Use fewer rows or columns.")
+    columns = {name: values_of(column, name) for name, column in cells.items()}
+    kept, left_out = _complete_rows(columns, [(find_column(data, name), code) for name, code in leave_out])
     rows = kept if left_out else slice(None)
     features = np.column_stack([columns[name].numbers[rows] for name in x_names])
     target, classes = columns[y_name].numbers[rows].copy(), None
     if two_valued:
         target, classes = _zero_or_one(target, columns[y_name].classes, y_name)
     notes = tuple(column.note for column in columns.values() if column.note)
-    return Sample(features, target, x_names, y_name, kept, left_out, classes, notes)
+    return Sample(features, target, x_names, y_name, kept, left_out, classes, notes, table_rows)
 
 
-def _as_frame(data: Table) -> pd.DataFrame:
-    if isinstance(data, pd.DataFrame):
-        return data
-    if not isinstance(data, Mapping):
-        raise InputError(f"The data must be a DataFrame or a dict of columns, not {type(data).__name__}.")
-    columns = {}
-    for name, column in data.items():
-        if not pd.api.types.is_list_like(column, allow_sets=False) or getattr(column, "ndim", 1) != 1:
-            raise InputError(f"Column {quoted(name)} must be a flat list of values, one for each row.")
-        try:
-            columns[name] = pd.Series(column, copy=False).reset_index(drop=True)
-        except (ValueError, TypeError, OverflowError) as error:
-            raise InputError(f"Column {quoted(name)} cannot be read ({error}). Give plain numbers.") from None
-    if len({len(column) for column in columns.values()}) > 1:
-        lengths = listing(f"{quoted(name)} has {len(column):,}" for name, column in columns.items())
-        raise InputError(f"The columns differ in length: {lengths}. Mark each gap with None.")
-    return pd.DataFrame(columns, copy=False)
+def _columns(data: Any, names: Sequence[str]) -> dict[str, Column]:
+    given = dict(named_columns(data))
+    return as_columns((name, given[find_column(data, name)]) for name in names)
 
 
-def _chosen_names(frame: pd.DataFrame, x: Any, y: Any) -> tuple[tuple[str, ...], str]:
-    wanted = list(x) if pd.api.types.is_list_like(x) else [] if x is None else [x]
+def _chosen_names(data: Any, x: Any, y: Any) -> tuple[tuple[str, ...], str]:
+    wanted = list(x) if is_list(x) else [] if x is None else [x]
     if not wanted:
         raise InputError("No x column is chosen. Choose at least one.")
     limits.require(len(wanted), limits.WEIGHTS, "x columns", "Choose fewer.")
-    x_names, y_name = tuple(find_column(frame, name) for name in wanted), find_column(frame, y)
+    x_names, y_name = tuple(find_column(data, name) for name in wanted), find_column(data, y)
     if y_name in x_names:
         raise InputError(f"Column {quoted(y_name)} is both x and y. Choose another column for one of them.")
     return x_names, y_name

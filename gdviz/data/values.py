@@ -3,15 +3,16 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 import pyarrow.compute as pc
 from numpy.typing import NDArray
-from pandas.api import types
 
+from gdviz.data.arrays import Column
 from gdviz.data.cells import Cells, as_cells, glimpse, is_gap, quoted
 from gdviz.data.dates import are_dates, read_dates
 from gdviz.data.numerals import Numerals, are_numbers
 from gdviz.errors import InputError
+
+DAY = np.timedelta64(1, "D")
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,23 +23,17 @@ class Values:
     are_dates: bool = False
 
 
-def values_of(column: pd.Series, name: str) -> Values:
-    if isinstance(column.dtype, pd.CategoricalDtype) or column.dtype == object:
-        column = column.astype(object)
-        if types.infer_dtype(column) in ("floating", "integer", "mixed-integer-float", "decimal", "empty"):
-            return Values(np.array(column.astype("str").fillna("nan"), dtype=float))
-        if types.infer_dtype(column) == "boolean":
-            column = column.astype("boolean")
-    if types.is_complex_dtype(column):
-        raise InputError(f"Column {quoted(name)} holds complex numbers. Choose a column of real numbers.")
-    if types.is_numeric_dtype(column):
-        classes = ("False", "True") if types.is_bool_dtype(column) else None
-        return Values(column.to_numpy(float, na_value=np.nan), classes=classes)
-    if column.dtype.kind == "M":
-        return _days_since_first(column, name)
-    if column.dtype.kind == "m":
-        return Values(_in_days(column), f"{quoted(name)} is counted in days.")
-    return _from_text(pc.utf8_trim_whitespace(as_cells(column.astype("str").fillna(""))), name)
+def values_of(column: Column, name: str) -> Values:
+    match column.dtype.kind:
+        case "f":
+            return Values(column)
+        case "b":
+            return Values(column.astype(float), classes=("False", "True"))
+        case "M":
+            return _days_since_first(column, name)
+        case "m":
+            return Values(column / DAY, f"{quoted(name)} is counted in days.")
+    return _from_text(pc.utf8_trim_whitespace(as_cells(column)), name)
 
 
 def _from_text(cells: Cells, name: str) -> Values:
@@ -57,7 +52,7 @@ def _from_text(cells: Cells, name: str) -> Values:
     if are_dates(some):
         dates, _ = read_dates(cells, None, place)
         if not np.isnat(dates).all():
-            return _days_since_first(pd.Series(dates), name)
+            return _days_since_first(dates, name)
     if len(pc.unique(pc.utf8_lower(some))) <= 2 and (classes := _two_classes(cells, name)):
         return classes
     raise InputError(
@@ -79,18 +74,12 @@ def _two_classes(cells: Cells, name: str) -> Values | None:
     return Values(numbers, f"In {quoted(name)}, {quoted(no)} counts as 0 and {quoted(yes)} as 1.", (no, yes))
 
 
-def _days_since_first(dates: pd.Series, name: str) -> Values:
-    if dates.isna().all():
+def _days_since_first(dates: Column, name: str) -> Values:
+    if np.isnat(dates).all():
         return Values(np.full(len(dates), np.nan))
-    first = pd.Timestamp(dates.min())
-    since = str(first).removesuffix(" 00:00:00")
-    return Values(
-        _in_days(dates - first), f"{quoted(name)} is counted in days since {since}.", are_dates=True
-    )
-
-
-def _in_days(durations: pd.Series) -> NDArray[np.float64]:
-    return durations.dt.total_seconds().to_numpy(float, na_value=np.nan) / 86_400
+    first = np.nanmin(dates)
+    since = str(first.item()).removesuffix(" 00:00:00")
+    return Values((dates - first) / DAY, f"{quoted(name)} is counted in days since {since}.", are_dates=True)
 
 
 def has_two_values(numbers: NDArray[np.float64]) -> bool:
