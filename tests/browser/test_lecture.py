@@ -10,6 +10,8 @@ import gdviz
 from gdviz.lessons import lessons
 from tests.browser.harness import GDVIZ, Server, orange
 
+pytestmark = pytest.mark.slow
+
 FIVE = {"x": [0, 1, 1.5, 2, 3], "y": [1.5, 2, 5, 4, 7.5]}
 HOSTILE = (
     '<a href="http://example.invalid/">x</a> ![p](http://example.invalid/p.png) </script><img src=x> %{x} $y$'
@@ -130,15 +132,8 @@ def test_it_works_under_a_sub_path(visit):
 
 
 def test_streamlit_run_gives_the_same_dashboard(visit, pytestconfig):
-    command = [
-        sys.executable,
-        "-m",
-        "streamlit",
-        "run",
-        "app.py",
-        "--server.port={port}",
-        "--server.headless=true",
-    ]
+    flags = ["--server.port={port}", "--server.headless=true"]
+    command = [sys.executable, "-m", "streamlit", "run", "app.py", *flags]
     with Server(command, cwd=pytestconfig.rootpath) as server:
         visitor = visit(server.url)
         assert "106 steps" in visitor.verdict and "External URL" not in server.log()

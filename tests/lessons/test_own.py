@@ -174,6 +174,7 @@ def opens_or_is_refused(raw):
         assert from_file(to_file(lesson)).scene_at(1) == lesson.scene_at(1)
 
 
+@pytest.mark.slow
 @seeded
 @given(
     st.integers(0, len(SAVED)),
@@ -199,6 +200,7 @@ VALUES = st.recursive(
 )
 
 
+@pytest.mark.slow
 @settings(seeded, max_examples=500)
 @given(st.sampled_from(places(tomllib.loads(SAVED.decode()))), VALUES)
 def test_any_value_in_any_place_gives_a_lesson_or_a_complaint(place, value):

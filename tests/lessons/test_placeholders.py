@@ -93,6 +93,7 @@ PIECES = [
 ]
 
 
+@pytest.mark.slow
 @settings(derandomize=True, deadline=None, max_examples=400)
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=5).map("".join))
 def test_a_placeholder_reaches_only_the_listed_facts(inside):

@@ -122,6 +122,7 @@ def test_a_large_problem_shows_a_corner_and_the_true_weights():
     assert all(matrix[-1][0] == "⋮" and len(matrix) <= 7 for matrix in matrices(blocks))
 
 
+@pytest.mark.slow
 @settings(derandomize=True, deadline=None, max_examples=200)
 @given(
     points=st.lists(st.tuples(st.integers(-9, 9), st.integers(-9, 9)), min_size=2, max_size=9),

@@ -244,6 +244,7 @@ def test_a_long_run_has_pages_round_the_scrubber(step):
     assert {0, max(here - 1, 0), here, min(here + 1, 5000)} <= set(written) and len(written) < 130
 
 
+@pytest.mark.slow
 @settings(derandomize=True, deadline=None, max_examples=120)
 @given(
     points=st.lists(st.tuples(st.integers(-9, 9), st.integers(-9, 9)), min_size=2, max_size=8),
