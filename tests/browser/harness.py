@@ -24,8 +24,13 @@ QUIET = [
     "--no-first-run",
 ]
 GDVIZ = [sys.executable, "-m", "gdviz", "serve", "--no-browser", "--port={port}"]
-AT_REST = """() => document.querySelector('.gd[data-state=resting]:not([aria-busy=true])')
-    && !document.querySelector('.stApp:not([data-test-script-state=notRunning])')"""
+# A widget takes a few frames to report a change, so the page must be idle for several in a row.
+AT_REST = """(token) => {
+    const idle = document.querySelector('.gd[data-state=resting]:not([aria-busy=true])')
+        && !document.querySelector('.stApp:not([data-test-script-state=notRunning])');
+    token.frames = idle ? token.frames + 1 : 0;
+    return token.frames > 8;
+}"""
 
 
 def free_port():
@@ -89,9 +94,7 @@ class Visitor:
 
     def rest(self):
         """Wait until the server has answered and Plotly has taken the marks over."""
-        for pause in (250, 80):
-            self.page.wait_for_timeout(pause)
-            self.page.wait_for_function(AT_REST, polling=30)
+        self.page.wait_for_function(AT_REST, arg=self.page.evaluate_handle("({frames: 0})"))
 
     @property
     def verdict(self):
@@ -160,10 +163,10 @@ class Visitor:
     def upload(self, name, content, wait=True):
         content = content.encode() if isinstance(content, str) else content
         file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
-        self.page.locator("input[type=file]").set_input_files(file)
-        if wait:
-            self.page.wait_for_function("!document.querySelector('[data-testid=stFileChip]')")
-            self.page.wait_for_timeout(500)
+        field = self.page.locator("input[type=file]").element_handle()
+        field.set_input_files(file)
+        if wait:  # the page replaces the field once it has read the file
+            self.page.wait_for_function("(field) => !field.isConnected", arg=field)
             self.rest()
 
     def download(self, name):

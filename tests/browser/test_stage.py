@@ -1,4 +1,4 @@
-"""The stage, as a hand and an eye meet it."""
+"""The stage, driven in a real browser."""
 
 import numpy as np
 import pytest
@@ -34,7 +34,7 @@ def test_it_opens_on_a_finished_picture(visit):
     assert all(orange(visitor.pixels(view)).sum() > 100 for view in VIEWS)
 
 
-def test_every_view_and_the_verdict_follow_the_hand_with_no_server(visit):
+def test_every_view_and_the_verdict_follow_the_slider_with_no_server(visit):
     visitor = visit()
     before, address = {view: orange(visitor.pixels(view)) for view in VIEWS}, visitor.page.url
     slider = visitor.slider("Learning rate")
@@ -49,6 +49,7 @@ def test_every_view_and_the_verdict_follow_the_hand_with_no_server(visit):
     assert visitor.page.url != address
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("data", ["Five points", "Exponential decay"])
 def test_the_moving_path_falls_on_plotlys_own(visit, data):
     visitor = visit()
@@ -67,6 +68,7 @@ def test_the_moving_path_falls_on_plotlys_own(visit, data):
         assert np.quantile(distance_transform_edt(~moving)[resting[view]], 0.97) <= 2.5, view
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("change", ["none", "camera", "data", "size"])
 def test_a_drag_keeps_the_scenery_and_leaves_no_old_path(visit, change):
     visitor = visit(device_scale_factor=2 if change == "size" else 1)
@@ -89,6 +91,7 @@ def test_a_drag_keeps_the_scenery_and_leaves_no_old_path(visit, change):
         assert np.quantile(gaps, 0.97) <= 8, view
 
 
+@pytest.mark.slow
 def test_the_camera_survives_every_change(visit):
     visitor = visit()
     opening = visitor.camera
@@ -112,6 +115,7 @@ def test_the_camera_survives_every_change(visit):
         assert visitor.camera == pytest.approx(turned, abs=1e-3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rate", ["0.6", "1e100", "1e300"])
 def test_an_overflowing_run_leaves_the_bowl_visible(visit, rate):
     visitor = visit()
@@ -122,6 +126,7 @@ def test_an_overflowing_run_leaves_the_bowl_visible(visit, rate):
     assert blue(visitor.pixels("surface")).sum() > 0.9 * quadratic > 10_000
 
 
+@pytest.mark.slow
 def test_patience_shows_the_weights_that_it_keeps(visit):
     model = {"validation_rows": [[0.5, 1.5], [1, 2.25], [2, 4.75], [2.5, 6.5]]}
     scene = editing.change(editing.opening(), model=model, run={"patience": 5, "steps": 1500})
@@ -133,6 +138,7 @@ def test_patience_shows_the_weights_that_it_keeps(visit):
     assert visitor.page.get_by_text("back at step 21").is_visible() and visitor.step < 100
 
 
+@pytest.mark.slow
 def test_space_plays_after_a_choice_from_a_list(visit):
     visitor = visit()
     visitor.choose("Solver", "Adam")
@@ -141,6 +147,7 @@ def test_space_plays_after_a_choice_from_a_list(visit):
     assert visitor.page.get_by_role("combobox", name="Solver").input_value().endswith("Adam")
 
 
+@pytest.mark.slow
 def test_a_bowl_looks_the_same_after_a_landscape(visit):
     visitor = visit()
     before = visitor.pixels("surface")
@@ -149,6 +156,7 @@ def test_a_bowl_looks_the_same_after_a_landscape(visit):
     assert (np.abs(visitor.pixels("surface") - before).max(axis=-1) > 8).mean() < 0.002
 
 
+@pytest.mark.slow
 def test_a_message_that_is_overtaken_leaves_the_player_in_place(visit):
     """As when two answers arrive at once, and Streamlit cleans up after the first."""
     visitor = visit()
@@ -156,6 +164,7 @@ def test_a_message_that_is_overtaken_leaves_the_player_in_place(visit):
     assert destroyed == {"overtaken": 0, "unmounted": 1}
 
 
+@pytest.mark.slow
 def test_zoom_out_follows_a_diverging_path(visit):
     visitor = visit()
     visitor.type("Steps", "30")
@@ -166,6 +175,7 @@ def test_zoom_out_follows_a_diverging_path(visit):
     assert visitor.page.get_by_role("button", name="Zoom out").is_visible()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [(1280, 720), (1920, 1080)])
 def test_it_needs_no_scrolling(visit, size):
     visitor = visit(size=size)
@@ -185,6 +195,7 @@ def test_it_needs_no_scrolling(visit, size):
             assert box["x"] + box["width"] <= size[0] and box["y"] + box["height"] <= size[1]
 
 
+@pytest.mark.slow
 def test_play_pause_and_step(visit):
     visitor = visit()
     visitor.page.get_by_role("button", name="Play").click()
@@ -199,6 +210,7 @@ def test_play_pause_and_step(visit):
     assert visitor.weights[0][:2] == ["−2.75", "3.875"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("view", ["contour", "surface"])
 def test_a_click_sets_the_start_and_the_frame_holds_still(visit, view):
     visitor = visit()
@@ -216,6 +228,7 @@ def test_a_click_sets_the_start_and_the_frame_holds_still(visit, view):
     assert distance_transform_edt(~dark)[round(y - box["y"]), round(x - box["x"])] < 15
 
 
+@pytest.mark.slow
 def test_a_cure_leaves_a_ghost_and_can_be_undone(visit):
     visitor = visit()
     visitor.type("Typed rate", "0.515")
@@ -226,6 +239,7 @@ def test_a_cure_leaves_a_ghost_and_can_be_undone(visit):
     assert "Diverging" in visitor.verdict and visitor.rate == "0.515"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("tab", "solver"), [("Rates", "Gradient descent"), ("Momentum", "Momentum")])
 def test_a_click_on_a_map_loads_that_run(visit, tab, solver):
     visitor = visit()
@@ -237,6 +251,7 @@ def test_a_click_on_a_map_loads_that_run(visit, tab, solver):
     assert visitor.page.get_by_role("combobox", name="Solver").input_value() == solver
 
 
+@pytest.mark.slow
 def test_points_can_be_added_moved_and_deleted(visit):
     visitor = visit()
     data, optima = visitor.view("data"), [visitor.weights[1]]
@@ -257,6 +272,7 @@ def test_points_can_be_added_moved_and_deleted(visit):
     assert visitor.weights[1] == optima[2]
 
 
+@pytest.mark.slow
 def test_dragging_the_line_moves_the_start(visit):
     visitor = visit()
     visitor.click("Line")
@@ -268,6 +284,7 @@ def test_dragging_the_line_moves_the_start(visit):
     assert visitor.step == 0 and best[-1] == "3.5" and 3.5 < float(now[-1]) < 20
 
 
+@pytest.mark.slow
 def test_a_bad_file_leaves_the_picture_in_place(visit):
     visitor = visit()
     visitor.type("Typed rate", "0.45")
@@ -276,6 +293,7 @@ def test_a_bad_file_leaves_the_picture_in_place(visit):
     assert "57 steps" in visitor.verdict
 
 
+@pytest.mark.slow
 def test_one_file_after_another(visit):
     visitor = visit()
     visitor.upload("first.csv", "a;b\n1;2,5\n2;3,5\n")
@@ -285,6 +303,7 @@ def test_one_file_after_another(visit):
     assert visitor.page.get_by_role("combobox", name="Data").input_value() == "second.csv"
 
 
+@pytest.mark.slow
 def test_the_flat_views_work_without_webgl(browser, server):
     plain = browser.browser_type.launch(executable_path=CHROMIUM, args=[*QUIET, "--disable-3d-apis"])
     visitor = Visitor(plain, server.url)

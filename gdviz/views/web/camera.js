@@ -11,7 +11,7 @@ export class Camera {
     return camera && mapValues(camera, ({ x, y, z }) => [x, y, z].map((value) => Number(value.toFixed(4))));
   }
 
-  // Take the scene's camera, unless the hand has a newer one.
+  // Take the scene's camera, unless the pointer has a newer one.
   adopt(setting) {
     if (!setting || this.view.held || this.player.timers.camera) return;
     if (JSON.stringify(setting) === JSON.stringify(this.setting)) return;
@@ -28,7 +28,7 @@ export class Camera {
   }
 
   orbit(turn, tilt) {
-    if (!this.view.solid) return;
+    if (!this.view.is3d) return;
     const { eye, center, up } = this.view.geometry.layout.scene.camera;
     const [x, y, z] = [eye.x - center.x, eye.y - center.y, eye.z - center.z];
     const [radius, angle] = [Math.hypot(x, y, z), Math.atan2(y, x) + turn];

@@ -1,6 +1,5 @@
-// The words on the stage: the lesson, the verdict, notices, the formulas, the weights and the legend.
+// The words on the stage: the lesson, the verdict, notices, the formulas and the weights.
 import { button, element, iconButton, onChange, setHidden, setText, written } from "./dom.js";
-import { DASHES } from "./paint.js";
 
 const SIGNS = { converged: "✓", converging: "↘", diverging: "↗", cycling: "↻", noise_floor: "≈", undecided: "?" };
 
@@ -135,31 +134,4 @@ export function weights() {
     for (const { node, channel, i } of cells) setText(node, written(run.at(channel, run.frame, i)));
   };
   return { node: element("div.gd-weights", {}, table), show };
-}
-
-function sample(color, dash) {
-  const canvas = element("canvas", { width: 56, height: 12, "aria-hidden": "true" });
-  const pen = Object.assign(canvas.getContext("2d"), { strokeStyle: color, lineWidth: 5 });
-  pen.setLineDash(DASHES[dash].map((length) => length * 4));
-  pen.stroke(new Path2D("M3 6H53"));
-  return canvas;
-}
-
-export function legend(player) {
-  const node = element("ul.gd-legend", { "aria-label": "Runs" });
-  const live = element("span");
-  const build = onChange((pins, look) => {
-    const remove = (pin, index) =>
-      player.online && iconButton("×", `Remove ${pin.label}`, () => player.send({ do: "unpin", index }));
-    const items = pins.map((pin, i) =>
-      element("li", {}, sample(pin.color, pin.dash), element("span", {}, pin.label), remove(pin, i)),
-    );
-    node.replaceChildren(element("li", {}, sample(look.live, "solid"), live), ...items);
-    setHidden(node, !pins.length);
-  });
-  const show = ({ head, parts, run, look }) => {
-    build(head.pins, look);
-    setText(live, [head.live, parts.slider && `${parts.readout.symbols.lr} = ${run.label}`].filter(Boolean).join(" "));
-  };
-  return { node, show };
 }

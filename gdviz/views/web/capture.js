@@ -16,18 +16,18 @@ async function picture(view, data, layout, scale) {
   return image;
 }
 
-function write(pen, text, x, y, size, color, look, width) {
-  Object.assign(pen, { font: `${size}px ${look.font}`, fillStyle: color });
+function write(pen, text, x, y, size, color, theme, width) {
+  Object.assign(pen, { font: `${size}px ${theme.font}`, fillStyle: color });
   pen.fillText(text, x, y, width);
 }
 
 export async function savePicture(view, note) {
   const [width, height, scale] = [1280, 720, 2];
-  const look = { ...view.look, scale: 1.5, fontSize: 21 };
-  const geometry = layOut(view.figure, width, height, look, view.camera);
+  const theme = { ...view.theme, scale: 1.5, fontSize: 21 };
+  const geometry = layOut(view.figure, width, height, theme, view.camera);
   const image = await picture(
     view,
-    [...scenery(view.figure, look), ...traces(view.marks, view.solid, look)],
+    [...scenery(view.figure, theme), ...traces(view.marks, view.is3d, theme)],
     geometry.layout,
     scale,
   );
@@ -35,13 +35,13 @@ export async function savePicture(view, note) {
   const pen = canvas.getContext("2d");
   pen.scale(scale, scale);
   pen.drawImage(image, 0, 0, width, height);
-  paint(pen, overlay(view.marks, view.solid), geometry, look);
-  write(pen, note, geometry.box[0] + 8, 20, 18, look.muted, look, width - 100);
+  paint(pen, overlay(view.marks, view.is3d), geometry, theme);
+  write(pen, note, geometry.box[0] + 8, 20, 18, theme.muted, theme, width - 100);
   canvas.toBlob((blob) => download(blob, `gdviz-${view.name}.png`));
 }
 
 export async function saveVideo(player) {
-  const [look, band] = [player.look, 3 * player.look.fontSize];
+  const [theme, band] = [player.theme, 3 * player.theme.fontSize];
   const area = player.grid.getBoundingClientRect();
   const [width, height] = [area.width, area.height + band].map((length) => 2 * Math.ceil(length / 2));
   const scale = Math.max(1, Math.round(1920 / width));
@@ -49,7 +49,7 @@ export async function saveVideo(player) {
   for (const view of Object.values(player.views).filter((view) => view.visible)) {
     const { left, top } = view.node.getBoundingClientRect();
     const { geometry, name, size } = view;
-    const image = await picture(view, scenery(view.figure, look), structuredClone(geometry.layout), scale);
+    const image = await picture(view, scenery(view.figure, theme), structuredClone(geometry.layout), scale);
     shots.push({ name, size, geometry, image, corner: [left - area.left, top - area.top + band] });
   }
   const canvas = element("canvas", { width: width * scale, height: height * scale });
@@ -60,7 +60,7 @@ export async function saveVideo(player) {
     const scene = { ...frozen, ...player.runsAt(step, frozen) };
     const marks = marksOf(scene);
     pen.setTransform(scale, 0, 0, scale, 0, 0);
-    pen.fillStyle = look.paper;
+    pen.fillStyle = theme.paper;
     pen.fillRect(0, 0, width, height);
     write(
       pen,
@@ -68,14 +68,14 @@ export async function saveVideo(player) {
       12,
       band * 0.65,
       band / 2,
-      look.ink,
-      look,
+      theme.ink,
+      theme,
       width - 24,
     );
     for (const { name, size, geometry, image, corner } of shots) {
       pen.setTransform(scale, 0, 0, scale, scale * corner[0], scale * corner[1]);
       pen.drawImage(image, 0, 0, ...size);
-      paint(pen, marks[name], geometry, look);
+      paint(pen, marks[name], geometry, theme);
     }
   };
 

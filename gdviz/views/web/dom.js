@@ -58,6 +58,5 @@ export function download(blob, name) {
 }
 
 export const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
-export const calm = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
 export const mapValues = (object, change) =>
   Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value, key)]));

@@ -32,14 +32,14 @@ function perspective(scene, width, height) {
   };
 }
 
-export function themed(layout, look) {
-  const font = { family: look.font, size: look.fontSize, color: look.ink };
-  return { ...structuredClone(layout), template: look.template, font, dragmode: false };
+export function themed(layout, theme) {
+  const font = { family: theme.font, size: theme.fontSize, color: theme.ink };
+  return { ...structuredClone(layout), template: theme.template, font, dragmode: false };
 }
 
-export function layOut(figure, width, height, look, camera) {
-  const layout = { ...themed(figure.layout, look), width, height };
-  const em = look.fontSize;
+export function layOut(figure, width, height, theme, camera) {
+  const layout = { ...themed(figure.layout, theme), width, height };
+  const em = theme.fontSize;
   if (layout.scene) {
     layout.margin = { l: 0, r: 0, t: 0, b: 0 };
     layout.dragmode = layout.scene.dragmode;
@@ -81,25 +81,25 @@ export function layOut(figure, width, height, look, camera) {
 }
 
 // The scenery at this size of type, without the optimum while a lesson hides it.
-export function scenery(figure, look) {
-  const shown = figure.data.filter((trace) => !(look.hideOptimum && trace.meta === "optimum"));
+export function scenery(figure, theme) {
+  const shown = figure.data.filter((trace) => !(theme.hideOptimum && trace.meta === "optimum"));
   return shown.map((trace) => {
     const sized = { ...trace };
-    if (trace.line?.width) sized.line = { ...trace.line, width: trace.line.width * look.scale };
+    if (trace.line?.width) sized.line = { ...trace.line, width: trace.line.width * theme.scale };
     if (typeof trace.marker?.size === "number")
-      sized.marker = { ...trace.marker, size: trace.marker.size * look.scale };
+      sized.marker = { ...trace.marker, size: trace.marker.size * theme.scale };
     return sized;
   });
 }
 
 // The marks as Plotly traces, for depth, hover and export.
-export function traces(marks, solid, look) {
+export function traces(marks, is3d, theme) {
   const listed = (values) => values.map((value) => (Number.isFinite(value) ? value : null));
-  const drawn = marks.filter((mark) => suitsPlotly(mark, solid) && mark.x.length);
+  const drawn = marks.filter((mark) => suitsPlotly(mark, is3d) && mark.x.length);
   return drawn.map((mark, i) => {
-    const color = mark.color ?? look.ink;
+    const color = mark.color ?? theme.ink;
     const trace = {
-      type: solid ? "scatter3d" : "scatter",
+      type: is3d ? "scatter3d" : "scatter",
       x: listed(mark.x),
       y: listed(mark.y),
       opacity: mark.alpha ?? 1,
@@ -107,7 +107,7 @@ export function traces(marks, solid, look) {
       uid: `mark${i}`,
     };
     // Just short of opaque, a mark is drawn after the surface, whose near wall would otherwise dull it.
-    if (solid) Object.assign(trace, { z: listed(mark.z), opacity: mark.alpha ?? 0.99 });
+    if (is3d) Object.assign(trace, { z: listed(mark.z), opacity: mark.alpha ?? 0.99 });
     if (mark.steps)
       Object.assign(trace, { customdata: mark.steps, hovertemplate: "step %{customdata}<extra></extra>" });
     else Object.assign(trace, mark.name ? { hovertemplate: `${mark.name}<extra></extra>` } : { hoverinfo: "skip" });
@@ -115,14 +115,14 @@ export function traces(marks, solid, look) {
       return {
         ...trace,
         mode: "lines",
-        line: { color, width: mark.width * look.scale * (solid ? 1.9 : 1), dash: mark.dash, simplify: false },
+        line: { color, width: mark.width * theme.scale * (is3d ? 1.9 : 1), dash: mark.dash, simplify: false },
       };
     }
     const symbol = mark.symbol ?? "circle";
-    const size = mark.size * look.scale * (solid ? (symbol === "circle" ? 0.55 : 0.45) : 1);
+    const size = mark.size * theme.scale * (is3d ? (symbol === "circle" ? 0.55 : 0.45) : 1);
     const line = symbol.endsWith("open")
-      ? { color, width: Math.min(3, mark.size / 4.5) * look.scale }
-      : { color: look.paper, width: mark.ring && !solid ? 1.5 : 0 };
+      ? { color, width: Math.min(3, mark.size / 4.5) * theme.scale }
+      : { color: theme.paper, width: mark.ring && !is3d ? 1.5 : 0 };
     return { ...trace, mode: "markers", marker: { color, size, symbol, line, opacity: 1 } };
   });
 }

@@ -57,7 +57,7 @@ function fixedMarks(scene) {
   return [...marks, dot(...start, { size: 10, name: "start" }), label(...start, "start", { above: true })];
 }
 
-function arrows({ run, view, head, parts, look, veiled }, flat) {
+function arrows({ run, view, head, parts, theme, veiled }, flat) {
   if ((flat && veiled) || !run.has("taken") || run.at("outside") || run.frame === run.last) return [];
   const from = [run.at("u"), run.at(flat ? "z" : "v")];
   const pair = (channel) => [run.at(channel), flat ? 0 : run.at(channel, run.frame, 1)];
@@ -70,25 +70,25 @@ function arrows({ run, view, head, parts, look, veiled }, flat) {
       label(...tip, 0, text, { color, optional: by, above: by[1] >= 0 }),
     ];
   };
-  if (flat) return arrow(from, taken, "step", look.green, 3.5);
+  if (flat) return arrow(from, taken, "step", theme.green, 3.5);
   const marks = [];
   if (view.components) {
     const named = (i) => `${head.arrows.downhill.replace("∇", "∂")}/∂${parts.readout.axes[i]}`;
     marks.push(
-      ...arrow(from, [downhill[0], 0], named(0), look.purple),
-      ...arrow(from, [0, downhill[1]], named(1), look.blue),
+      ...arrow(from, [downhill[0], 0], named(0), theme.purple),
+      ...arrow(from, [0, downhill[1]], named(1), theme.blue),
     );
   }
-  marks.push(...arrow(from, downhill, head.arrows.downhill, look.green, 3));
+  marks.push(...arrow(from, downhill, head.arrows.downhill, theme.green, 3));
   const rest = [taken[0] - downhill[0], taken[1] - downhill[1]];
   if (view.arrows && Math.hypot(...rest) > 1e-3 * Math.hypot(...taken)) {
-    if (head.arrows.rest) marks.push(...arrow(plus(from, downhill), rest, head.arrows.rest, look.purple));
-    marks.push(...arrow(from, taken, "step", look.live, 3));
+    if (head.arrows.rest) marks.push(...arrow(plus(from, downhill), rest, head.arrows.rest, theme.purple));
+    marks.push(...arrow(from, taken, "step", theme.live, 3));
   }
   return marks;
 }
 
-function tangent({ run, look }) {
+function tangent({ run, theme }) {
   if (run.at("outside")) return [];
   const [u, z, slope] = [run.at("u"), run.at("z"), run.at("slope")];
   const reach = 0.35 / Math.hypot(1, slope);
@@ -97,7 +97,7 @@ function tangent({ run, look }) {
       kind: "line",
       x: [u - reach, u + reach],
       y: [z - slope * reach, z + slope * reach],
-      color: look.purple,
+      color: theme.purple,
       width: 2.5,
     },
   ];
@@ -122,19 +122,19 @@ function mixture(offset, basis, fit) {
   });
 }
 
-function model(run, style, { parts, look }) {
+function model(run, style, { parts, theme }) {
   const fit = run.all("fit", (i) => run.now("fit", i));
-  const units = [look.blue, look.green, look.purple, look.muted];
+  const units = [theme.blue, theme.green, theme.purple, theme.muted];
   const shapes = parts.data.shapes.filter((shape) => style.live || shape.kind === "model");
   return shapes.map((shape, i) => {
     const where = { x: mixture(shape.x, shape.xBasis, fit), y: mixture(shape.y, shape.yBasis, fit) };
-    const looks = {
+    const styles = {
       model: { width: shape.x.includes(null) ? 1.6 : style.width + 0.5 },
       part: { color: units[i % 4], width: 2, dash: i % 2 ? "dot" : "dash" },
       residuals: { width: shape.x.length > 300 ? 1 : 1.5, alpha: shape.x.length > 300 ? 0.22 : 0.5 },
       points: { kind: "dots", size: shape.x.length > 100 ? 5 : 7 },
     };
-    return { kind: "line", ...where, ...style, ...looks[shape.kind] };
+    return { kind: "line", ...where, ...style, ...styles[shape.kind] };
   });
 }
 
@@ -146,12 +146,12 @@ function outOfSight(scene) {
   if (side < 0 || !heights.length) return [];
   return [
     label((xaxis.range[0] + xaxis.range[1]) / 2, yaxis.range[side], 0, ["↓ far below", "↑ far above"][side], {
-      color: scene.look.live,
+      color: scene.theme.live,
     }),
   ];
 }
 
-function lossCurve(run, style, { veiled, look }) {
+function lossCurve(run, style, { veiled, theme }) {
   const curve = (channel, first, last) => {
     const frames = Array.from({ length: last - first + 1 }, (_, i) => first + i);
     const x = frames.map((frame) => Math.min(run.track.steps[frame], run.end));
@@ -162,12 +162,12 @@ function lossCurve(run, style, { veiled, look }) {
   if (run.stopped && !veiled)
     marks.push(label(run.end, run.at("curve", run.last), 0, `stops: step ${written(run.end)}`, { color: style.color }));
   if (run.has("held")) {
-    marks.push({ ...curve("held", 0, veiled ? run.frame : run.last), color: look.green, dash: "dot" });
+    marks.push({ ...curve("held", 0, veiled ? run.frame : run.last), color: theme.green, dash: "dot" });
     const lowest = [run.best, run.at("held", run.frameAt(run.best)), 0];
     if (!veiled)
       marks.push(
-        dot(...lowest, { color: look.green, symbol: "diamond" }),
-        label(...lowest, `lowest: step ${written(run.best)}`, { color: look.green, above: true }),
+        dot(...lowest, { color: theme.green, symbol: "diamond" }),
+        label(...lowest, `lowest: step ${written(run.best)}`, { color: theme.green, above: true }),
       );
   }
   return [
@@ -176,7 +176,7 @@ function lossCurve(run, style, { veiled, look }) {
   ];
 }
 
-function epochs({ parts, head, look }) {
+function epochs({ parts, head, theme }) {
   const epoch = parts.live.batches?.epoch;
   if (!epoch || epoch > head.length) return [];
   const every = 10 ** Math.max(0, Math.ceil(Math.log10(head.length / epoch / 50)));
@@ -185,18 +185,21 @@ function epochs({ parts, head, look }) {
     kind: "line",
     x: ends.flatMap((x) => [x, x, NaN]),
     y: ends.flatMap(() => [0, 0.05, NaN]),
-    color: look.muted,
+    color: theme.muted,
     width: 1,
   };
   return [
     ticks,
-    label(head.length / 2, 0.05, 0, every > 1 ? `every ${every} epochs` : "epochs", { color: look.muted, above: true }),
+    label(head.length / 2, 0.05, 0, every > 1 ? `every ${every} epochs` : "epochs", {
+      color: theme.muted,
+      above: true,
+    }),
   ];
 }
 
 export function marksOf(scene) {
-  const { run, pins, parts, look } = scene;
-  const runs = [...pins, { run, style: { color: look.live, width: 3, live: true } }];
+  const { run, pins, parts, theme } = scene;
+  const runs = [...pins, { run, style: { color: theme.live, width: 3, live: true } }];
   const each = (draw) => runs.flatMap(({ run, style }) => draw(run, style, scene));
   const landscape = [...fixedMarks(scene), ...each(path)];
   const marks = { loss: [...epochs(scene), ...each(lossCurve)] };
@@ -205,7 +208,7 @@ export function marksOf(scene) {
       kind: "line",
       x: [x0, x1],
       y: [y0, y1],
-      color: look.purple,
+      color: theme.purple,
       width: 2,
       dash: "dash",
     }));
@@ -218,13 +221,13 @@ export function marksOf(scene) {
     const { swapped } = parts.surface.layout.meta;
     marks.surface = landscape
       .filter((mark) => !mark.flatOnly)
-      .map((mark) => ({ ...mark, ...(swapped && { x: mark.y, y: mark.x }), z: mark.z.map((z) => z + look.lift) }));
+      .map((mark) => ({ ...mark, ...(swapped && { x: mark.y, y: mark.x }), z: mark.z.map((z) => z + theme.lift) }));
   } else {
     marks.surface = [...tangent(scene), ...landscape.map((mark) => ({ ...mark, y: mark.z })), ...arrows(scene, true)];
   }
   if (parts.data) {
     const rows = batch(scene, "points", 2).map(([x, y]) =>
-      dot(x, y, 0, { color: look.purple, symbol: "circle-open", size: 22 }),
+      dot(x, y, 0, { color: theme.purple, symbol: "circle-open", size: 22 }),
     );
     marks.data = [...each(model), ...rows, ...outOfSight(scene)];
   }

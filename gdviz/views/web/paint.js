@@ -1,4 +1,4 @@
-// Marks on a canvas, which keeps up with the hand.
+// Marks on a canvas, which keeps up with the pointer.
 import { clamp } from "./dom.js";
 
 export const DASHES = { solid: [], dash: [4, 1.6], dot: [1.1, 1.1], dashdot: [4, 1.2, 1.1, 1.2], longdash: [7, 1.6] };
@@ -60,20 +60,20 @@ function symbol(pen, [x, y], shape, r) {
   }
 }
 
-function dots(pen, points, mark, look) {
+function dots(pen, points, mark, theme) {
   const shape = mark.symbol ?? "circle";
   pen.beginPath();
-  for (const point of points) symbol(pen, point, shape, (mark.size * look.scale) / 2);
-  pen.lineWidth = Math.min(3, mark.size / 4.5) * look.scale;
+  for (const point of points) symbol(pen, point, shape, (mark.size * theme.scale) / 2);
+  pen.lineWidth = Math.min(3, mark.size / 4.5) * theme.scale;
   if (shape === "x" || shape.endsWith("open")) return pen.stroke();
   pen.fill();
-  pen.strokeStyle = look.paper;
+  pen.strokeStyle = theme.paper;
   if (mark.ring) pen.stroke();
 }
 
-function arrow(pen, [tail, tip], look) {
+function arrow(pen, [tail, tip], theme) {
   const length = Math.hypot(tip[0] - tail[0], tip[1] - tail[1]);
-  const [size, angle] = [Math.min(13 * look.scale, length * 0.7), Math.atan2(tip[1] - tail[1], tip[0] - tail[0])];
+  const [size, angle] = [Math.min(13 * theme.scale, length * 0.7), Math.atan2(tip[1] - tail[1], tip[0] - tail[0])];
   const back = (turn, by = size) => [tip[0] - by * Math.cos(angle + turn), tip[1] - by * Math.sin(angle + turn)];
   stroke(pen, [tail, back(0, size * 0.8)]);
   pen.beginPath();
@@ -82,8 +82,8 @@ function arrow(pen, [tail, tip], look) {
 }
 
 // Beside its point, in the first place that no earlier label has taken.
-function text(pen, [x, y], mark, look, box, taken) {
-  const [width, height] = [pen.measureText(mark.text).width, look.fontSize * 1.2];
+function text(pen, [x, y], mark, theme, box, taken) {
+  const [width, height] = [pen.measureText(mark.text).width, theme.fontSize * 1.2];
   const [over, under] = [
     [0, -1.05 * height],
     [0, 1.15 * height],
@@ -102,8 +102,8 @@ function text(pen, [x, y], mark, look, box, taken) {
     taken.every(([tx, ty, other]) => Math.abs(px - tx) > (width + other) / 2 || Math.abs(py - ty) > height);
   const place = places.find(free) ?? places[0];
   taken.push([...place, width]);
-  pen.strokeStyle = look.paper;
-  pen.lineWidth = 3.5 * look.scale;
+  pen.strokeStyle = theme.paper;
+  pen.lineWidth = 3.5 * theme.scale;
   pen.globalAlpha = 0.85;
   pen.strokeText(mark.text, ...place);
   pen.globalAlpha = 1;
@@ -112,37 +112,37 @@ function text(pen, [x, y], mark, look, box, taken) {
 
 // Plotly draws no crisp labels, arrowheads or crosses, and in 3-D no even dashes.
 const isDashed = (mark) => mark.kind === "line" && (mark.dash ?? "solid") !== "solid";
-export const suitsPlotly = (mark, solid) =>
-  !(mark.kind === "text" || mark.kind === "arrow" || mark.symbol === "x" || (solid && isDashed(mark)));
+export const suitsPlotly = (mark, is3d) =>
+  !(mark.kind === "text" || mark.kind === "arrow" || mark.symbol === "x" || (is3d && isDashed(mark)));
 
 // What stays on the canvas at rest. Dashes keep the other marks with them, or they would cover the live run.
-export const overlay = (marks, solid) =>
-  solid && marks.some(isDashed)
+export const overlay = (marks, is3d) =>
+  is3d && marks.some(isDashed)
     ? marks.filter((mark) => !mark.alpha || isDashed(mark))
-    : marks.filter((mark) => !suitsPlotly(mark, solid));
+    : marks.filter((mark) => !suitsPlotly(mark, is3d));
 
-export function paint(pen, marks, { project, box }, look) {
+export function paint(pen, marks, { project, box }, theme) {
   pen.save();
   pen.beginPath();
   pen.rect(...box);
   pen.clip();
   Object.assign(pen, { lineJoin: "round", textAlign: "center", textBaseline: "middle" });
-  pen.font = `600 ${look.fontSize}px ${look.font}`;
+  pen.font = `600 ${theme.fontSize}px ${theme.font}`;
   const taken = [];
   for (const mark of [
     ...marks.filter((mark) => mark.kind !== "text"),
     ...marks.filter((mark) => mark.kind === "text"),
   ]) {
     const points = mark.x.map((x, i) => project(x, mark.y[i], mark.z?.[i]));
-    pen.strokeStyle = pen.fillStyle = mark.color ?? look.ink;
+    pen.strokeStyle = pen.fillStyle = mark.color ?? theme.ink;
     pen.globalAlpha = mark.alpha ?? 1;
-    pen.lineWidth = (mark.width ?? 1) * look.scale;
+    pen.lineWidth = (mark.width ?? 1) * theme.scale;
     pen.lineCap = isDashed(mark) ? "butt" : "round"; // rounding thousands of dashes would halve the frame rate
     pen.setLineDash(isDashed(mark) ? DASHES[mark.dash].map((length) => length * pen.lineWidth) : []);
     if (mark.kind === "line") stroke(pen, shortened(points, box));
-    else if (mark.kind === "dots") dots(pen, points, mark, look);
-    else if (mark.kind === "arrow") arrow(pen, points, look);
-    else if (!mark.optional || Math.hypot(...mark.optional) > 0.04) text(pen, points[0], mark, look, box, taken);
+    else if (mark.kind === "dots") dots(pen, points, mark, theme);
+    else if (mark.kind === "arrow") arrow(pen, points, theme);
+    else if (!mark.optional || Math.hypot(...mark.optional) > 0.04) text(pen, points[0], mark, theme, box, taken);
   }
   pen.restore();
 }

@@ -59,9 +59,9 @@ export function panel(player) {
   };
   const render = (block) => renderers[block.type](block) || "";
 
-  async function draw({ node, figure, pick }, look) {
+  async function draw({ node, figure, pick }, theme) {
     const layout = {
-      ...themed(figure.layout, look),
+      ...themed(figure.layout, theme),
       margin: { l: 10, r: 10, t: 10, b: 10 },
       width: node.clientWidth,
       height: node.clientHeight,
@@ -82,17 +82,17 @@ export function panel(player) {
     );
     if (focused) tabs.querySelector("[aria-selected=true]")?.focus();
   });
-  const showBlocks = onChange((blocks, look) => {
+  const showBlocks = onChange((blocks, theme) => {
     for (const { node, drawn } of plots) drawn?.finally(() => player.Plotly.purge(node));
     [plots, turnPages] = [[], []];
     body.replaceChildren(...(blocks ?? [{ type: "text", text: "Working it out…" }]).map(render));
-    for (const plot of plots) if (plot.node.clientWidth) plot.drawn = draw(plot, look);
+    for (const plot of plots) if (plot.node.clientWidth) plot.drawn = draw(plot, theme);
   });
-  const show = ({ head, parts, view, look, run }) => {
+  const show = ({ head, parts, view, theme, run }) => {
     setHidden(node, !view.panel);
     if (!view.panel) return;
     showTabs(null, view.panel, JSON.stringify(head.tabs));
-    showBlocks(view.panel === head.view.panel ? parts.panel : null, look, view.enlarged);
+    showBlocks(view.panel === head.view.panel ? parts.panel : null, theme, view.enlarged);
     body.classList.toggle("gd-stale", player.state.rate !== null);
     for (const turnTo of turnPages) turnTo(run.step);
   };

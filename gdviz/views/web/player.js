@@ -1,16 +1,18 @@
-// The player: it holds what Python sent and what the hand is doing, and asks its parts to show that.
+// The player: it holds what Python sent and what the user is doing, and asks its parts to show that.
 import { Camera } from "./camera.js";
-import { formulas, legend, lesson, notices, verdict, weights } from "./captions.js";
+import { formulas, lesson, notices, verdict, weights } from "./captions.js";
 import { nearest, rateControl, SPEEDS, stepControl } from "./controls.js";
-import { calm, clamp, element, mapValues, setHidden } from "./dom.js";
-import { addHands, lineHandles } from "./hands.js";
+import { clamp, element, mapValues, setHidden } from "./dom.js";
 import { addKeys, helpDialog } from "./keys.js";
-import { lookOf } from "./look.js";
+import { legend } from "./legend.js";
 import { marksOf } from "./marks.js";
 import { panel } from "./panel.js";
-import { toolbar, viewTools } from "./toolbar.js";
+import { addPointer, lineHandles } from "./pointer.js";
+import { reducedMotion, themeOf } from "./theme.js";
+import { toolbar } from "./toolbar.js";
 import { Run, unpack } from "./track.js";
 import { View } from "./view.js";
+import { viewTools } from "./view-tools.js";
 
 const TITLES = { surface: "the surface", contour: "the contour", data: "the data", loss: "the loss curve" };
 const REST_AFTER = 450; // milliseconds of stillness before Plotly takes the marks over
@@ -58,7 +60,7 @@ export class Player {
     parent.append(this.root);
 
     const { signal } = this.alive;
-    addHands(this);
+    addPointer(this);
     addKeys(this, signal);
     document.addEventListener("fullscreenchange", () => document.fullscreenElement || this.present(false), { signal });
     this.resizes = new ResizeObserver(() => this.resize());
@@ -85,13 +87,13 @@ export class Player {
     if (this.online)
       for (const key of this.bodies.keys()) if (!Object.values(head.parts).includes(key)) this.bodies.delete(key);
     if (first || !this.waiting) this.adopt(head.view);
-    if (turned && head.lesson.plays && !calm()) this.play(0, head.view.step ?? head.length, 5);
+    if (turned && head.lesson.plays && !reducedMotion()) this.play(0, head.view.step ?? head.length, 5);
     this.render();
     if (opened) this.pieces.lesson.focus(); // out of the sidebar's list, which would swallow a clicker's keys
     return missing.length > 0;
   }
 
-  // Python's scene is the truth, except for what the hand is still changing.
+  // Python's scene is the truth, except for what the user is still changing.
   adopt({ step, camera, panel, enlarged, theme }) {
     Object.assign(this.state, { panel, enlarged, theme });
     if (!this.holding && !this.timers.rate) this.state.rate = null;
@@ -107,9 +109,9 @@ export class Player {
     return this.state.speed ?? SPEEDS.find((speed) => speed >= Math.max(3, this.head.length / 25));
   }
 
-  get hands() {
-    const { hands } = this.head.view;
-    return this.online && this.parts.data?.handles[hands === "line" ? "straight" : "editable"] ? hands : null;
+  get pointerMode() {
+    const mode = this.head.view.hands;
+    return this.online && this.parts.data?.handles[mode === "line" ? "straight" : "editable"] ? mode : null;
   }
 
   offers(control) {
@@ -119,9 +121,9 @@ export class Player {
   // Drawing
 
   runsAt(step, { parts, head, rate }) {
-    const rung = parts.ladder?.runs.findIndex((run) => run.rate === rate) ?? -1;
+    const index = parts.ladder?.runs.findIndex((run) => run.rate === rate) ?? -1;
     const run =
-      rung < 0 || rate === parts.live.runs[0].rate ? new Run(parts.live, 0, step) : new Run(parts.ladder, rung, step);
+      index < 0 || rate === parts.live.runs[0].rate ? new Run(parts.live, 0, step) : new Run(parts.ladder, index, step);
     return {
       run,
       pins: head.pins.map(({ color, dash }, i) => ({
@@ -141,7 +143,7 @@ export class Player {
       parts,
       view,
       veiled,
-      look: this.look,
+      theme: this.theme,
       projected: parts.readout.projected,
       rate: state.rate ?? parts.live.runs[0].rate,
     };
@@ -150,7 +152,7 @@ export class Player {
 
   render() {
     if (!this.head || this.alive.signal.aborted) return;
-    this.look = lookOf(this);
+    this.theme = themeOf(this);
     const scene = this.scene();
     const shown = { ...scene.parts, surface: (this.webgl || !scene.parts.contour) && scene.parts.surface };
     const layout = [
@@ -158,7 +160,7 @@ export class Player {
       !shown.contour && "line",
       !shown.data && "no-data",
       !shown.surface && "no-webgl",
-      this.hands && shown.contour && shown.surface && "hands",
+      this.pointerMode && shown.contour && shown.surface && "pointer",
     ];
     const arranged = [...layout, scene.view.enlarged].filter(Boolean).join(" ");
     if (this.grid.dataset.layout !== arranged) {
@@ -175,10 +177,10 @@ export class Player {
     for (const control of ["rate", "steps"]) this.root.classList.toggle(`gd-no-${control}`, !this.offers(control));
 
     const marks = marksOf(scene);
-    this.handles = this.hands === "line" ? lineHandles(scene, marks.data) : [];
+    this.handles = this.pointerMode === "line" ? lineHandles(scene, marks.data) : [];
     for (const [x, y] of this.state.grip ?? this.handles)
-      marks.data.push({ kind: "dots", x: [x], y: [y], size: 20, color: this.look.live, ring: true });
-    for (const view of Object.values(this.views)) view.move(shown[view.name] || null, marks[view.name], this.look);
+      marks.data.push({ kind: "dots", x: [x], y: [y], size: 20, color: this.theme.live, ring: true });
+    for (const view of Object.values(this.views)) view.move(shown[view.name] || null, marks[view.name], this.theme);
     for (const piece of Object.values(this.pieces)) piece.show(scene);
     this.root.dataset.state = "moving";
     this.restSoon();
@@ -218,7 +220,7 @@ export class Player {
     });
   }
 
-  // What the hand does
+  // Actions
 
   send(action) {
     this.host.send(action);
@@ -305,7 +307,7 @@ export class Player {
       position += (speed * clamp(now - before, 0, 100)) / 1000;
       before = now;
       if (position >= until) return this.goTo(goesBack ? Infinity : until);
-      this.state.step = calm() ? Math.floor(position) : position;
+      this.state.step = reducedMotion() ? Math.floor(position) : position;
       if (!this.frame) this.render();
       requestAnimationFrame(tick);
     };
@@ -324,7 +326,7 @@ export class Player {
   }
 
   switchTheme() {
-    this.setView({ theme: this.look.name === "dark" ? "light" : "dark" });
+    this.setView({ theme: this.theme.name === "dark" ? "light" : "dark" });
   }
 
   present(presenting) {

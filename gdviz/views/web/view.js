@@ -23,15 +23,15 @@ export class View {
     this.size = [0, 0];
     this.plotted = []; // what Plotly last drew
     this.queue = Promise.resolve();
-    // A still picture cannot turn, so Plotly takes over again before the hand can reach the camera.
+    // A still picture cannot turn, so Plotly takes over again before the pointer can reach the camera.
     for (const type of ["pointermove", "pointerdown", "wheel"])
-      this.node.addEventListener(type, () => this.solid && this.covered && this.replot(null), {
+      this.node.addEventListener(type, () => this.is3d && this.covered && this.replot(null), {
         capture: true,
         passive: true,
       });
   }
 
-  get solid() {
+  get is3d() {
     return Boolean(this.figure?.layout.scene);
   }
 
@@ -52,8 +52,8 @@ export class View {
   }
 
   // Draw the marks on the canvas, over the bare scenery. Covering Plotly's old marks is far quicker than removing them.
-  move(figure, marks, look) {
-    Object.assign(this, { figure, marks, look, resting: false });
+  move(figure, marks, theme) {
+    Object.assign(this, { figure, marks, theme, resting: false });
     if (!this.visible) return;
     setText(this.note, figure.layout.meta?.note ?? "");
     this.draw();
@@ -82,9 +82,9 @@ export class View {
   }
 
   get geometry() {
-    const inputs = [this.figure, this.look, ...this.size];
+    const inputs = [this.figure, this.theme, ...this.size];
     if (!this.laidOut?.inputs.every((input, i) => input === inputs[i])) {
-      this.laidOut = { inputs, ...layOut(this.figure, ...this.size, this.look, this.camera) };
+      this.laidOut = { inputs, ...layOut(this.figure, ...this.size, this.theme, this.camera) };
     }
     return this.laidOut;
   }
@@ -96,17 +96,17 @@ export class View {
     const pen = this.canvas.getContext("2d");
     pen.setTransform(ratio, 0, 0, ratio, 0, 0);
     pen.clearRect(0, 0, ...this.size);
-    paint(pen, this.resting ? overlay(this.marks, this.solid) : this.marks, this.geometry, this.look);
+    paint(pen, this.resting ? overlay(this.marks, this.is3d) : this.marks, this.geometry, this.theme);
   }
 
-  // Plotly is slow, so it is asked only when its picture would differ, and never under a hand that turns the camera.
+  // Plotly is slow, so it is asked only when its picture would differ, and never under a pointer that turns the camera.
   replot(marks) {
-    const wanted = [this.figure, this.look, ...this.size, marks];
+    const wanted = [this.figure, this.theme, ...this.size, marks];
     if (this.held || wanted.every((input, i) => input === this.plotted[i])) return this.queue;
     this.plotted = wanted;
     this.queue = this.queue.then(async () => {
       if (this.plotted !== wanted || !this.node.isConnected) return;
-      const data = [...scenery(this.figure, this.look), ...traces(marks ?? [], this.solid, this.look)];
+      const data = [...scenery(this.figure, this.theme), ...traces(marks ?? [], this.is3d, this.theme)];
       const { geometry } = this;
       await this.Plotly.react(this.plot, data, structuredClone(geometry.layout), CONFIG);
       this.node.classList.toggle("gd-covered", Boolean(marks) && marks !== this.marks && this.canCover);
@@ -117,11 +117,11 @@ export class View {
     return this.queue;
   }
 
-  // A flat view's marks can be hidden by style; a solid one needs a still of the scenery to cover them.
+  // A flat view's marks can be hidden by style; a 3-D one needs a still of the scenery to cover them.
   // WebGL can be read only just after it has drawn.
   keepScenery(geometry) {
     this.bare = geometry;
-    const drawn = this.solid && this.plot.querySelector("canvas");
+    const drawn = this.is3d && this.plot.querySelector("canvas");
     Object.assign(this.backdrop, { width: drawn?.width ?? 0, height: drawn?.height ?? 0, hidden: !drawn });
     if (drawn) this.backdrop.getContext("2d").drawImage(drawn, 0, 0);
   }

@@ -9,18 +9,18 @@ function onPress(view, press) {
   const down = (event) => {
     if (!view.visible || event.target.closest("button")) return;
     const first = view.pointed(event);
-    const hand = press(first, event);
-    if (!hand) return;
+    const handlers = press(first, event);
+    if (!handlers) return;
     const following = new AbortController();
     const options = { signal: following.signal, capture: true };
     let dragged = false;
     const move = (event) => {
       dragged ||= distance(view.pointed(event).pixel, first.pixel) > CLICK_PIXELS;
-      if (dragged) hand.move?.(view.pointed(event));
+      if (dragged) handlers.move?.(view.pointed(event));
     };
     const release = (event) => {
       following.abort();
-      hand.release(view.pointed(event), dragged || event.type === "pointercancel");
+      handlers.release(view.pointed(event), dragged || event.type === "pointercancel");
     };
     window.addEventListener("pointermove", move, options);
     for (const type of ["pointerup", "pointercancel"]) window.addEventListener(type, release, options);
@@ -48,12 +48,12 @@ function watchCamera(player, view) {
 
 function setsStart(player, view, hovered) {
   onPress(view, ({ inside, at }, event) => {
-    view.held = view.solid;
-    const spot = view.solid ? hovered() : inside && at;
+    view.held = view.is3d;
+    const spot = view.is3d ? hovered() : inside && at;
     return {
       release(_, dragged) {
         view.held = false;
-        if (view.solid && dragged) player.camera.save();
+        if (view.is3d && dragged) player.camera.save();
         else if (spot && !dragged && event.button === 0 && player.online)
           player.send({ do: "place", x: spot[0], y: spot[1] });
         player.restSoon();
@@ -102,12 +102,12 @@ function dragPoint(player, view, first) {
   };
 }
 
-export function addHands(player) {
+export function addPointer(player) {
   const { surface, contour, data } = player.views;
   setsStart(player, surface, watchCamera(player, surface));
   setsStart(player, contour);
   onPress(data, (first) => {
-    if (!first.inside || !player.hands) return null;
-    return player.hands === "line" ? dragLine(player, first) : dragPoint(player, data, first);
+    if (!first.inside || !player.pointerMode) return null;
+    return player.pointerMode === "line" ? dragLine(player, first) : dragPoint(player, data, first);
   });
 }
