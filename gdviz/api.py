@@ -17,7 +17,7 @@ from gdviz.exports.script import script
 from gdviz.exports.steps import step_table
 from gdviz.frozen import Frozen, Number, native
 from gdviz.lazy import lazy
-from gdviz.numerics.objective import Array
+from gdviz.numerics.arrays import Array
 from gdviz.problems.base import Problem
 from gdviz.text import NOTATIONS
 from gdviz.views.figures.run import run_figure
@@ -28,8 +28,6 @@ if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
 Start = Sequence[float] | Array | str | None
-
-MOST_RATES = 100_000
 
 
 def plain(value: Any) -> Any:
@@ -170,7 +168,7 @@ def sweep(problem: Problem, solver: str = "gd", *, lrs: Sequence[float] | Array,
     given = native(lrs)
     if not isinstance(given, list | tuple | range) or not given or "lr" in options:
         raise InputError("Give the rates as lrs, a list of numbers such as [0.1, 0.4, 0.6].")
-    limits.require(len(given), MOST_RATES, "rates", "Sweep fewer at a time.")
+    limits.require(len(given), limits.RATES, "rates", "Sweep fewer at a time.")
     rates = np.array(Rates.of(lrs=given).lrs)
     settings = resolve(problem, _checked(problem, solver, lr=rates.min(), **options).replace(lr=rates.max()))
     trace = engine.run(problem, settings, rates)

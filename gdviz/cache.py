@@ -3,18 +3,25 @@
 import hashlib
 import threading
 from collections.abc import Callable
-from typing import Generic, TypeVar
-from weakref import WeakValueDictionary
+from typing import Any, Generic, TypeVar
+from weakref import WeakSet, WeakValueDictionary
 
 from cachetools import LRUCache
 
 from gdviz.progress import pulse
 
 T = TypeVar("T")
+_CACHES: "WeakSet[Cache[Any]]" = WeakSet()
 
 
 def key_of(*inputs: object) -> str:
     return hashlib.sha256(repr(inputs).encode()).hexdigest()[:24]
+
+
+def clear_all() -> None:
+    for cache in list(_CACHES):
+        with cache.lock:
+            cache.entries.clear()
 
 
 class Cache(Generic[T]):
@@ -26,6 +33,7 @@ class Cache(Generic[T]):
         )
         self.lock = threading.Lock()
         self.turns = WeakValueDictionary[str, threading.Lock]()
+        _CACHES.add(self)
 
     def __contains__(self, key: str) -> bool:
         with self.lock:

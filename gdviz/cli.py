@@ -24,23 +24,18 @@ from gdviz.lessons import lesson as lesson_files
 from gdviz.scene import Data, Model, Scene
 from gdviz.session import editing
 from gdviz.session.editing import typed
-from gdviz.solvers import HYPERPARAMETERS, SOLVERS
+from gdviz.solvers import SOLVERS
 from gdviz.text import count, number, point
 from gdviz.views.stage import Stage
 
 OUTPUT = click.Path(dir_okay=False, path_type=Path)
-RUN_FLAGS = {
-    name: field.description
-    for name, field in Settings.model_fields.items()
-    if name not in ("knobs", "random_start")
-}
+RUN_FLAGS = {name: setting.description for name, setting in Settings.declared().items()}
 RUN_FLAGS |= {"solver": f"One of {', '.join(SOLVERS)}.", "start": "The first weights, or random."}
-KNOB_FLAGS = {name: knob.help for name, knob in HYPERPARAMETERS.items()}
-MODEL_FLAGS = {name: field.description for name, field in Model.model_fields.items() if field.description}
+MODEL_FLAGS = {name: setting.description for name, setting in Model.declared().items() if name != "intercept"}
 READ_FLAGS = {name: f"{field.title}." for name, field in ReadOptions.model_fields.items()}
 UNUSED_FLAGS = {
     "linear": ("least squares", ()),
-    "logistic": ("logistic regression", ("model", "loss", "ridge")),
+    "logistic": ("logistic regression", ("model", "loss")),
     "curve": ("a typed model", ("scaling", "intercept", "degree", "ridge")),
     "formula": ("a typed loss", (*MODEL_FLAGS, "intercept", "logistic", "model")),
 }
@@ -109,7 +104,7 @@ def serve(port: int | None, host: str, base_path: str, no_browser: bool) -> None
 @click.option("--model", help='A typed model to fit, such as "w0*exp(-w1*x)".')
 @click.option("--logistic", is_flag=True, default=None, help="Logistic regression.")
 @click.option("--intercept/--no-intercept", default=None, help="Fit an intercept (the default).")
-@flags(MODEL_FLAGS | RUN_FLAGS | KNOB_FLAGS | READ_FLAGS)
+@flags(MODEL_FLAGS | RUN_FLAGS | READ_FLAGS)
 @click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON.")
 @click.option("--html", type=OUTPUT, help="Write the player as one file.")
 @click.option("--csv", type=OUTPUT, help="Write the table of steps.")
@@ -209,7 +204,7 @@ def _scene(file: Path | None, given: dict[str, Any]) -> Scene:
     scene = _source(file, given)
     what, unused = UNUSED_FLAGS[scene.model.kind]
     _refuse(given, unused, what)
-    run = _among(given, (*RUN_FLAGS, *HYPERPARAMETERS))
+    run = _among(given, (*RUN_FLAGS,))
     if "start" in run:
         run["start"] = typed.start(" ".join(run["start"]), scene.problem().size)
     solver = Settings.of(solver=run.pop("solver", scene.run.solver)).solver

@@ -1,11 +1,31 @@
-"""Checked, immutable settings, and the sentences that refuse a bad value."""
+"""Checked, immutable settings. Each is declared once, for the API, the flags, the controls and scenes."""
 
-from collections.abc import Iterable
-from typing import Annotated, Any, Self
+import difflib
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, Self, TypeVar, get_args, get_origin
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    GetCoreSchemaHandler,
+    ValidationError,
+    ValidationInfo,
+)
+from pydantic.fields import FieldInfo
+from pydantic_core import CoreSchema, core_schema
 
 from gdviz.errors import InputError
+
+F = TypeVar("F", bound="Frozen")
+BOUNDS = {
+    "greater_than": "above",
+    "greater_than_equal": "at least",
+    "less_than": "below",
+    "less_than_equal": "at most",
+}
 
 
 def native(value: Any) -> Any:
@@ -33,23 +53,136 @@ def read_number(value: Any) -> Any:
 
 Number = Annotated[float, BeforeValidator(read_number)]
 Whole = Annotated[int, BeforeValidator(numeric)]
-Seed = Annotated[Whole, Field(ge=0, lt=2**32)]
+Switch = Annotated[bool, BeforeValidator(native)]
+Seed = Annotated[Whole, Field(ge=0, le=2**32 - 1)]
+
+
+@dataclass(frozen=True)
+class Choices:
+    """Marks a setting that is one of some names. `titles` gives each name with its title in a menu."""
+
+    titles: Callable[[], Mapping[str, str]]
+    spellings: tuple[tuple[str, str], ...] = ()  # other ways to write some of the names
+
+    def __get_pydantic_core_schema__(self, source: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
+        return core_schema.with_info_after_validator_function(self._check, handler(source))
+
+    def _check(self, typed: str, info: ValidationInfo) -> str:
+        name, names = dict(self.spellings).get(typed, typed.strip().lower()), list(self.titles())
+        if name in names:
+            return name
+        hint = "".join(f"Did you mean {close}? " for close in difflib.get_close_matches(name[:40], names, 1))
+        raise InputError(
+            f"There is no {info.field_name} {name[:40]!r}. {hint}Choose from {', '.join(names)}."
+        )
+
+
+@dataclass(frozen=True)
+class When:
+    """Marks a setting that has an effect only if `holds` is true of the settings and their context."""
+
+    holds: Callable[..., object]
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """One setting, as a flag or a control needs to know it."""
+
+    name: str
+    title: str
+    description: str
+    kind: Literal["choice", "switch", "whole", "number", "list"]
+    default: Any
+    low: float | None
+    high: float | None
+    choices: Mapping[str, str]
+
+    @classmethod
+    def of(cls, name: str, field: FieldInfo) -> "Declaration":
+        choices = next((mark.titles() for mark in field.metadata if isinstance(mark, Choices)), {})
+        kind: Any = "choice" if choices else _kind_of(field.annotation)
+        low, high = _bound(field, "ge", "gt"), _bound(field, "le", "lt")
+        return cls(name, str(field.title), field.description or "", kind, field.default, low, high, choices)
+
+
+def _kind_of(annotation: Any) -> str:
+    if get_origin(annotation) is tuple:
+        return "list"
+    if inner := get_args(annotation):  # an optional or an annotated type
+        return _kind_of(inner[0])
+    return {bool: "switch", int: "whole"}.get(annotation, "number")
+
+
+def _bound(field: FieldInfo, *names: str) -> float | None:
+    return next(
+        (getattr(mark, name) for mark in field.metadata for name in names if hasattr(mark, name)), None
+    )
 
 
 class Frozen(BaseModel):
-    """Settings that are checked whenever they are made or changed."""
+    """Settings that are checked whenever they are made or changed.
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    A field that has a title is a declared setting: it becomes an argument, a flag and a control.
+    """
+
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, serialize_by_alias=True, defer_build=True
+    )
 
     @classmethod
     def of(cls, /, **values: Any) -> Self:
+        """Like the constructor, but a bad value raises an InputError with a plain sentence."""
         try:
             return cls(**values)
         except ValidationError as error:
-            raise InputError(complaint(error, cls.model_fields)) from None
+            raise InputError(complaint(error, cls.declared() or cls.model_fields)) from None
 
     def replace(self, /, **changes: Any) -> Self:
         return self.of(**{**dict(self), **changes})
+
+    @classmethod
+    def declared(cls) -> dict[str, Declaration]:
+        return {name: Declaration.of(name, field) for name, field in cls.model_fields.items() if field.title}
+
+    def get(self, name: str) -> Any:
+        """The value of a declared setting."""
+        return getattr(self, name)
+
+    def default(self, name: str) -> Any:
+        return type(self).model_fields[name].default
+
+    def applies(self, name: str, *context: Any) -> bool:
+        """Whether a declared setting has any effect, given the others."""
+        marks = type(self).model_fields[name].metadata
+        return all(mark.holds(self, *context) for mark in marks if isinstance(mark, When))
+
+
+class Registry(dict[str, F]):
+    """The solvers or the losses by name, each with the defaults of its own parameters."""
+
+    def declared(self) -> dict[str, Declaration]:
+        return {name: setting for entry in self.values() for name, setting in entry.declared().items()}
+
+    def titles(self) -> dict[str, str]:
+        return {name: entry.title for name, entry in self.items()}  # type: ignore[attr-defined]
+
+    def gather(self, values: dict[str, Any], field: str) -> dict[str, Any]:
+        """Move parameters that were given by name, such as beta, into the dict called `field`."""
+        names = {name for entry in self.values() for name in entry.__dict__} & set(values)
+        if not names or not isinstance(given := values.get(field, {}), dict):
+            return values
+        others = {name: value for name, value in values.items() if name not in names}
+        return others | {field: given | {name: values[name] for name in names}}
+
+    def filled(self, name: str, parameters: dict[str, Any]) -> dict[str, float]:
+        """Every parameter of one entry, checked, so that a saved scene does not depend on the defaults."""
+        entry, given = self[name], {key: value for key, value in parameters.items() if value is not None}
+        for key in given:
+            if key not in entry.__dict__:
+                raise InputError(
+                    f"{name} has no {key[:40]}. It takes: {', '.join(entry.__dict__) or 'none'}."
+                )
+        return dict(entry.of(**given) if given else entry)
 
 
 def shown(value: Any) -> str:
@@ -73,8 +206,8 @@ def complaint(error: ValidationError, known: Iterable[str]) -> str:
         return f"{name} is missing."
     if first["type"] == "tuple_type":
         reason = "it should be a list"
-    if field == "lr" and first["type"] in ("greater_than_equal", "less_than_equal"):
-        reason = "it should be from 1e-300 to 1e300"
+    if first["type"] in BOUNDS:
+        reason = f"it should be {BOUNDS[first['type']]} {next(iter(first['ctx'].values())):.12g}"
     if field is None or isinstance(first.get("ctx", {}).get("error"), InputError):
         return f"{reason}."
     return f"{name} cannot be {shown(first['input'])}: {reason[0].lower()}{reason[1:]}."

@@ -9,7 +9,7 @@ from cachetools import cached
 
 from gdviz.numerics.quadratic import squared_norm
 from gdviz.problems.base import Problem
-from gdviz.problems.fit import LinearModel
+from gdviz.problems.linear import LinearModel
 from gdviz.text import number
 
 
@@ -24,9 +24,8 @@ class Cause:
 
 @cached(WeakKeyDictionary(), key=lambda problem: problem)  # it reads every row
 def data_cause(problem: Problem) -> Cause | None:
-    if not isinstance(problem, LinearModel):
-        return None
-    return far_row(problem) or badly_scaled(problem) or correlated(problem)
+    model = problem.linear
+    return (far_row(model) or badly_scaled(model) or correlated(model)) if model else None
 
 
 def short(name: str) -> str:
@@ -41,7 +40,7 @@ def far_row(problem: LinearModel) -> Cause | None:
     spread = x.std(axis=0)
     shares = ((x - x.mean(axis=0)) / np.where(spread > 0, spread, 1)) ** 2 / (problem.rows - 1)
     row, column = np.unravel_index(shares.argmax(), shares.shape)
-    lengths = squared_norm(problem.matrix)
+    lengths = squared_norm(problem.design.matrix)
     # Among many rows, a far one is a small share of the spread, yet still sets what SGD can bear.
     outlying = shares[row, column] > 0.85 or shares[row, column] * problem.rows > 50
     if not outlying or lengths[row] < 5 * np.partition(lengths, -2)[-2]:
@@ -53,13 +52,13 @@ def far_row(problem: LinearModel) -> Cause | None:
 
 def badly_scaled(problem: LinearModel) -> Cause | None:
     """A column that sits far from zero, or whose size is far from that of the intercept's column of ones."""
-    if problem.scaling == "standardize":
+    if problem.design.scaling == "standardize":
         return None
-    first = int(problem.intercept)
-    names, columns = problem.terms[first:], problem.matrix[:, first:]
+    first = int(problem.design.intercept)
+    names, columns = problem.design.terms[first:], problem.design.matrix[:, first:]
     mean, spread = columns.mean(axis=0), columns.std(axis=0)
     varies = np.ptp(columns, axis=0) > 0
-    size = np.where(varies & problem.intercept, spread, np.hypot(mean, spread))
+    size = np.where(varies & problem.design.intercept, spread, np.hypot(mean, spread))
     size[size == 0] = 1
     offset, units = np.abs(mean) / size, np.maximum(size, 1 / size)
     i = int(offset.argmax())
@@ -77,15 +76,15 @@ def badly_scaled(problem: LinearModel) -> Cause | None:
 
 def correlated(problem: LinearModel) -> Cause | None:
     """Two columns that nearly repeat each other. Exact repeats do no harm: their valley is level."""
-    kept = np.flatnonzero(np.ptp(problem.raw, axis=0) > 0)
+    kept = np.flatnonzero(np.ptp(problem.design.raw, axis=0) > 0)
     if len(kept) < 2:
         return None
-    correlations = np.triu(np.corrcoef(problem.raw[:, kept], rowvar=False), 1)
+    correlations = np.triu(np.corrcoef(problem.design.raw[:, kept], rowvar=False), 1)
     likeness = np.abs(correlations) * (np.abs(correlations) < 1 - 1e-13)
     i, j = np.unravel_index(likeness.argmax(), likeness.shape)
     if likeness[i, j] < 0.95:
         return None
-    first, second = problem.terms[kept[i]], problem.terms[kept[j]]
+    first, second = problem.design.terms[kept[i]], problem.design.terms[kept[j]]
     digits = 2 + int(-np.log10(1 - likeness[i, j]))
     how = f"nearly repeat each other (correlation {number(correlations[i, j], digits)})"
     return Cause("correlation", f"The cause: {short(first)} and {short(second)} {how}.", second, steep=False)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gdviz.numerics.objective import Array
+from gdviz.numerics.arrays import Array
 from gdviz.problems.base import Problem
 
 GAP_SHARE = 1e-6  # of the start's loss gap

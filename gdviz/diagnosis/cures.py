@@ -2,24 +2,22 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from gdviz import engine, limits
+from gdviz import budgets, engine, limits
 from gdviz.diagnosis.causes import short
 from gdviz.diagnosis.diagnosis import Diagnosis
 from gdviz.diagnosis.rates import resolve, safe_rate
-from gdviz.diagnosis.targets import widths
 from gdviz.engine.settings import Settings
 from gdviz.errors import InputError
-from gdviz.numerics.objective import Array
+from gdviz.numerics.arrays import Array
 from gdviz.problems.base import Problem
-from gdviz.problems.fit import LinearModel
+from gdviz.problems.linear import LinearModel
 from gdviz.text import Notation, number, rounded, rounded_down
 
-AFFORDABLE = 200_000_000  # operations for trying cures; a run that costs more may still be repeated twice
 STEP_OVERHEAD = 5000  # operations' worth of time that Python spends on the simplest step
 STUCK = ("saddle", "plateau", "local_minimum")
 
@@ -33,14 +31,14 @@ class Cure:
 
 def rescale(problem: LinearModel, settings: Settings, scaling: str) -> tuple[LinearModel, Settings]:
     """The same starting line in other coordinates, with a safe rate."""
-    rescaled = replace(problem, scaling=scaling)
+    rescaled = problem.rescaled(scaling)
     start = rescaled.weights_for(problem.coefficients(np.array(settings.start)))
     return rescaled, resolve(rescaled, settings.replace(start=tuple(start.tolist()), lr=None))
 
 
 def apply(cure: Cure, problem: Problem, settings: Settings) -> tuple[Problem, Settings]:
-    if cure.scaling and isinstance(problem, LinearModel):
-        problem, settings = rescale(problem, settings, cure.scaling)
+    if cure.scaling and problem.linear:
+        problem, settings = rescale(problem.linear, settings, cure.scaling)
     return problem, resolve(problem, settings.replace(**cure.changes))
 
 
@@ -77,7 +75,7 @@ def cures(diagnosis: Diagnosis, notation: Notation, most: int = 2) -> list[Cure]
         return []
     simple = problem.quadratic and not diagnosis.statistics.stochastic
     step_cost = engine.step_cost(problem, settings) + STEP_OVERHEAD * (1 if simple else 4)
-    budget = max(AFFORDABLE, 2 * step_cost * settings.steps)
+    budget = max(budgets.CURES, 2 * step_cost * settings.steps)
     found: dict[str, Cure] = {}
     for cure in candidates(diagnosis, notation):
         touched = cure.scaling or next(iter(cure.changes))
@@ -100,11 +98,11 @@ def candidates(diagnosis: Diagnosis, notation: Notation) -> Iterator[Cure]:
     yield from _standardizing(diagnosis) if units_first else ()
     yield from _new_starts(diagnosis)
     yield from _decay(diagnosis)
-    yield from _knobs(diagnosis) if swings else ()
+    yield from _solver_cures(diagnosis) if swings else ()
     for rate in _rates(diagnosis):
         if rate != diagnosis.trace.settings.lr:
             yield Cure(f"Use {notation.lr} = {number(rate)}", {"lr": rate})
-    yield from () if swings else _knobs(diagnosis)
+    yield from () if swings else _solver_cures(diagnosis)
     yield from () if units_first else _standardizing(diagnosis)
     yield from _more_work(diagnosis)
 
@@ -113,8 +111,8 @@ def _standardizing(diagnosis: Diagnosis) -> Iterator[Cure]:
     """Not on a bowl that is already round, where only the new rate would help."""
     problem = diagnosis.trace.problem
     round_already = problem.quadratic and problem.quadratic.condition < 2 and not diagnosis.cause
-    if isinstance(problem, LinearModel) and problem.scaling != "standardize" and not round_already:
-        names = problem.sample.x_names
+    if problem.linear and problem.linear.design.scaling != "standardize" and not round_already:
+        names = problem.linear.sample.x_names
         what = short(names[0]) if len(names) == 1 else "the columns"
         yield Cure(f"Standardize {what}", scaling="standardize")
 
@@ -124,7 +122,7 @@ def _new_starts(diagnosis: Diagnosis) -> Iterator[Cure]:
     astray = verdict == "converging" and not diagnosis.statistics.target_is_best[0]
     if verdict not in STUCK and not astray:
         return
-    scale, optimum = widths(problem), problem.optimum.weights
+    scale, optimum = problem.widths, problem.optimum.weights
     nudge, unit = scale * np.resize([0.02, -0.01], problem.size), 10 ** np.floor(np.log10(scale) - 3)
 
     def start_at(w: Array) -> dict[str, Any]:
@@ -161,15 +159,13 @@ def _rates(diagnosis: Diagnosis) -> Iterator[float]:
         yield rounded(min(lr, safe) / 4)
 
 
-def _knobs(diagnosis: Diagnosis) -> Iterator[Cure]:
-    settings = diagnosis.trace.settings
-    if settings.knobs.get("weight_decay"):
-        for lr in (settings.lr, None):  # without the decay, a larger rate may be needed
-            yield Cure("Turn off weight decay", {"knobs": settings.knobs | {"weight_decay": 0}, "lr": lr})
-    if settings.method.family == "Momentum" and settings.knobs["beta"] > 0.5:
-        yield Cure("Use β = 0.5", {"knobs": settings.knobs | {"beta": 0.5}})
-    if settings.solver == "newton" and not diagnosis.trace.problem.quadratic:
-        yield Cure("Use a line search", {"solver": "line_search", "lr": None})
+def _solver_cures(diagnosis: Diagnosis) -> Iterator[Cure]:
+    for changes in diagnosis.trace.method.cures(diagnosis.trace.problem):
+        name, value = next(iter(changes.items()))
+        setting = Settings.declared()[name]
+        yield Cure(
+            f"Use {setting.choices[value]}" if setting.choices else f"Use {setting.title} = {value}", changes
+        )
 
 
 def _more_work(diagnosis: Diagnosis) -> Iterator[Cure]:

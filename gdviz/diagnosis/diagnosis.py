@@ -8,11 +8,11 @@ from gdviz.diagnosis.causes import Cause
 from gdviz.diagnosis.readings import Readings
 from gdviz.diagnosis.rules import RULES, judge
 from gdviz.diagnosis.sentences import Speaker
-from gdviz.diagnosis.stability import Stability
 from gdviz.diagnosis.statistics import RunStatistics
 from gdviz.engine import Trace
 from gdviz.lazy import lazy
-from gdviz.numerics.objective import Array
+from gdviz.numerics.arrays import Array
+from gdviz.solvers.theory import Stability
 from gdviz.text import NOTATIONS, Notation
 
 

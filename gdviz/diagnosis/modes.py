@@ -8,8 +8,9 @@ import numpy as np
 from gdviz.diagnosis.convergence import tolerances, within
 from gdviz.engine import Trace
 from gdviz.lazy import lazy
-from gdviz.numerics.objective import Array, Indices, Mask
+from gdviz.numerics.arrays import Array, Indices, Mask
 from gdviz.numerics.quadratic import EPS, Quadratic, squared_norm
+from gdviz.solvers.theory import Recurrence
 
 ON_THE_LIMIT = 1e-12  # relative; what rounding can do to a rate that is typed as the exact limit
 
@@ -17,20 +18,10 @@ ON_THE_LIMIT = 1e-12  # relative; what rounding can do to a rate that is typed a
 class Modes:
     """Arrays are shaped (runs, axes), with a first dimension for the two factors where they differ."""
 
-    def __init__(self, trace: Trace, quadratic: Quadratic, rates: Array) -> None:
-        rule, starts = trace.settings.method, trace.weights[0]
-        assert rule.recurrence and rule.limit
-        self.quadratic = quadratic
-        h = rates[:, None] * (
-            np.ones_like(quadratic.eigenvalues) if rule.rate == "share" else quadratic.eigenvalues
-        )
-        self.load = h / rule.limit(**trace.knobs)  # above 1, the axis is unstable
-        h = np.minimum(h, 1e100)
-        m, first = rule.recurrence(h, **trace.knobs)
-        discriminant, least = m * m - 4 * h, 1e-14 * m * m
-        discriminant = np.where(np.abs(discriminant) < least, least, discriminant)  # equal factors are parted
-        large = (m + np.sqrt(discriminant.astype(complex))) / 2
-        u = np.stack([h / large, large])  # the factors are 1 − u; u keeps the digits of a tiny rate
+    def __init__(self, trace: Trace, quadratic: Quadratic, recurrence: Recurrence) -> None:
+        self.quadratic, starts, first = quadratic, trace.weights[0], recurrence.first
+        self.stability_ratio = recurrence.h / recurrence.limit  # above 1, the axis is unstable
+        u = recurrence.roots()
         self.factors = 1 - u
         self.growth = np.maximum(np.log1p(np.maximum(np.abs(u) ** 2 - 2 * u.real, -1)) / 2, -700)
         self.turn = np.angle(self.factors)
@@ -39,16 +30,18 @@ class Modes:
         self.noise = 64 * EPS * (np.abs(starts) + np.abs(quadratic.minimum)) @ np.abs(quadratic.eigenvectors)
         self.excited: Mask = np.abs(self.errors) > self.noise
         share = (u[1] - first) / (u[1] - u[0])
-        self.amplitudes = np.stack([share, 1 - share]) * self.errors * (self.excited | (self.load < 1))
+        self.amplitudes = (
+            np.stack([share, 1 - share]) * self.errors * (self.excited | (self.stability_ratio < 1))
+        )
         self.allowed = tolerances(trace.problem, quadratic.gap(starts), np.sqrt(squared_norm(self.errors)))
 
     @property
     def over(self) -> Mask:
-        return self.load > 1 + ON_THE_LIMIT
+        return self.stability_ratio > 1 + ON_THE_LIMIT
 
     @property
     def on(self) -> Mask:
-        return np.abs(self.load - 1) <= ON_THE_LIMIT
+        return np.abs(self.stability_ratio - 1) <= ON_THE_LIMIT
 
     @lazy
     def factor(self) -> np.ndarray:

@@ -103,9 +103,9 @@ class Phrases:
     def why_narrow(self) -> str:
         """What in the problem keeps any rate from being fast."""
         cause, quadratic = self.r.cause, self.problem.quadratic
-        if self.settings.method.rate == "share" or (quadratic and quadratic.condition < NARROW):
+        if self.settings.method.rate == "full step" or (quadratic and quadratic.condition < NARROW):
             return ""
-        if cause and self.settings.method.adaptive and cause.kind in ("units", "row"):
+        if cause and self.settings.method.rate == "unit step" and cause.kind in ("units", "row"):
             cause = None  # each weight sizes its own step
         if not quadratic:
             return f"The valley is narrow. {cause.sentence}" if cause else ""
@@ -115,7 +115,7 @@ class Phrases:
     def why_slow(self) -> str:
         """Whether the rate is to blame, where theory gives no step count."""
         kind = self.settings.method.rate
-        if kind == "length" and self.last_loss < self.first_loss and self.e.target_is_minimum[self.i]:
+        if kind == "unit step" and self.last_loss < self.first_loss and self.e.target_is_minimum[self.i]:
             stride, distance = self.r.stride[self.i], self.r.distance[self.i]
             if 0 < stride * max(self.steps, 100) < distance:
                 return f"Its steps are only {number(stride, 2)} long, with {number(distance, 2)} to go."
@@ -128,8 +128,8 @@ class Phrases:
     def too_steep(self, place: str, limit: float) -> str:
         if not 0 < limit < self.lr or self.e.stochastic:
             return ""
-        if self.settings.method.rate == "share":
-            return f"Newton's method can only settle at {self.notation.lr} below 2."
+        if self.settings.method.rate == "full step":
+            return f"{self.e.method.title} can only settle at {self.notation.lr} below 2."
         return f"The curvature at {place} allows {self.notation.lr} only up to {apart(limit, self.lr)[0]}."
 
     def spikes(self) -> str:
@@ -139,7 +139,7 @@ class Phrases:
 
     def overshoot(self) -> str:
         """Why a run does not settle."""
-        if self.settings.method.adaptive:
+        if self.settings.method.rate == "unit step":
             return f"Its steps do not shrink with the gradient, so at {self.rate} it keeps overshooting."
         sharp = (
             self.too_steep("the minimum", self.r.limit_at_target[self.i]) if self.e.repelled[self.i] else ""

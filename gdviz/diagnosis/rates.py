@@ -2,27 +2,25 @@
 
 import numpy as np
 
-from gdviz import engine
-from gdviz.diagnosis.stability import Stability, steepest_batch
-from gdviz.diagnosis.targets import hessians, norm, widths
+from gdviz import budgets, engine
 from gdviz.engine.settings import Settings
 from gdviz.errors import InputError
-from gdviz.numerics.objective import Array
+from gdviz.numerics.arrays import Array
+from gdviz.numerics.quadratic import norm
 from gdviz.problems.base import Problem
-from gdviz.problems.fit import LinearModel
+from gdviz.solvers.theory import Stability
 from gdviz.text import count, point, rounded, rounded_down
 
-TRIAL_WORK = 500_000  # operations for trying one rate
 NEAR_THE_LIMIT = (-0.05, -0.03, -0.02, -0.01, -0.002, 0.01, 0.02, 0.03, 0.05)
 
 
 @np.errstate(all="ignore")
 def resolve(problem: Problem, settings: Settings) -> Settings:
     """Check that the settings suit the problem, and fill in the start and the rate."""
-    rule = settings.method
-    if reason := rule.skip(problem):
+    method = settings.method
+    if reason := method.skip(problem):
         raise InputError(reason)
-    if (settings.batch_size or rule.batch_size) and not problem.rows:
+    if (settings.batch_size or method.batch_size) and not problem.rows:
         raise InputError("A typed loss has no rows to draw batches from. Use plain gradient descent.")
     start = np.array(settings.start) if settings.start is not None else problem.default_start
     if settings.random_start:
@@ -33,9 +31,9 @@ def resolve(problem: Problem, settings: Settings) -> Settings:
     if not (np.isfinite(problem.loss(start)) and np.abs(start).max() < 1e100):
         raise InputError(f"The loss has no usable value at the start {point(start)}. Start somewhere else.")
     settings = settings.replace(start=tuple(start.tolist()), random_start=False)
-    if rule.name == "closed_form":
+    if not method.iterative:
         return settings.replace(steps=1, tolerance=None, patience=None)
-    return settings if settings.lr or not rule.rate else settings.replace(lr=safe_rate(problem, settings))
+    return settings if settings.lr or not method.rate else settings.replace(lr=safe_rate(problem, settings))
 
 
 def random_start(problem: Problem, seed: int) -> Array:
@@ -52,73 +50,29 @@ def random_start(problem: Problem, seed: int) -> Array:
             max(float(quadratic.gap(problem.default_start)), np.nan_to_num(problem.loss_scale, posinf=0))
             or 1.0
         )
-        bends = problem.hessian(quadratic.minimum).diagonal()
+        diagonal = problem.hessian(quadratic.minimum).diagonal()
         start = quadratic.minimum + direction / norm(direction) * np.sqrt(
-            2 * height / np.where(bends > 0, bends, 1)
+            2 * height / np.where(diagonal > 0, diagonal, 1)
         )
     return np.array([rounded(value, 6) for value in start])
-
-
-def steepness(problem: Problem, settings: Settings) -> float:
-    """The largest curvature that the run is likely to meet."""
-    steep = _largest_curvature(problem, np.array(settings.start))
-    if not settings.is_stochastic(problem.rows):
-        return steep
-    size = settings.rows_per_step(problem.rows)
-    smallest = size if settings.order == "random" else problem.rows % size or size
-    worst_row = steepest_batch(problem, size) if isinstance(problem, LinearModel) else 4 * steep
-    return float(steep * problem.batch_share(size) + worst_row / smallest)
-
-
-def _largest_curvature(problem: Problem, start: Array) -> float:
-    if problem.quadratic:
-        return float(problem.quadratic.eigenvalues[0])
-    if problem.convex:  # logistic regression is steepest at zero weights
-        return float(np.linalg.eigvalsh(problem.hessian(0 * start))[-1]) or 1.0
-    optimum = problem.optimum.weights
-    places = np.array([start, start if optimum is None else optimum])
-    steep = np.abs(np.linalg.eigvalsh(hessians(problem, places))).max()
-    # Where nothing curves, one step should still not cross the whole window.
-    crossing = 10 * norm(np.nan_to_num(problem.gradient(start), posinf=0, neginf=0)) / norm(widths(problem))
-    return float(np.maximum(steep, crossing)) or 1.0
 
 
 @np.errstate(all="ignore")
 def safe_rate(problem: Problem, settings: Settings) -> float:
     """A rate that makes steady progress from the start in `settings`."""
-    rate = float(np.clip(_estimate(problem, settings), 1e-280, 1e280))
-    # Without convexity, curvature is only local; and Newton's method can overshoot even with it.
-    risky = any(settings.start or ()) or settings.is_stochastic(problem.rows)
-    if not problem.quadratic and (not problem.convex or (settings.method.rate == "share" and risky)):
-        rate = _tried(problem, settings, rate)
-    return rounded_down(rate)
-
-
-def _estimate(problem: Problem, settings: Settings) -> float:
-    rule, start = settings.method, np.array(settings.start)
-    stochastic = settings.is_stochastic(problem.rows)
-    if rule.rate == "share":
-        return 0.1 if stochastic else 1.0
-    rate = rule.usual_rate / steepness(problem, settings)
-    if rule.rate != "length":
-        return rate * (1 - settings.knobs.get("beta", 0) * stochastic)  # momentum adds up the noise too
-    reach = widths(problem) / 3
-    if problem.quadratic:  # how far each weight would have to move, if it alone had to close the gap
-        bends = problem.hessian(start).diagonal()
-        reach = np.sqrt(2 * problem.quadratic.gap(start) / bends[bends > 0])
-    length = rule.usual_rate * (float(reach.min()) or 1.0) / 10
-    if rule.name == "radam":  # its first steps are not normalised
-        return min(length, rate)
-    decay = settings.knobs.get("weight_decay")
-    return min(length, 0.1 / decay) if decay else length
+    method, start, batches = settings.method, np.array(settings.start), settings.batches(problem.rows)
+    rate = float(np.clip(method.safe_rate(problem, start, batches), 1e-280, 1e280))
+    return rounded_down(
+        rate if method.trusts_safe_rate(problem, start, batches) else _tried(problem, settings, rate)
+    )
 
 
 def _tried(problem: Problem, settings: Settings, rate: float) -> float:
     """The largest of this rate and some smaller ones that gets nearly as low as any, and stays there."""
     # If Newton's method heads for a saddle, a smaller rate only gets there later.
-    newton = settings.method.rate == "share" and not problem.convex
+    newton = settings.method.rate == "full step" and not problem.convex
     rates = np.array([rounded_down(rate / 3**power) for power in range(3 if newton else 8)])
-    steps = int(np.clip(TRIAL_WORK / engine.step_cost(problem, settings), 20, 200))
+    steps = int(np.clip(budgets.RATE_TRIAL / engine.step_cost(problem, settings), 20, 200))
     plain = settings.replace(steps=steps, schedule="constant", tolerance=None, patience=None)
     trace = engine.run(problem, plain, rates)
     gains = trace.losses[0] - trace.losses[len(trace.losses) * 3 // 4 :].max(axis=0)
@@ -136,7 +90,10 @@ def rate_grid(problem: Problem, settings: Settings, stability: Stability, grid_s
         edge = [rounded(limit * (1 + offset), 3) for offset in NEAR_THE_LIMIT]
         special = [limit, safe, *edge[:: 1 if grid_size > 60 else 4]]
     else:
-        low, high = safe / 100, safe * (30 if problem.is_quadratic and not settings.method.adaptive else 100)
+        low, high = (
+            safe / 100,
+            safe * (30 if problem.is_quadratic and settings.method.rate != "unit step" else 100),
+        )
         special = [safe]
     even = np.geomspace(low, high, max(2, grid_size - len(special)))
     return np.unique([*(rounded(rate) for rate in even), *special])

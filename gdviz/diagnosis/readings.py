@@ -4,9 +4,9 @@ import numpy as np
 
 from gdviz.diagnosis.causes import Cause, data_cause
 from gdviz.diagnosis.statistics import RunStatistics
-from gdviz.diagnosis.targets import hessians, norm, widths
 from gdviz.lazy import lazy
-from gdviz.numerics.objective import Array, Mask
+from gdviz.numerics.arrays import Array, Mask
+from gdviz.numerics.quadratic import norm
 
 
 class Readings:
@@ -67,15 +67,15 @@ class Readings:
     @lazy
     def spot(self) -> Array:
         """Where each run ends, without the digits that are too fine for this landscape."""
-        unit = 10 ** np.floor(np.log10(widths(self.problem)) - 4)
+        unit = 10 ** np.floor(np.log10(self.problem.widths) - 4)
         return np.rint(self.e.end / unit) * unit
 
     @lazy
     def limit_at_start(self) -> Array:
         """The rate that the curvature allows there; NaN where the solver has no such limit."""
         starts = self.e.start[:1] if (self.e.start == self.e.start[0]).all() else self.e.start
-        return self.e.last_rates / self.e.load(np.linalg.eigvalsh(hessians(self.problem, starts))[:, -1])
+        return self.e.method.local_limit(self.problem.finite_hessian(starts)) * np.ones(len(self.e.runs))
 
     @lazy
     def limit_at_target(self) -> Array:
-        return self.e.last_rates / self.e.load(self.e.curvature[0][:, -1])
+        return self.e.method.local_limit(self.e.target_hessians) * np.ones(len(self.e.runs))

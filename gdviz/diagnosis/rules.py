@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gdviz.diagnosis.stability import STABLE
 from gdviz.diagnosis.statistics import LONG, RunStatistics
-from gdviz.diagnosis.targets import norm, widths
-from gdviz.numerics.objective import Mask
+from gdviz.numerics.arrays import Mask
+from gdviz.numerics.quadratic import norm
+from gdviz.solvers.theory import STABLE
 
 Test = Callable[[RunStatistics], Mask]
 
@@ -69,13 +69,17 @@ def over_limit_on_a_saddle(e: RunStatistics) -> Mask:
     if e.problem.quadratic or not e.problem.is_quadratic:
         return e.everyone(False)
     steepest = e.curvature[0][0, -1]
-    return (e.load(steepest) > 1 + 1e-12) & e.tilts[:, -1] & (steepest > 0)
+    return (
+        (e.last_rates > e.method.local_limit(e.target_hessians) * (1 + 1e-12))
+        & e.tilts[:, -1]
+        & (steepest > 0)
+    )
 
 
 @rule("no_optimum")
 def bottomless(e: RunStatistics) -> Mask:
     """The run has a way down that never ends, however close to a saddle it passes first."""
-    if e.problem.is_quadratic and not e.problem.quadratic and e.settings.method.rate != "share":
+    if e.problem.is_quadratic and not e.problem.quadratic and e.settings.method.rate != "full step":
         return e.tilts[:, 0]
     fell = (e.trace.stops == "overflow") & (e.trace.losses[-1] < e.trace.losses[0])
     return fell & (e.problem.optimum.kind == "none")
@@ -94,7 +98,7 @@ def arrived(e: RunStatistics) -> Mask:
 @rule("diverging")
 def diverged_before_decay(e: RunStatistics) -> Mask:
     """It blew up while the rate was high, and the schedule has left no rate to come back with."""
-    spent = (e.last_rates < 0.1 * e.trace.rates) & (e.settings.schedule != "inverse")  # 1/t never runs out
+    spent = (e.last_rates < 0.1 * e.trace.rates) & e.settings.rate_schedule.runs_out
     return spent & (e.end_gap > 2 * np.maximum(e.start_gap, e.loss_scale)) & ~e.bounded_steps
 
 
@@ -111,7 +115,9 @@ def on_limit(e: RunStatistics) -> Mask:
 def under_limit(e: RunStatistics) -> Mask:
     if not e.problem.quadratic or e.stochastic:
         return e.everyone(False)
-    return e.stable | (e.modes is not None or e.settings.method.rate is None)
+    return e.stable | (
+        e.modes is not None or (not e.method.rate and bool(e.method.why_it_converges(e.problem)))
+    )
 
 
 # Where it stopped
@@ -132,7 +138,7 @@ def on_plateau(e: RunStatistics) -> Mask:
     """At this slope, crossing the whole landscape would win next to nothing of what is left to win."""
     if e.problem.convex or e.problem.optimum.loss is None:
         return e.everyone(False)
-    scale, left = widths(e.problem), e.trace.losses[-1] - e.problem.optimum.loss
+    scale, left = e.problem.widths, e.trace.losses[-1] - e.problem.optimum.loss
     flat = norm(e.problem.gradient(e.end) * scale) < 0.01 * np.minimum(left, e.problem.loss_scale)
     in_a_dip = e.target_is_minimum & (norm((e.end - e.target) / scale) < 0.02)
     return flat & ~in_a_dip & (norm(e.last_move / scale) < 1e-3)
@@ -144,8 +150,6 @@ def on_plateau(e: RunStatistics) -> Mask:
 @rule("diverging")
 def exploding(e: RunStatistics) -> Mask:
     """Far above its start, and not on the way back."""
-    if e.settings.method.adaptive:
-        return e.last_rates * e.settings.knobs.get("weight_decay", 0) > 2
     soaring = (e.height > 1e3) & (e.trend > 3) & (e.end_gap > 10 * e.start_gap)
     lost = (e.height > 1e6) & ((e.trend >= 1) | (e.stochastic and not e.decaying))
     climbing = (e.height > 10) & (e.mean_gaps[1:] > 1.2 * e.mean_gaps[:-1]).all(axis=0)
@@ -176,26 +180,25 @@ def noise_dominated(e: RunStatistics) -> Mask:
 @rule("converging")
 def calming_down(e: RunStatistics) -> Mask:
     """AdaGrad's steps shrink for as long as it overshoots, so it reaches a convex optimum at any rate."""
-    return e.everyone(e.settings.solver == "adagrad" and e.one_goal and not e.stochastic)
+    return e.everyone(e.method.why_it_converges(e.problem) and e.one_goal and not e.stochastic)
 
 
 @rule("cycling")
 def in_a_loop(e: RunStatistics) -> Mask:
-    return (e.loop > 0) & (not e.stochastic) & (e.settings.solver != "adagrad")
+    return (e.loop > 0) & (not e.stochastic) & (not e.method.steps_shrink)
 
 
 @rule("undecided")
 def held_by_decay(e: RunStatistics) -> Mask:
     """AdamW's step is about η at most, so its decay outweighs it at weights above 1/λ."""
-    decay = e.settings.knobs.get("weight_decay", 0)
-    return e.target_is_minimum & (decay * np.abs(e.target).max(axis=1) > 1) if decay else e.everyone(False)
+    return e.target_is_minimum & np.array([bool(e.method.obstacle(target)) for target in e.target])
 
 
 @rule("undecided")
 def stalled(e: RunStatistics) -> Mask:
     """A solver that sizes its own step finds none to take, though it is at no minimum."""
     still = ~e.last_move.any(axis=1) & (e.trace.ends > 0) & (e.problem.optimum.kind != "none")
-    return still & (e.settings.method.rate in ("share", None)) & (not e.stochastic)
+    return still & (e.settings.method.rate in ("full step", None)) & (not e.stochastic)
 
 
 @rule("no_optimum")
@@ -203,18 +206,20 @@ def falling_for_ever(e: RunStatistics) -> Mask:
     if e.problem.optimum.kind != "none":
         return e.everyone(False)
     falling = e.descending | (e.trace.losses[-1] <= e.trace.losses.min(axis=0))
-    return ~e.target_is_minimum & (falling | (e.problem.is_quadratic and e.settings.method.rate != "length"))
+    return ~e.target_is_minimum & (
+        falling | (e.problem.is_quadratic and e.settings.method.rate != "unit step")
+    )
 
 
 @rule("cycling")
 def bouncing(e: RunStatistics) -> Mask:
     """To and fro, and neither falling nor running away."""
-    if e.noisy or e.settings.solver == "adagrad" or (e.stochastic and not e.settings.method.adaptive):
+    if e.noisy or e.method.steps_shrink or (e.stochastic and e.method.rate != "unit step"):
         return e.everyone(False)
     proven = e.repelled & e.bounded & ~e.descending
     going_nowhere = (~e.gaining & (~e.drifting | (e.height >= 1))) | e.repelled
     # Adam's bursts are brief, so in a long run they can fall between the sampled steps.
-    restless = e.to_and_fro | (e.settings.method.adaptive & (e.trace.ends >= 500) & ~e.falling)
+    restless = e.to_and_fro | ((e.method.rate == "unit step") & (e.trace.ends >= 500) & ~e.falling)
     contained = e.bounded | ((e.trend < 1.5) & (e.height < 1e3))
     return proven | (restless & going_nowhere & contained)
 
@@ -232,7 +237,7 @@ def improving(e: RunStatistics) -> Mask:
     if not e.stochastic:
         recovering = e.one_goal & e.falling & (e.trend < 1) & (e.trace.ends >= LONG)
         # Off a convex loss, the first steps of momentum or of Newton's method say little about the next.
-        plain = e.one_goal or not (e.settings.knobs or e.settings.method.rate == "share")
+        plain = e.one_goal or not (e.settings.hyperparameters or e.settings.method.rate == "full step")
         steady = e.descending & (plain | (e.trace.ends >= 4))
         return on_course & (steady | recovering | (lower & (e.gaining | e.creeping)))
     # Where it is stable, the average run closes in, however unlucky this one has been.

@@ -69,14 +69,9 @@ class Speaker(Phrases):
         rise, kind = self.overflow() or f"{self.progress()}.", self.settings.method.rate
         if kind is None:
             return "The weights run away.", [rise]
-        if kind == "share" and self.lr < 2:
-            flat = "Where the loss is nearly straight, dividing by its curvature gives a huge step."
-            return "Newton's step overshoots.", [rise, flat]
-        decay = self.lr * self.settings.knobs.get("weight_decay", 0)
-        why = self.spikes() or self.too_steep("the start", self.r.limit_at_start[self.i])
-        if decay > 2:
-            why = f"The weight decay multiplies each weight by {number(1 - decay)} a step."
-        elif not why and self.e.stochastic and (safe := self.e.stability.safe_below):
+        why = self.e.method.why_it_runs_away(self.lr) or self.spikes()
+        why = why or self.too_steep("the start", self.r.limit_at_start[self.i])
+        if not why and self.e.stochastic and (safe := self.e.stability.safe_below):
             why = f"Single batches overshoot; below {self.notation.lr} = {number(safe)} none can."
         return f"{self.rate} is too large here.", [rise, self.why_unstable(), why]
 
@@ -92,7 +87,7 @@ class Speaker(Phrases):
 
     def arrived(self) -> Words:
         optimum, at = self.problem.optimum, int(self.e.settled_at[self.i])
-        if self.settings.solver == "closed_form":
+        if not self.e.method.iterative:
             smallest = "This is the one of least norm." if optimum.kind == "many" else ""
             return "Solved in one jump, with no descent.", [f"{self.progress()}.", optimum.note, smallest]
         goal = "the optimum" if self.problem.convex else "the best minimum known"
@@ -165,9 +160,10 @@ class Speaker(Phrases):
             return ""
         if self.e.stochastic:
             return "Single batches can raise the loss; on average they lower it."
-        if self.settings.solver == "adagrad":
-            return "It overshoots, but AdaGrad's steps shrink for as long as it does."
-        return "Its first steps overshot, and it has yet to come back."
+        return (
+            self.e.method.why_it_converges(self.problem)
+            or "Its first steps overshot, and it has yet to come back."
+        )
 
     # Cycling
 
@@ -181,7 +177,7 @@ class Speaker(Phrases):
         return f"It repeats a loop of {self.e.loop[self.i]} points.", self.bouncing()[1]
 
     def bouncing(self) -> Words:
-        cause = "" if self.settings.method.adaptive else self.why_unstable()
+        cause = "" if self.settings.method.rate == "unit step" else self.why_unstable()
         return "It keeps bouncing and does not settle.", [self.overshoot(), cause, CALM_IT]
 
     def noise_dominated(self) -> Words:
@@ -199,7 +195,7 @@ class Speaker(Phrases):
         loop = self.e.loop[self.i]
         shape = f"a loop of {loop:,} points" if loop else "a cloud"
         outlook = "Waiting will not help; a smaller or decaying rate will."
-        if self.e.decaying or self.settings.solver == "adagrad":
+        if self.e.decaying or self.e.method.steps_shrink:
             outlook = "That shrinks as its steps do."
         return f"It hovers about {number(self.r.cloud[self.i], 2)} from the optimum.", [
             f"Each batch pulls its own way, so sampling noise keeps it in {shape}.",
@@ -218,9 +214,7 @@ class Speaker(Phrases):
 
     def on_saddle(self) -> Words:
         shape = "a peak" if self.e.resting_on[self.i] == "maximum" else "a saddle"
-        why = "A nudge would free it."
-        if self.settings.method.rate == "share":
-            why = "Newton's method seeks any level point, not only a minimum."
+        why = self.e.method.why_it_rests("saddle") or "A nudge would free it."
         return f"It has stopped on {shape} at {self.spot}.", [
             "The ground is level here, but some directions lead down.",
             why,
@@ -241,15 +235,10 @@ class Speaker(Phrases):
         ]
 
     def held_by_decay(self) -> Words:
-        reach = number(1 / self.settings.knobs["weight_decay"])
-        return "Weight decay keeps it from the optimum.", [
-            f"The decay outweighs AdamW's step at weights above about {reach}, and the optimum lies beyond."
-        ]
+        return "The solver keeps it from the optimum.", [str(self.e.method.obstacle(self.e.target[self.i]))]
 
     def stalled(self) -> Words:
-        why = "Its search finds no lower point along its direction."
-        if self.settings.method.rate == "share":
-            why = "Newton's step needs curvature, and finds none to use here."
+        why = self.e.method.why_it_rests("slope")
         return "It has stopped short of a minimum.", [why, self.progress_to_best()]
 
     def too_sharp(self) -> Words:

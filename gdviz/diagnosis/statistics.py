@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from gdviz.diagnosis.targets import Targets, level_axes, norm
+from gdviz.diagnosis.targets import Targets, level_axes
 from gdviz.lazy import lazy
-from gdviz.numerics.objective import Array, Indices, Mask
-from gdviz.numerics.quadratic import EPS
+from gdviz.numerics.arrays import Array, Indices, Mask
+from gdviz.numerics.quadratic import EPS, norm
 
 # Irregular places in a stretch of steps, so that no loop can hide between them.
 PLACES = np.sort(np.append(np.arange(1, 64) * 0.6180339887 % 1, 1))
@@ -148,7 +148,7 @@ class RunStatistics(Targets):
         if not self.noisy:
             return self.everyone(False)
         errors, long = self.late_errors, self.trace.ends >= LONG
-        if self.problem.quadratic and self.settings.method.rate == "gradient":
+        if self.problem.quadratic and self.method.momentum is not None:
             return long & (self._left_of_start() <= 0.3 * np.median(norm(errors[len(PLACES) :]), axis=0))
         surrounds = (np.abs(errors.mean(axis=0)) <= 2 * errors.std(axis=0)).all(axis=-1)
         settled = (surrounds & (self.trend > 0.3)) | ((self.loop > 0) & ~self.drifting)
@@ -159,7 +159,7 @@ class RunStatistics(Targets):
         quadratic, settings = self.problem.quadratic, self.settings
         assert quadratic
         share = self.problem.batch_share(settings.rows_per_step(self.problem.rows))
-        beta, steps = self.trace.knobs.get("beta", 0), self.quarters[3, 0]
+        beta, steps = self.method.momentum, self.quarters[3, 0]
         total_rate = self.trace.rates * np.append(0, np.cumsum(settings.rate_factors()))[steps]
         decay = total_rate[:, None] * quadratic.eigenvalues * share / (1 - beta)
         fastest = steps[:, None] * (1 - np.sqrt(beta))  # momentum's own swing dies no faster than this

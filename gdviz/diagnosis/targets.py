@@ -4,32 +4,18 @@ import numpy as np
 
 from gdviz.diagnosis.convergence import STAY, tolerances, within
 from gdviz.diagnosis.modes import Modes
-from gdviz.diagnosis.stability import STABLE, Stability, stability, sweep_radius
 from gdviz.engine import Trace
 from gdviz.lazy import lazy
 from gdviz.numerics import critical_points, trust_region
-from gdviz.numerics.objective import Array, Indices, Mask
-from gdviz.numerics.quadratic import EPS, squared_norm
+from gdviz.numerics.arrays import Array, Indices, Mask
+from gdviz.numerics.quadratic import EPS, norm
 from gdviz.problems.base import Problem
-
-
-def norm(vectors: Array) -> Array:
-    return np.sqrt(squared_norm(vectors))
-
-
-def widths(problem: Problem) -> Array:
-    """The landscape's own scale along each weight."""
-    return np.ptp(problem.window, axis=1) if problem.window else np.ones(problem.size)
-
-
-def hessians(problem: Problem, w: Array) -> Array:
-    """With 0 where the curvature has no finite value."""
-    return np.nan_to_num(problem.hessian(w), posinf=0, neginf=0)
+from gdviz.solvers.theory import STABLE, Stability
 
 
 def level_axes(problem: Problem, w: Array) -> Indices:
     """How many axes have no curvature at each point, beside the steepest."""
-    sizes = np.abs(trust_region.curvature(problem, *trust_region.prepared(w, widths(problem)))[0])
+    sizes = np.abs(trust_region.curvature(problem, *trust_region.prepared(w, problem.widths))[0])
     return np.sum(sizes < 1e-12 * sizes.max(axis=1, keepdims=True), axis=1)
 
 
@@ -38,11 +24,12 @@ class Targets:
 
     def __init__(self, trace: Trace, known: Stability | None = None) -> None:
         self.trace, self.problem, self.settings = trace, trace.problem, trace.settings
-        self.stability = known or stability(self.problem, self.settings)
+        self.stability = known or self.settings.stability(self.problem)
         self.runs = np.arange(len(trace.rates))
         self.start, self.end = trace.weights[0], trace.weights[-1]
         self.stochastic = self.settings.is_stochastic(self.problem.rows)
-        self.decaying = self.settings.schedule not in ("constant", "warmup")
+        self.decaying = self.settings.rate_schedule.decays
+        self.method = trace.method
 
     def everyone(self, fact: object) -> Mask:
         return np.full(len(self.runs), bool(fact))
@@ -58,9 +45,12 @@ class Targets:
 
     @lazy
     def modes(self) -> Modes | None:
-        if self.problem.quadratic and self.settings.method.recurrence and not self.stochastic:
-            return Modes(self.trace, self.problem.quadratic, self.last_rates)
-        return None
+        if self.stochastic or not (quadratic := self.problem.quadratic):
+            return None
+        recurrence = self.method.recurrence(
+            self.last_rates[:, None].clip(0, 1e100 / quadratic.eigenvalues[0]), quadratic.eigenvalues
+        )
+        return Modes(self.trace, quadratic, recurrence) if recurrence else None
 
     @lazy
     def predicted(self) -> Array:
@@ -82,22 +72,12 @@ class Targets:
 
     @lazy
     def bounded_steps(self) -> Mask:
-        """An adaptive step is bounded, and so is the logistic gradient."""
-        rule, logistic = self.settings.method, self.problem.convex and not self.problem.is_quadratic
-        return self.everyone(rule.adaptive or (logistic and rule.rate != "share"))
+        return self.everyone(self.method.has_bounded_steps(self.problem))
 
     @lazy
     def bounded(self) -> Mask:
         """It cannot run away."""
         return self.stable | self.bounded_steps
-
-    def load(self, curvature: np.ndarray) -> Array:
-        """The rate, as a share of the limit on a bowl with this largest curvature; NaN if none is known."""
-        rule = self.settings.method
-        if not rule.limit:
-            return np.full(len(self.runs), np.nan)
-        limit = np.ravel(rule.limit(**self.trace.knobs))
-        return self.last_rates * (1 if rule.rate == "share" else curvature) / limit
 
     @lazy
     def tilts(self) -> Mask:
@@ -121,7 +101,7 @@ class Targets:
             return optimum + (self.end - optimum) @ flat @ flat.T
         if self.problem.is_quadratic:  # it has no minimum to look for
             return self.end
-        scale = widths(self.problem)
+        scale = self.problem.widths
         bottom = trust_region.minimize(self.problem, self.end, scale)
         # Sliding wanders along a level valley, whose nearest floor is just as low.
         if len(runs := np.flatnonzero(level_axes(self.problem, bottom))):
@@ -141,7 +121,7 @@ class Targets:
     def target_kind(self) -> np.ndarray:
         if self.one_goal or self.problem.is_quadratic:
             return np.full(len(self.runs), "minimum" if self.one_goal else "slope")
-        scale = widths(self.problem)
+        scale = self.problem.widths
         kinds = critical_points.classify(self.problem, self.target, scale)
         if window := self.problem.window:
             # Far down a bottomless valley, the landscape grows too fine to probe, and passes for a minimum.
@@ -170,7 +150,7 @@ class Targets:
     def target_hessians(self) -> Array:
         """(runs, d, d), or (1, d, d) where all are the same."""
         shared = self.one_goal or self.problem.is_quadratic
-        return hessians(self.problem, self.target[: 1 if shared else None])
+        return self.problem.finite_hessian(self.target[: 1 if shared else None])
 
     @lazy
     def curvature(self) -> tuple[Array, Array]:
@@ -182,9 +162,7 @@ class Targets:
         """The minimum ahead is too sharp for this rate, so the run cannot come to rest in it."""
         if self.stochastic or self.decaying:
             return self.everyone(False)
-        if self.settings.solver == "sequential":
-            return self.target_is_minimum & (sweep_radius(self.target_hessians, self.last_rates) > 1 + 1e-6)
-        return self.target_is_minimum & (self.load(self.curvature[0][:, -1]) > 1 + 1e-6)
+        return self.target_is_minimum & self.method.is_unstable(self.target_hessians, self.last_rates)
 
     # How close each run is
 
@@ -234,13 +212,13 @@ class Targets:
         if quadratic:
             return within(gap, distance, allowed, quadratic.rounding_error)
         # On a plateau the loss is level to the last digit far from any minimum, so rounding needs nearness.
-        close = distance <= 1e-6 * norm(widths(self.problem))
+        close = distance <= 1e-6 * norm(self.problem.widths)
         return within(gap, distance, allowed, np.where(close, self.rounding(level), -1.0))
 
     @lazy
     def at_target(self) -> Mask:
         """A stochastic or adaptive run must have stayed, unless it never moved or a stopping rule fired."""
-        ends, stay = self.trace.ends, STAY if self.stochastic or self.settings.method.adaptive else 1
+        ends, stay = self.trace.ends, STAY if self.stochastic or self.method.rate == "unit step" else 1
         near = self.near(np.maximum(ends - np.arange(stay)[:, None], 0), self.target, self.target_loss)
         stayed = near.all(axis=0) & ((ends > 0) | (not self.stochastic))
         return np.where(self.trace.stops == "gradient", near[0], stayed) & self.target_is_minimum
@@ -254,12 +232,12 @@ class Targets:
     @lazy
     def resting_on(self) -> np.ndarray:
         """The kind of stationary point at which each run has stopped, or an empty string."""
-        scale = widths(self.problem)
+        scale = self.problem.widths
         point = trust_region.stationary(self.problem, self.end, scale)
         steps = np.maximum(self.trace.ends - np.arange(2)[:, None], 0)
         near = self.near(steps, point, self.problem.loss(point))
         # An adaptive step does not shrink with the gradient, so it may just be passing through.
-        there = near[0] if self.settings.method.rate != "length" else np.all(near, axis=0)
+        there = near[0] if self.settings.method.rate != "unit step" else np.all(near, axis=0)
         kinds = np.full(len(self.runs), "", dtype="U7")
         if there.any():
             kinds[there] = critical_points.classify(self.problem, point[there], scale)

@@ -2,23 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 from itertools import repeat
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gdviz import limits
+from gdviz import budgets, limits
 from gdviz.engine.settings import Settings
 from gdviz.errors import InputError
-from gdviz.numerics.objective import Array, Indices, Mask
+from gdviz.numerics.arrays import Array, Indices, Mask
 from gdviz.problems.base import Problem
 from gdviz.progress import within
-
-CALL_COST = 500  # the operations that fit in the time of one NumPy call
-WORK_BETWEEN_CHECKS = 500_000
-CALLS_BETWEEN_CHECKS = 30_000
+from gdviz.solvers import Solver
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +24,7 @@ class Trace:
     problem: Problem
     settings: Settings
     rates: Array  # (runs,)
-    knobs: dict[str, Any]  # each a number, or (runs, 1)
+    method: Solver  # each of its hyperparameters is a number, or (runs, 1)
     weights: Array  # (steps + 1, runs, d)
     losses: Array  # (steps + 1, runs)
     validation: Array | None  # (steps + 1, runs)
@@ -66,7 +62,7 @@ def run(
     settings: Settings,
     rates: Array | None = None,
     starts: Array | None = None,
-    knobs: dict[str, Array] | None = None,
+    hyperparameters: dict[str, Array] | None = None,
 ) -> Trace:
     """Run `settings`, whose rate and start are set. The other arguments give each run its own."""
     rates = np.atleast_1d(np.array(settings.lr or 1.0) if rates is None else rates)
@@ -76,27 +72,26 @@ def run(
     limits.require(recorded, limits.RECORDED, "weights to record", "Take fewer steps or rates.")
     work = runs * step_cost(problem, settings)
     calls = problem.calls * settings.method.effort(problem.size)
-    cost = max(work, CALL_COST * calls)
+    cost = max(work, budgets.CALL * calls)
     limits.require(
         cost * steps,
         limits.WORK,
         "operations",
         f"Take at most {limits.WORK // cost:,} steps, or use fewer rows or rates.",
     )
-    longest = max(1, min(WORK_BETWEEN_CHECKS // work, CALLS_BETWEEN_CHECKS // calls, 1024))
+    longest = max(1, min(budgets.WORK_BETWEEN_CHECKS // work, budgets.CALLS_BETWEEN_CHECKS // calls, 1024))
 
-    # BLAS rounds a lone row differently. Where it is cheap, a twin keeps a run the same alone as in a ladder.
+    # BLAS rounds a lone row differently. Where it is cheap, a twin keeps a run the same alone as in a sweep.
     width = 2 if runs == 1 and problem.is_quadratic else runs
     shape = (width, problem.size)
     w, lr = np.broadcast_to(starts, shape).copy(), np.broadcast_to(rates[:, None], shape).copy()
-    all_knobs = settings.knobs | (knobs or {})
-    update, state = partial(settings.method.step, **all_knobs), dict[str, Any]()
+    method, state = settings.method.model_copy(update=hyperparameters), dict[str, Any]()
     stochastic = settings.is_stochastic(problem.rows)
     objectives = map(problem.batch, batches(settings, problem.rows)) if stochastic else repeat(problem)
     factors = settings.rate_factors().tolist()
 
     with np.errstate(all="ignore"):
-        log = Log(problem, settings, w)
+        log = Recorder(problem, settings, w)
         done = 0
         while done < steps and log.running.any():
             # Stretches grow, so that a run that overflows at once wastes little and a long one checks rarely.
@@ -104,14 +99,14 @@ def run(
             with within(done / steps, (done + stretch) / steps):
                 for t in range(done, done + stretch):
                     rate = lr if factors[t] == 1 else lr * factors[t]
-                    w, state = update(next(objectives), w, rate, state)
+                    w, state = method.step(next(objectives), w, rate, state)
                     log.weights[t + 1] = w
                 log.check(done + 1, done + stretch + 1)
             done += stretch
-        return Trace(problem, settings, lr[:runs, 0], all_knobs, *log.close(runs))
+        return Trace(problem, settings, lr[:runs, 0], method, *log.close(runs))
 
 
-class Log:
+class Recorder:
     """Records the losses of each stretch of steps, and where each run has to stop."""
 
     def __init__(self, problem: Problem, settings: Settings, starts: Array) -> None:

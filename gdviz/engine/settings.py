@@ -1,64 +1,86 @@
-"""The validated settings of one run."""
+"""The settings of one run."""
 
-import difflib
-from collections.abc import Callable
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
-from pydantic import (
-    Field,
-    field_validator,
-    model_validator,
-)
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from gdviz import limits
+from gdviz.engine.schedules import SCHEDULES, Schedule
 from gdviz.errors import InputError
-from gdviz.frozen import Frozen, Number, Seed, Whole, native, read_number
-from gdviz.numerics.objective import Array
-from gdviz.solvers import HYPERPARAMETERS, SOLVERS, Solver
+from gdviz.frozen import Choices, Declaration, Frozen, Number, Seed, When, Whole, native, read_number
+from gdviz.numerics.arrays import Array
+from gdviz.problems.base import Problem
+from gdviz.solvers import SOLVERS, Solver
+from gdviz.solvers.theory import Batches, Stability
 
-# The factor on the rate at steps t, given the schedule's period and the length of the run.
-SCHEDULES: dict[str, tuple[str, Callable[[Array, int, int], Array]]] = {
-    "constant": ("Constant", lambda t, period, steps: np.ones_like(t)),
-    "step": ("Halve every period", lambda t, period, steps: 0.5 ** (t // period)),
-    "inverse": ("1 / (1 + t/period)", lambda t, period, steps: 1 / (1 + t / period)),
-    "cosine": ("Cosine, down to 0", lambda t, period, steps: (1 + np.cos(np.pi * t / max(steps, 1))) / 2),
-    "warmup": ("Warm up for a period", lambda t, period, steps: np.minimum(1, (t + 1) / period)),
-}
+ORDERS = {"shuffle": "Shuffled each epoch", "fixed": "Fixed", "random": "Random, with replacement"}
+SCHEDULE_NAMES = Choices(
+    lambda: {name: schedule.title for name, schedule in SCHEDULES.items()},
+    spellings=(("1/t", "inverse"), ("warm-up", "warmup")),
+)
+WITH_RATE = When(lambda run, problem: run.method.rate)
+WITH_STEPS = When(lambda run, problem: run.method.iterative)
+WITH_ROWS = When(lambda run, problem: problem.rows)
+WITH_BATCHES = When(lambda run, problem: run.batch_size or run.method.batch_size)
+WITH_PERIOD = When(lambda run, problem: run.rate_schedule.has_period)
+WITH_VALIDATION = When(lambda run, problem: problem.validation)
 
 
 class Settings(Frozen):
-    solver: str = Field("gd", description="The update rule.")
-    lr: Annotated[Number, Field(ge=1e-300, le=1e300)] | None = Field(None, description="The learning rate.")
-    start: tuple[Number, ...] | None = Field(None, description="The first weights.")
-    random_start: bool = Field(False, description="Draw the start at random.")
-    steps: Whole = Field(200, ge=0, le=limits.STEPS, description="How many updates to make.")
-    seed: Seed = Field(0, description="Seeds a random start and the order of the rows.")
-    batch_size: Whole | None = Field(None, ge=1, description="Rows per step.")
-    order: Literal["shuffle", "random", "fixed"] = Field("shuffle", description="How batches are drawn.")
-    schedule: str = Field("constant", description=f"How the rate changes: {', '.join(SCHEDULES)}.")
-    period: Whole = Field(100, ge=1, le=10**9, description="The schedule's time scale, in steps.")
-    tolerance: Annotated[Number, Field(gt=0, lt=1)] | None = Field(
-        None, description="Stop when the gradient is this share of the start's."
+    """`applies(name, problem)` tells whether a setting has any effect on a run."""
+
+    solver: Annotated[str, Choices(SOLVERS.titles)] = Field(
+        "gd", title="Solver", description="The update rule."
     )
-    patience: Whole | None = Field(
+    lr: Annotated[Number | None, WITH_RATE] = Field(
+        None, ge=1e-300, le=1e300, title="Learning rate", description="By default, a safe rate."
+    )
+    start: tuple[Number, ...] | None = Field(None, title="Start", description="The first weights, or random.")
+    random_start: bool = False
+    steps: Annotated[Whole, WITH_STEPS] = Field(
+        200, ge=0, le=limits.STEPS, title="Steps", description="How many updates to make."
+    )
+    seed: Seed = Field(0, title="Seed", description="Seeds a random start and the order of the rows.")
+    batch_size: Annotated[Whole | None, WITH_ROWS, WITH_STEPS] = Field(
+        None, ge=1, title="Rows per step", description="By default all of them, or 1 for SGD."
+    )
+    order: Annotated[str, Choices(lambda: ORDERS), WITH_ROWS, WITH_STEPS, WITH_BATCHES] = Field(
+        "shuffle", title="Order of the rows", description="How batches are drawn."
+    )
+    schedule: Annotated[str, SCHEDULE_NAMES, WITH_RATE] = Field(
+        "constant", title="Schedule of the rate", description="How the rate changes during the run."
+    )
+    period: Annotated[Whole, WITH_RATE, WITH_PERIOD] = Field(
+        100, ge=1, le=10**9, title="Period, in steps", description="The schedule's time scale."
+    )
+    tolerance: Annotated[Number | None, WITH_STEPS] = Field(
+        None,
+        gt=0,
+        lt=1,
+        title="Stop when the gradient falls to",
+        description="A share of the start's gradient, such as 1e-6.",
+    )
+    patience: Annotated[Whole | None, WITH_STEPS, WITH_VALIDATION] = Field(
         None,
         ge=1,
         le=limits.STEPS,
+        title="Patience",
         description="Stop when the validation loss has not improved for so many steps.",
     )
-    knobs: dict[str, Number] = Field({}, validate_default=True)
+    # They may also be given by name. Stored scenes call them knobs.
+    hyperparameters: dict[str, Any] = Field({}, validate_default=True, serialization_alias="knobs")
 
     @model_validator(mode="before")
     @classmethod
     def _read_shorthand(cls, values: Any) -> Any:
-        """Accept start="random", a typed or bare start, and knobs given by name."""
+        """Accept start="random", a typed or bare start, and hyperparameters given by name."""
         if not isinstance(values, dict):
             return values
         values, start = dict(values), native(values.get("start"))
-        named = {name: values.pop(name) for name in HYPERPARAMETERS if name in values}
-        if named and isinstance(knobs := values.get("knobs", {}), dict):
-            values["knobs"] = knobs | {name: value for name, value in named.items() if value is not None}
+        if "knobs" in values:
+            values["hyperparameters"] = values.pop("knobs")
+        values = SOLVERS.gather(values, "hyperparameters")
         if isinstance(start, str) and start.strip().lower() == "random":
             return values | {"start": None, "random_start": True}
         if isinstance(start, str):
@@ -76,50 +98,56 @@ class Settings(Frozen):
             raise ValueError("it should be above 0, such as 0.01")
         return value
 
-    @field_validator("solver", "schedule")
+    @field_validator("hyperparameters")
     @classmethod
-    def _known(cls, name: str, info: Any) -> str:
-        choices = list(SOLVERS if info.field_name == "solver" else SCHEDULES)
-        name = {"1/t": "inverse", "warm-up": "warmup"}.get(name, name.strip().lower())
-        if name not in choices:
-            hint = "".join(f"Did you mean {close}? " for close in difflib.get_close_matches(name, choices, 1))
-            raise InputError(
-                f"There is no {info.field_name} {name[:40]!r}. {hint}Choose from {', '.join(choices)}."
-            )
-        return name
+    def _fill_hyperparameters(cls, given: dict[str, Any], info: ValidationInfo) -> dict[str, float]:
+        return SOLVERS.filled(info.data["solver"], given) if "solver" in info.data else {}
 
-    @field_validator("knobs")
     @classmethod
-    def _fill_knobs(cls, knobs: dict[str, float], info: Any) -> dict[str, float]:
-        """Spell out every knob, so that a saved scene does not depend on the defaults."""
-        solver = SOLVERS[info.data.get("solver", "gd")]
-        for name, value in knobs.items():
-            if name not in solver.knobs:
-                raise InputError(
-                    f"{solver.name} has no {name[:40]}. Its knobs: {', '.join(solver.knobs) or 'none'}."
-                )
-            low, high = HYPERPARAMETERS[name].low, HYPERPARAMETERS[name].high
-            if not low <= value <= high:
-                raise InputError(f"{name} cannot be {value}: keep it from {low} to {high}.")
-        return solver.knobs | knobs
+    def declared(cls) -> dict[str, Declaration]:
+        return super().declared() | SOLVERS.declared()
+
+    def applies(self, name: str, *context: Any) -> bool:
+        if name in type(self).model_fields:
+            return super().applies(name, *context)
+        return name in self.hyperparameters
+
+    def get(self, name: str) -> Any:
+        return self.hyperparameters[name] if name in self.hyperparameters else super().get(name)
+
+    def default(self, name: str) -> Any:
+        return getattr(SOLVERS[self.solver], name) if name in self.hyperparameters else super().default(name)
 
     def replace(self, /, **changes: Any) -> Self:
-        """Another solver starts from its own default knobs."""
+        """Another solver starts from its own default hyperparameters."""
         if changes.get("solver", self.solver) != self.solver:
-            changes = {"knobs": {}} | changes
+            changes = {"hyperparameters": {}} | changes
         return super().replace(**changes)
 
     @property
     def method(self) -> Solver:
-        return SOLVERS[self.solver]
+        """The solver, with these hyperparameters."""
+        solver = SOLVERS[self.solver]
+        return solver.model_copy(update=self.hyperparameters) if self.hyperparameters else solver
+
+    @property
+    def rate_schedule(self) -> Schedule:
+        return SCHEDULES[self.schedule]
 
     def rate_factors(self) -> Array:
         """What the schedule multiplies the rate by, at each step."""
-        return SCHEDULES[self.schedule][1](np.arange(self.steps, dtype=float), self.period, self.steps)
+        return self.rate_schedule.factor(np.arange(self.steps, dtype=float), self.period, self.steps)
 
     def rows_per_step(self, rows: int) -> int:
         return min(rows, self.batch_size or self.method.batch_size or rows)
 
     def is_stochastic(self, rows: int) -> bool:
         drawn = self.order == "random" and bool(self.batch_size or self.method.batch_size)
-        return rows > 1 and self.solver != "closed_form" and (drawn or self.rows_per_step(rows) < rows)
+        return rows > 1 and self.method.iterative and (drawn or self.rows_per_step(rows) < rows)
+
+    def batches(self, rows: int) -> Batches | None:
+        return Batches(self.rows_per_step(rows), self.order) if self.is_stochastic(rows) else None
+
+    def stability(self, problem: Problem) -> Stability:
+        with np.errstate(all="ignore"):
+            return self.method.stability(problem, self.batches(problem.rows))

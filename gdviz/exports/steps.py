@@ -4,7 +4,6 @@ import csv
 import io
 
 from gdviz.engine import Trace
-from gdviz.problems.fit import LinearModel
 from gdviz.text import SUBSCRIPTS, Notation
 
 PLAIN_DIGITS = {subscript: digit for digit, subscript in SUBSCRIPTS.items()}
@@ -15,8 +14,8 @@ def step_table(trace: Trace, notation: Notation) -> str:
     problem, weights = trace.problem, trace.weights[:, 0]
     names = [name.translate(PLAIN_DIGITS) for name in problem.names(notation)]
     columns = {"step": list(range(len(weights))), **dict(zip(names, weights.T.tolist(), strict=True))}
-    if isinstance(problem, LinearModel) and problem.scaling != "none":
-        own = zip(names, problem.terms, problem.coefficients(weights).T.tolist(), strict=True)
+    if problem.linear and problem.linear.design.scaling != "none":
+        own = zip(names, problem.linear.design.terms, problem.coefficients(weights).T.tolist(), strict=True)
         columns |= {f"{name} in data units ({term})": values for name, term, values in own}
     columns[f"loss {notation.E}"] = trace.losses[:, 0].tolist()
     if trace.validation is not None:

@@ -10,9 +10,8 @@ import numpy as np
 from gdviz.diagnosis.diagnosis import Diagnosis
 from gdviz.engine.settings import Settings
 from gdviz.frozen import read_number
-from gdviz.numerics.objective import Array
+from gdviz.numerics.arrays import Array
 from gdviz.problems.base import Problem
-from gdviz.problems.fit import Fit
 from gdviz.text import number, point, rounded
 from gdviz.views.panels.formatting import tidy
 from gdviz.views.stage import Stage
@@ -69,10 +68,7 @@ class Moment:
         return arrived if np.isfinite(arrived) else self.diagnosis.predicted_steps[0]
 
     def rss(self, w: Array | None) -> float | None:
-        if w is None or not isinstance(self.problem, Fit):
-            return None
-        sample = self.problem.sample
-        return float(np.sum((self.problem.predict(w, sample.x) - sample.y) ** 2))
+        return None if w is None or not self.problem.fit else float(self.problem.fit.rss(w))
 
     def cloud(self) -> float | None:
         return None if self.problem.optimum.weights is None else self.diagnosis.readings.cloud[0]
@@ -81,9 +77,9 @@ class Moment:
         return np.array([read_number(part) for part in re.findall(r"[^\s,;]+", self.stage.view.new_x)])
 
     def prediction(self) -> Array | None:
-        if not isinstance(self.problem, Fit):
+        if not (fit := self.problem.fit):
             return None
-        return self.problem.predict(self.w, self.new_x().reshape(-1, len(self.problem.sample.x_names)))
+        return fit.predict(self.w, self.new_x().reshape(-1, len(fit.sample.x_names)))
 
     def validation(self, read: Callable[[Array], Any]) -> Any:
         losses = self.diagnosis.trace.validation
@@ -93,7 +89,7 @@ class Moment:
 # Each gives a number or several, or None where the scene has no such thing.
 FACTS: dict[str, Callable[[Moment], Any]] = {
     "rate": lambda at: at.settings.lr,
-    "beta": lambda at: at.settings.knobs.get("beta"),
+    "beta": lambda at: at.settings.hyperparameters.get("beta"),
     "patience": lambda at: at.settings.patience,
     "start": lambda at: at.settings.start,
     "step": lambda at: at.step,

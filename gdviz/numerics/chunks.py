@@ -5,7 +5,7 @@ from functools import partial, reduce
 
 import numpy as np
 
-from gdviz.numerics.objective import Array
+from gdviz.numerics.arrays import Array
 from gdviz.progress import pulse
 
 NUMBERS = 2**15  # in one intermediate array

@@ -5,7 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from gdviz.numerics.objective import Array, Mask, Objective
+from gdviz.numerics.arrays import Array, Mask
+from gdviz.numerics.objective import Objective
 from gdviz.numerics.quadratic import EPS
 from gdviz.numerics.trust_region import curvature, minimize, prepared
 

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gdviz.numerics.arrays import Array, Indices, Window
 from gdviz.numerics.classification import Kinds, shapes
-from gdviz.numerics.objective import Array, Indices, Objective, Window
+from gdviz.numerics.objective import Objective
 from gdviz.numerics.trust_region import curvature, largest, minimize, prepared, stationary
 
 

@@ -4,9 +4,10 @@ import numpy as np
 
 from gdviz.lazy import lazy
 from gdviz.numerics import multistart
+from gdviz.numerics.arrays import Array, Indices, Mask, Window
 from gdviz.numerics.classification import TINY, rounding_error, shapes
 from gdviz.numerics.critical_points import distinct, grid, minimize, stationary, turning_points
-from gdviz.numerics.objective import Array, Indices, Mask, Objective, Optimum, Window
+from gdviz.numerics.objective import Objective, Optimum
 from gdviz.numerics.quadratic import EPS
 
 LADDER = 2.0 ** np.arange(-80, 81)  # distances at which the loss is compared

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from gdviz.numerics.arrays import Array, Indices, Mask, Window
 from gdviz.numerics.classification import TINY, is_funnel, rounding_error, shapes
-from gdviz.numerics.objective import Array, Indices, Mask, Objective, Optimum, Window
+from gdviz.numerics.objective import Objective, Optimum
 from gdviz.numerics.quadratic import EPS
 from gdviz.numerics.trust_region import curvature, minimize
 from gdviz.text import point, rounded

@@ -5,14 +5,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
+from gdviz.numerics.arrays import Array
 from gdviz.numerics.quadratic import Quadratic
-
-Array = NDArray[np.float64]
-Indices = NDArray[np.intp]
-Mask = NDArray[np.bool_]
-Window = tuple[tuple[float, float], ...]  # the lowest and highest value of each weight
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +18,7 @@ class Optimum:
     weights: Array | None = None
     loss: float | None = None
     note: str = ""  # a sentence on why there are many or none, or on how it was found
+    proved: bool = False  # that no point is lower, or that no point is lowest
 
 
 def pseudo_inverse(hessians: Array) -> Array:
@@ -43,6 +39,7 @@ class Objective(ABC):
 
     quadratic: Quadratic | None = None  # the exact geometry of a quadratic loss that has a minimum
     is_quadratic: bool = False  # the Hessian is constant; a saddle is quadratic too
+    smooth: bool = True  # otherwise its gradient may jump
 
     @property
     def cost(self) -> int:

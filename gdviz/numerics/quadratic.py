@@ -4,11 +4,11 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gdviz.lazy import lazy
+from gdviz.numerics.arrays import Array
+from gdviz.numerics.chunks import BLOCK_ROWS, blocks
 
-Array = NDArray[np.float64]
 EPS = float(np.finfo(float).eps)
 
 
@@ -16,6 +16,17 @@ def squared_norm(vectors: Array) -> Array:
     # A product with ones is several times faster than a sum over a short last axis.
     flat = np.square(vectors).reshape(math.prod(vectors.shape[:-1]), vectors.shape[-1])
     return (flat @ np.ones(vectors.shape[-1])).reshape(vectors.shape[:-1])
+
+
+def norm(vectors: Array) -> Array:
+    return np.sqrt(squared_norm(vectors))
+
+
+def qr_r(columns: Array) -> Array:
+    """The square R of a QR factorisation, found a block of rows at a time."""
+    width = columns.shape[1]
+    factors = [np.linalg.qr(columns[rows], mode="r") for rows in blocks(len(columns), BLOCK_ROWS)]
+    return np.asarray(np.linalg.qr(np.vstack([*factors, np.zeros((width, width))]), mode="r"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +67,7 @@ class Quadratic:
         return max(4 * EPS * abs(self.min_value), float(squared_norm(16 * EPS * terms)))
 
     def components(self, w: Array) -> Array:
-        """The error w − w* along each axis."""
+        """The error w − w* along each eigenvector."""
         return (w - self.minimum) @ self.eigenvectors
 
     def nearest(self, w: Array) -> Array:
@@ -67,6 +78,6 @@ class Quadratic:
         return self.gap_of(w - self.minimum)
 
     def gap_of(self, errors: Array) -> Array:
-        """How far the loss is above the floor, this far from the centre."""
+        """How far the loss is above its minimum, at these distances from it."""
         stretched = errors.reshape(-1, len(self.minimum)) @ self.factor.T
         return squared_norm(stretched).reshape(errors.shape[:-1]) / 2

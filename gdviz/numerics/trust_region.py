@@ -5,7 +5,8 @@
 
 import numpy as np
 
-from gdviz.numerics.objective import Array, Indices, Mask, Objective
+from gdviz.numerics.arrays import Array, Indices, Mask
+from gdviz.numerics.objective import Objective
 from gdviz.numerics.quadratic import EPS
 from gdviz.progress import pulse
 

@@ -1,19 +1,38 @@
-"""What every problem offers. Weights are shaped (..., d), so a method serves a point, ladder or surface."""
+"""What every problem offers. Weights are shaped (..., d), so a method serves one point or many."""
 
 from abc import abstractmethod
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from gdviz.lazy import lazy
-from gdviz.numerics.objective import Array, Indices, Objective, Optimum, Window
+from gdviz.numerics.arrays import Array, Indices, Window
+from gdviz.numerics.objective import Objective, Optimum
 from gdviz.text import Notation
+
+if TYPE_CHECKING:
+    from gdviz.problems.fit import Fit
+    from gdviz.problems.linear import LinearModel
 
 
 class Problem(Objective):
     """An objective with a name for each weight, an optimum and a place to start."""
 
-    convex: bool = False  # proven, so that every minimum is the best one
+    has_source: bool = False
     rows: int = 0  # training rows; a typed loss has none
+
+    # What is proven. The defaults claim nothing.
+    convex: bool = False
+    bounded_gradient: bool = False
+
+    @property
+    def max_curvature(self) -> float | None:
+        """A bound on the Hessian's largest eigenvalue that holds everywhere, if one is known."""
+        return float(self.quadratic.eigenvalues[0]) if self.quadratic else None
+
+    def max_batch_curvature(self, size: int) -> float | None:
+        """The same for every batch of so many rows."""
+        return None
 
     @property
     @abstractmethod
@@ -28,18 +47,14 @@ class Problem(Objective):
     @abstractmethod
     def find_optimum(self) -> Optimum: ...
 
-    @abstractmethod
-    def names(self, notation: Notation) -> list[str]:
-        """The symbol of each weight."""
-
-    @abstractmethod
-    def loss_formula(self, notation: Notation) -> str:
-        """The loss on one short line of plain text, such as `E = RSS / 2n`."""
-
     @lazy
     def optimum(self) -> Optimum:
         with np.errstate(all="ignore"):
             return self.find_optimum()
+
+    def gap(self, w: Array) -> Array:
+        """E − E*, or plain E where no optimum is known."""
+        return self.quadratic.gap(w) if self.quadratic else self.loss(w) - (self.optimum.loss or 0.0)
 
     @property
     def default_start(self) -> Array:
@@ -47,13 +62,39 @@ class Problem(Objective):
 
     @property
     def window(self) -> Window | None:
-        """Where the landscape is worth looking at. A bowl needs none: it is framed by its level sets."""
+        """Where the landscape is worth looking at. A quadratic needs none: its level sets frame it."""
         return None
+
+    @property
+    def widths(self) -> Array:
+        """The landscape's own scale along each weight."""
+        return np.ptp(self.window, axis=1) if self.window else np.ones(self.size)
 
     @property
     def null_space(self) -> Array:
         """(d, k): orthonormal directions along which the loss never changes."""
         return self.quadratic.null_space if self.quadratic else np.zeros((self.size, 0))
+
+    def finite_hessian(self, w: Array) -> Array:
+        """The Hessian, with 0 where the curvature has no finite value."""
+        return np.nan_to_num(self.hessian(w), posinf=0, neginf=0)
+
+    # Data
+
+    @property
+    def fit(self) -> "Fit | None":
+        """The rows and the model's predictions, if the problem has data."""
+        return None
+
+    @property
+    def linear(self) -> "LinearModel | None":
+        """The design matrix and its scaling, if the model is a weighted sum of features."""
+        return None
+
+    @property
+    def predicts_linearly(self) -> bool:
+        """Whether it has a design matrix, and the prediction is the weighted sum itself."""
+        return False
 
     @property
     def validation(self) -> Objective | None:
@@ -76,6 +117,20 @@ class Problem(Objective):
         """The inverse of `coefficients`."""
         return coefficients
 
-    def gap(self, w: Array) -> Array:
-        """E − E*, or plain E where no optimum is known."""
-        return self.quadratic.gap(w) if self.quadratic else self.loss(w) - (self.optimum.loss or 0.0)
+    # In writing
+
+    @abstractmethod
+    def names(self, notation: Notation) -> list[str]:
+        """The symbol of each weight."""
+
+    @abstractmethod
+    def loss_formula(self, notation: Notation) -> str:
+        """The loss on one short line of plain text, such as `E = RSS / 2n`."""
+
+    def mathml(self, notation: Notation) -> list[str]:
+        """A typed loss or model, then each of its partial derivatives."""
+        return []
+
+    def source(self) -> tuple[list[str], list[str]]:
+        """NumPy source: the lines that set up X and y, and the body of the function `gradient`."""
+        raise NotImplementedError

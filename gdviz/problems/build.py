@@ -1,148 +1,134 @@
-"""The four kinds of problem, built from what a user gives."""
+"""The kinds of problem, built from what a user gives."""
 
-from collections.abc import Mapping, Sequence
-from typing import Annotated, Any
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
-import pandas as pd
-from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
 
-from gdviz import limits
-from gdviz.data.columns import find_column, select
-from gdviz.data.sample import Sample
+from gdviz.data.arrays import is_table
+from gdviz.data.columns import select
 from gdviz.errors import InputError
-from gdviz.frozen import Frozen, Number, Seed, Whole, native, shown
 from gdviz.problems.base import Problem
-from gdviz.problems.fit import CONVENTIONS, SCALINGS
-from gdviz.problems.linear import Linear
-from gdviz.problems.logistic import Logistic
+from gdviz.problems.least_squares import LeastSquares
+from gdviz.problems.linear import LinearModel
+from gdviz.problems.options import Options
 
-Data = pd.DataFrame | Mapping[str, Any]
 Columns = str | Sequence[str]
-Validation = float | Data | None  # a share of the rows to hold out, or a table of other rows
-Codes = Sequence[tuple[str, float]]  # (column, value) pairs that stand for "missing"
 
 
-class Options(Frozen):
-    """The arguments that shape a problem, checked."""
+def linear(data: Any, x: Columns, y: str, **options: Any) -> Problem:
+    """Linear regression. The intercept is the first weight.
 
-    loss: str = "half_mse"
-    scaling: str = "none"
-    intercept: Annotated[bool, BeforeValidator(native)] = True
-    degree: Whole = Field(1, ge=1, le=limits.WEIGHTS)
-    ridge: Number = Field(0, ge=0, lt=1e60)
-    model: str = ""
-    formula: str = ""
-    validation: Number = Field(0, ge=0, lt=1)
-    split_seed: Seed = 0
-    leave_out: tuple[tuple[Any, Number], ...] = ()
+    Args:
+        data: A DataFrame, or a dict of columns.
+        x: The name of the feature, or a list of names.
+        y: The name of the column to predict.
+        **options: loss ("half_mse", "sse", "mse", "quarter_mse", or "huber" with delta), scaling, intercept,
+            degree, ridge, validation (a share of the rows, or a table of other rows), split_seed, leave_out.
 
-    @field_validator("loss", "scaling")
-    @classmethod
-    def _known(cls, name: str, info: ValidationInfo) -> str:
-        choices = CONVENTIONS if info.field_name == "loss" else SCALINGS
-        if name not in choices:
-            raise InputError(
-                f"There is no {info.field_name} {shown(name)}. Choose from {', '.join(choices)}."
-            )
-        return name
+    Returns:
+        A problem for `descend` or `sweep`.
 
-    @property
-    def terms(self) -> dict[str, Any]:
-        return {"scaling": self.scaling, "intercept": self.intercept, "degree": self.degree}
+    Example:
+        >>> problem = linear({"x": [0, 1, 2], "y": [1, 3, 5]}, x="x", y="y")
+        >>> problem.optimum.weights.round(6).tolist()
+        [1.0, 2.0]
+    """
+    return _from_arguments("linear", data, x, y, options)
 
 
-def linear(
-    data: Data,
-    x: Columns,
-    y: str,
-    *,
-    loss: str = "half_mse",
-    scaling: str = "none",
-    intercept: bool = True,
-    degree: int = 1,
-    ridge: float = 0.0,
-    validation: Validation = None,
-    split_seed: int = 0,
-    leave_out: Codes = (),
-) -> Linear:
-    """Least squares. The intercept is the first weight."""
-    chosen = Options.of(loss=loss, scaling=scaling, intercept=intercept, degree=degree, ridge=ridge)
-    rows = _rows(data, x, y, validation, split_seed, leave_out)
-    return Linear(**rows, **chosen.terms, convention=chosen.loss, ridge=chosen.ridge)
+def logistic(data: Any, x: Columns, y: str, **options: Any) -> Problem:
+    """Logistic regression, with the mean cross-entropy.
+
+    Args:
+        data: A DataFrame, or a dict of columns.
+        x: The name of the feature, or a list of names.
+        y: The name of a column with two values. The later in sort order is the positive class.
+        **options: Those of `linear`, but for the loss.
+
+    Returns:
+        A problem for `descend` or `sweep`.
+
+    Example:
+        >>> logistic({"x": [0, 1, 2, 3], "y": ["no", "no", "yes", "yes"]}, x="x", y="y").optimum.kind
+        'none'
+    """
+    return _from_arguments("logistic", data, x, y, options)
 
 
-def logistic(
-    data: Data,
-    x: Columns,
-    y: str,
-    *,
-    scaling: str = "none",
-    intercept: bool = True,
-    degree: int = 1,
-    validation: Validation = None,
-    split_seed: int = 0,
-    leave_out: Codes = (),
-) -> Logistic:
-    """Mean cross-entropy. `y` has two values; the later in sort order is the positive class."""
-    chosen = Options.of(scaling=scaling, intercept=intercept, degree=degree)
-    return Logistic(**_rows(data, x, y, validation, split_seed, leave_out, two_valued=True), **chosen.terms)
+def curve(data: Any, x: Columns, y: str, *, model: str, **options: Any) -> Problem:
+    """Least squares for a typed model.
 
+    Args:
+        data: A DataFrame, or a dict of columns.
+        x: The name of the feature, or a list of names.
+        y: The name of the column to predict.
+        model: The prediction. x or a column's name is the data, and the other variables, in alphabetical
+            order, are the weights.
+        **options: loss (a squared one), validation, split_seed and leave_out, as for `linear`.
 
-def curve(
-    data: Data,
-    x: Columns,
-    y: str,
-    *,
-    model: str,
-    loss: str = "half_mse",
-    validation: Validation = None,
-    split_seed: int = 0,
-    leave_out: Codes = (),
-) -> Problem:
-    """Least squares for a typed model such as `tanh(w0*x) + tanh(w1*x)`."""
-    from gdviz.problems.curve import Curve  # SymPy is slow to import
+    Returns:
+        A problem for `descend` or `sweep`.
 
-    chosen = Options.of(loss=loss, model=model)
-    rows = _rows(data, x, y, validation, split_seed, leave_out)
-    return Curve(**rows, model=chosen.model, convention=chosen.loss)
+    Example:
+        >>> problem = curve({"x": [0, 1, 2], "y": [4, 2, 1]}, x="x", y="y", model="a*b^x")
+        >>> problem.optimum.weights.round(6).tolist()
+        [4.0, 0.5]
+    """
+    return _from_arguments("curve", data, x, y, options, model)
 
 
 def formula(text: str) -> Problem:
-    """A typed loss such as `x1^2 + x1*x2 + 3*x2^2`. Its variables, in alphabetical order, are the weights."""
+    """A typed loss.
+
+    Args:
+        text: The loss. Its variables, in alphabetical order, are the weights.
+
+    Returns:
+        A problem for `descend` or `sweep`.
+
+    Example:
+        >>> formula("(x - 1)^2 + 3y^2").optimum.weights.tolist()
+        [1.0, 0.0]
+    """
     from gdviz.problems.formula import Formula  # SymPy is slow to import
 
-    return Formula(Options.of(formula=text).formula)
+    return Formula(Options.of(kind="formula", text=text).text)
 
 
-def _rows(
-    data: Data, x: Columns, y: str, validation: Validation, seed: int, codes: Codes, two_valued: bool = False
-) -> dict[str, Any]:
-    """The training rows, and the held-out ones if there are any."""
-    share = 0 if isinstance(validation, pd.DataFrame | Mapping | None) else validation
-    chosen = Options.of(validation=share, split_seed=seed, leave_out=codes)
-    sample = select(data, x, y, two_valued=two_valued, leave_out=chosen.leave_out)
-    if isinstance(validation, pd.DataFrame | Mapping):
-        # Read as one table, so that dates and classes are counted alike in both parts.
-        select(validation, sample.x_names, sample.y_name)
-        parts = [_columns(table, sample) for table in (data, validation)]
-        both = pd.concat(parts, ignore_index=True)
-        used = [code for code in chosen.leave_out if find_column(data, code[0]) in both]
-        sample = select(both, sample.x_names, sample.y_name, two_valued=two_valued, leave_out=used)
-        held = sample.positions >= len(parts[0])
-    elif chosen.validation:
-        rows = len(sample.y)
-        places = np.random.RandomState(chosen.split_seed).permutation(rows)
-        held = places < max(1, round(chosen.validation * rows))
-    else:
-        return {"sample": sample}
-    if held.all() or not held.any():
-        raise InputError("Validation needs at least one row to train on and one to hold out.")
-    return {"sample": sample.take(np.flatnonzero(~held)), "held_out": sample.take(np.flatnonzero(held))}
+def _from_arguments(
+    kind: str, data: Any, x: Columns, y: str, given: dict[str, Any], text: str = ""
+) -> Problem:
+    held_out = given.pop("validation") if is_table(given.get("validation")) else None
+    if given.get("validation", 0) is None:
+        del given["validation"]
+    options = Options.of(**given | {"kind": kind, "text": text})
+    options.require(*given)
+    return build(options, data, x, y, held_out)
 
 
-def _columns(table: Data, sample: Sample) -> pd.DataFrame:
-    """The sample's columns, as this table has them."""
-    columns = {str(label): cells for label, cells in table.items()}
-    names = (*sample.x_names, sample.y_name)
-    return pd.DataFrame({name: pd.Series(columns[find_column(table, name)]).array for name in names})
+def build(options: Options, data: Any, x: Columns, y: str, held_out: Any = None) -> Problem:
+    """The problem that checked options describe. `held_out` is a table of validation rows."""
+    if options.kind == "formula":
+        return formula(options.text)
+    classifies = options.criterion.classifies
+    sample = select(data, x, y, two_valued=classifies, leave_out=options.leave_out, extra_rows=held_out)
+    rows = {"sample": sample}
+    if held_out is not None or options.validation:
+        held = (
+            sample.positions >= sample.table_rows if held_out is not None else _drawn(len(sample.y), options)
+        )
+        if held.all() or not held.any():
+            raise InputError("Validation needs at least one row to train on and one to hold out.")
+        rows = {"sample": sample.take(np.flatnonzero(~held)), "held_out": sample.take(np.flatnonzero(held))}
+    if options.kind == "curve":
+        from gdviz.problems.curve import Curve  # SymPy is slow to import
+
+        return Curve(options=options, **rows)
+    return (LeastSquares if options.criterion.is_quadratic else LinearModel)(options=options, **rows)
+
+
+def _drawn(rows: int, options: Options) -> np.ndarray:
+    """Whether each row is held out."""
+    places = np.random.RandomState(options.split_seed).permutation(rows)
+    return places < max(1, round(options.validation * rows))

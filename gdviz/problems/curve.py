@@ -7,13 +7,16 @@ import numpy as np
 from gdviz import limits
 from gdviz.errors import InputError
 from gdviz.lazy import lazy
+from gdviz.losses import Loss
 from gdviz.numerics import multistart
+from gdviz.numerics.arrays import Array, Indices, Window
 from gdviz.numerics.chunks import chunked, summed
 from gdviz.numerics.critical_points import distinct, minimize
-from gdviz.numerics.objective import Array, Indices, Objective, Optimum, Window
+from gdviz.numerics.objective import Objective, Optimum
 from gdviz.numerics.quadratic import Quadratic
-from gdviz.problems.fit import CONVENTIONS, Fit
-from gdviz.problems.linear import Linear
+from gdviz.problems.fit import Fit
+from gdviz.problems.least_squares import LeastSquares
+from gdviz.problems.options import Options
 from gdviz.symbolic.model import Model
 from gdviz.symbolic.printing import MathML, labels
 from gdviz.text import Notation
@@ -24,9 +27,9 @@ SEARCH_ROWS = 200  # the search runs on this many rows, and its best results are
 class NonlinearLeastSquares(Objective):
     """A convention's multiple of the residual sum of squares, on some rows."""
 
-    def __init__(self, model: Model, x: Array, y: Array, convention: str) -> None:
+    def __init__(self, model: Model, x: Array, y: Array, criterion: Loss) -> None:
         self.model, self.x, self.y = model, x, y
-        self.factor = CONVENTIONS[convention].factor(len(y))
+        self.factor = criterion.weight(len(y)) / 2
 
     def loss(self, w: Array) -> Array:
         return summed(self._loss, w, len(self.y))
@@ -56,10 +59,7 @@ class NonlinearLeastSquares(Objective):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Curve(Fit):
-    """In `model`, x or a column's own name is the data, and every other variable is a weight."""
-
-    model: str
-    convention: str = "half_mse"
+    """In the typed text, x or a column's own name is the data, and every other variable is a weight."""
 
     def __post_init__(self) -> None:
         remedy = "Use fewer rows, or a shorter model."
@@ -77,25 +77,25 @@ class Curve(Fit):
 
     @lazy
     def _model(self) -> Model:
-        return Model(self.model, self.sample.x_names)
+        return Model(self.options.text, self.sample.x_names)
 
     @lazy
     def _training(self) -> NonlinearLeastSquares:
-        return self._misfit(self.sample.x, self.sample.y)
+        return self._on_rows(self.sample.x, self.sample.y)
 
-    def _misfit(self, x: Array, y: Array) -> NonlinearLeastSquares:
-        return NonlinearLeastSquares(self._model, x, y, self.convention)
+    def _on_rows(self, x: Array, y: Array) -> NonlinearLeastSquares:
+        return NonlinearLeastSquares(self._model, x, y, self.criterion)
 
     @lazy
     @np.errstate(all="ignore")
-    def _linear(self) -> Linear | None:
+    def _linear(self) -> LeastSquares | None:
         """The same problem as plain least squares, if the model is linear in its weights."""
         if len(self._model.linear) < self.size:
             return None
         offset, *terms = self._model.evaluate(np.zeros((1, self.size)), self.sample.x, order=1)[0]
         names = tuple(f"the term of {weight}" for weight in self._model.weights)
         sample = replace(self.sample, x=np.transpose(terms), y=self.sample.y - offset, x_names=names)
-        return Linear(sample=sample, intercept=False, convention=self.convention)
+        return LeastSquares(sample=sample, options=Options(loss=self.options.loss, intercept=False))
 
     @property
     def is_quadratic(self) -> bool:  # type: ignore[override]
@@ -134,12 +134,12 @@ class Curve(Fit):
         return (
             self._linear.batch(rows)
             if self._linear
-            else self._misfit(self.sample.x[rows], self.sample.y[rows])
+            else self._on_rows(self.sample.x[rows], self.sample.y[rows])
         )
 
     @lazy
     def validation(self) -> Objective | None:
-        return self._misfit(self.held_out.x, self.held_out.y) if self.held_out else None
+        return self._on_rows(self.held_out.x, self.held_out.y) if self.held_out else None
 
     @np.errstate(all="ignore")
     def predict(self, w: Array, x: Array) -> Array:
@@ -153,8 +153,9 @@ class Curve(Fit):
     def names(self, notation: Notation) -> list[str]:
         return list(labels(self._model.weights, notation).values())
 
-    def loss_formula(self, notation: Notation) -> str:
-        return f"{notation.E} = {CONVENTIONS[self.convention].formula}"
+    @property
+    def smooth(self) -> bool:  # type: ignore[override]
+        return not self._model.kinked
 
     def mathml(self, notation: Notation) -> list[str]:
         """The model ŷ, then its partial derivative by each weight."""
@@ -180,7 +181,7 @@ class Curve(Fit):
             return self._training
         chosen = np.random.default_rng(0).choice(self.rows, count, replace=False)
         rows = np.unique([*chosen, *self.sample.x.argmin(axis=0), *self.sample.x.argmax(axis=0)])
-        return self._misfit(self.sample.x[rows], self.sample.y[rows])
+        return self._on_rows(self.sample.x[rows], self.sample.y[rows])
 
     @lazy
     def _guesses(self) -> Array:

@@ -9,23 +9,28 @@ import sympy
 from gdviz.errors import InputError
 from gdviz.lazy import lazy
 from gdviz.numerics import multistart
+from gdviz.numerics.arrays import Array, Window
 from gdviz.numerics.chunks import chunked
 from gdviz.numerics.critical_points import grid
 from gdviz.numerics.global_search import PLAIN, REACH, Terrain
-from gdviz.numerics.objective import Array, Optimum, Window
+from gdviz.numerics.objective import Optimum
 from gdviz.numerics.quadratic import EPS, Quadratic
 from gdviz.problems.base import Problem
 from gdviz.symbolic.evaluator import Program, derivatives
 from gdviz.symbolic.functions import Call
+from gdviz.symbolic.numpy_source import Source
 from gdviz.symbolic.parser import Expression, read
 from gdviz.symbolic.printing import Line, MathML, labels
 from gdviz.text import Notation, listing
 
 
 class Formula(Problem):
+    has_source = True
+
     def __init__(self, text: str) -> None:
         self.text = text
         self._typed = read(text)
+        self.smooth = not self._typed.kinked
         self._variables = variables = self._typed.variables
         if not self._typed.value.free_symbols:
             raise InputError(
@@ -95,6 +100,11 @@ class Formula(Problem):
         return pen.equations(
             notation.E, self._typed.value, dict(zip(self._variables, self._slopes, strict=True))
         )
+
+    def source(self) -> tuple[list[str], list[str]]:
+        weights = {variable: sympy.Symbol(f"w[{index}]") for index, variable in enumerate(self._variables)}
+        slopes = [Source().doprint(slope.xreplace(weights)) for slope in self._slopes]
+        return [], ["return np.array([", *(f"    {slope}," for slope in slopes), "])"]
 
     def _find_bowl(self) -> Quadratic | None:
         """The geometry of a quadratic, unless it bends or slopes downwards for ever."""

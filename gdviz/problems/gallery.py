@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from gdviz.numerics.objective import Window
+from gdviz.numerics.arrays import Window
 
 
 @dataclass(frozen=True)

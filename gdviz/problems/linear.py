@@ -1,221 +1,234 @@
-"""Least squares.
+"""A linear model: a design, a loss on each row and a penalty."""
 
-One QR factorisation of the standardized columns squeezes all the rows into a small square factor. The loss,
-the gradient and the closed form come from that factor, so a step costs the same for any number of rows.
-"""
-
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 
 from gdviz.errors import InputError
 from gdviz.lazy import lazy
-from gdviz.numerics.chunks import BLOCK_ROWS
-from gdviz.numerics.objective import Array, Indices, Objective, Optimum
-from gdviz.numerics.quadratic import EPS, Quadratic, squared_norm
-from gdviz.problems.fit import CONVENTIONS, LinearModel
-from gdviz.text import Notation, listing, number
-
-REFINED_CELLS = 100_000  # extended precision is slow, and its last digits matter on small tables
-
-
-@dataclass(frozen=True, eq=False)
-class SquaredError(Objective):
-    """E(w) = ½‖design · w − target‖² + rest."""
-
-    design: Array
-    target: Array
-    rest: float = 0.0
-    is_quadratic = True
-
-    def loss(self, w: Array) -> Array:
-        residuals = self.design @ w.reshape(-1, w.shape[-1]).T - self.target[:, None]
-        return squared_norm(residuals.T).reshape(w.shape[:-1]) / 2 + self.rest
-
-    def gradient(self, w: Array) -> Array:
-        return (w.dot(self.design.T) - self.target).dot(self.design)
-
-    def hessian(self, w: Array) -> Array:
-        return np.broadcast_to(self.design.T @ self.design, (*w.shape, w.shape[-1]))
-
-    def newton_step(self, w: Array) -> Array:
-        return (w @ self.design.T - self.target) @ np.linalg.pinv(self.design, rtol=1e-13).T
-
-
-def qr_r(columns: Array) -> Array:
-    """The square R of a QR factorisation, found block by block."""
-    width = columns.shape[1]
-    blocks = [np.linalg.qr(columns[i : i + BLOCK_ROWS], mode="r") for i in range(0, len(columns), BLOCK_ROWS)]
-    return np.asarray(np.linalg.qr(np.vstack([*blocks, np.zeros((width, width))]), mode="r"))
+from gdviz.losses.rows import RowLoss
+from gdviz.numerics import convex
+from gdviz.numerics.arrays import Array, Indices, Window
+from gdviz.numerics.objective import Objective, Optimum
+from gdviz.numerics.quadratic import EPS, qr_r, squared_norm
+from gdviz.problems.design import Design, require_squarable
+from gdviz.problems.fit import Fit
+from gdviz.text import Notation, number
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Linear(LinearModel):
-    convention: str = "half_mse"
-    ridge: float = 0.0  # adds n · ridge · ‖w‖² to the RSS, so that the convention does not move the optimum
-    is_quadratic = True
+class LinearModel(Fit):
+    """Works for any loss. For a loss that classifies, the sample's y holds 0 and 1."""
 
     def __post_init__(self) -> None:
-        super().__post_init__()
-        largest = np.abs(self.sample.y).max()
-        if not (largest == 0 or 1e-60 < largest < 1e60):
-            raise InputError(
-                f"The values of {self.sample.y_name} are too extreme to square. Change its units."
-            )
-        if not self.intercept and not self.ridge and not self.raw.any():
+        require_squarable(self.sample.y_name, np.abs(self.sample.y).max())
+        if not self.design.raw.any() and not self.options.ridge:
             raise InputError("Every x is 0 and there is no intercept, so no weight changes the fit.")
 
     @property
-    def cost(self) -> int:
-        return self.size * (2 + self.size // 8)
-
-    def loss(self, w: Array) -> Array:
-        return self.squeezed.loss(w)
-
-    def gradient(self, w: Array) -> Array:
-        return self.squeezed.gradient(w)
-
-    def hessian(self, w: Array) -> Array:
-        return self.squeezed.hessian(w)
-
-    def predict(self, w: Array, x: Array) -> Array:
-        return w @ self.design(x).T
-
-    def batch(self, rows: Indices) -> SquaredError:
-        return self._weigh(self.matrix[rows], self.sample.y[rows], len(rows))
-
-    def batch_share(self, rows: int) -> float:
-        return 1.0 if CONVENTIONS[self.convention].mean else rows / self.rows
-
-    def loss_formula(self, notation: Notation) -> str:
-        formula = CONVENTIONS[self.convention].formula
-        if self.ridge:
-            formula = formula.replace("RSS", f"(RSS + {number(self.ridge)}·n‖{notation.w}‖²)")
-        return f"{notation.E} = {formula}"
-
-    def rss(self, w: Array) -> Array:
-        penalty = self.rows * squared_norm(w @ self._penalty.T) if self.ridge else 0
-        return np.maximum(0.0, self.loss(w) / CONVENTIONS[self.convention].factor(self.rows) - penalty)
+    def linear(self) -> "LinearModel":
+        return self
 
     @lazy
-    def total_squares(self) -> float:
-        """The RSS of predicting the mean."""
-        return float(self.sample.y.var() * self.rows) if np.ptp(self.sample.y) else 0.0
+    def design(self) -> Design:
+        return Design(self.sample, self.options.scaling, self.options.intercept, self.options.degree)
+
+    @lazy
+    def ridge(self) -> Array:
+        """The penalty on each weight. The intercept is free."""
+        return np.where(np.arange(self.size) < self.design.intercept, 0.0, self.options.ridge)
 
     @property
-    def loss_scale(self) -> float:
-        return self.total_squares * CONVENTIONS[self.convention].factor(self.rows) or np.inf
+    def predicts_linearly(self) -> bool:
+        return not self.criterion.classifies
+
+    def rescaled(self, scaling: str) -> Self:
+        return replace(self, options=self.options.replace(scaling=scaling))
+
+    @property
+    def size(self) -> int:
+        return len(self.design.terms)
+
+    @property
+    def cost(self) -> int:
+        return self.rows * (self.size + 4)
+
+    def coefficients(self, w: Array) -> Array:
+        return self.design.coefficients(w)
+
+    def weights_for(self, coefficients: Array) -> Array:
+        return self.design.weights_for(coefficients)
+
+    @np.errstate(all="ignore")
+    def predict(self, w: Array, x: Array) -> Array:
+        return self.criterion.predict(w @ self.design.at(x).T)
+
+    # The loss
+
+    def on_rows(self, design: Array, y: Array) -> Objective:
+        return RowLoss(self.criterion, design, y, self.ridge if self.options.ridge else None)
 
     @lazy
-    def validation(self) -> SquaredError | None:
-        if self.held_out is None:
+    def training(self) -> Objective:
+        return self.on_rows(self.design.matrix, self.sample.y)
+
+    def loss(self, w: Array) -> Array:
+        return self.training.loss(w)
+
+    def gradient(self, w: Array) -> Array:
+        return self.training.gradient(w)
+
+    def hessian(self, w: Array) -> Array:
+        return self.training.hessian(w)
+
+    def batch(self, rows: Indices) -> Objective:
+        return self.on_rows(self.design.matrix[rows], self.sample.y[rows])
+
+    @lazy
+    def validation(self) -> Objective | None:
+        held = self.held_out
+        return RowLoss(self.criterion, self.design.at(held.x), held.y) if held else None
+
+    # Theory, all of it from what the loss declares
+
+    @property
+    def convex(self) -> bool:  # type: ignore[override]
+        return self.criterion.convex
+
+    @property
+    def smooth(self) -> bool:  # type: ignore[override]
+        return self.criterion.smooth
+
+    @property
+    def bounded_gradient(self) -> bool:  # type: ignore[override]
+        return self.criterion.bounded_slope and not self.options.ridge
+
+    @lazy
+    def max_curvature(self) -> float | None:
+        if self.quadratic or self.criterion.max_curvature is None:
+            return super().max_curvature
+        squares = self.criterion.max_curvature * (self.design.matrix.T @ self.design.matrix)
+        hessian = self.criterion.weight(self.rows) * (squares + self.rows * np.diag(self.ridge))
+        return float(np.linalg.eigvalsh(hessian)[-1])
+
+    def max_batch_curvature(self, size: int) -> float | None:
+        """That of a batch whose rows are all like the longest."""
+        if self.criterion.max_curvature is None:
             return None
-        weight = np.sqrt(2 * CONVENTIONS[self.convention].factor(len(self.held_out.y)))
-        factor = weight * qr_r(np.column_stack([self.design(self.held_out.x), self.held_out.y]))
-        return SquaredError(factor[:, :-1], factor[:, -1])
+        row = self.criterion.max_curvature * float(squared_norm(self.design.matrix).max())
+        return size * self.criterion.weight(size) * (row + self.options.ridge)
 
     @lazy
-    def _penalty(self) -> Array:
-        return np.sqrt(self.ridge) * np.eye(self.size)[int(self.intercept) :]
+    def loss_scale(self) -> float:
+        """The loss of predicting the mean of y or, for classes, the share of each."""
+        y, mean = self.sample.y, float(self.sample.y.mean())
+        if not np.ptp(y):
+            return float(np.log(2)) if self.criterion.classifies else np.inf
+        u = (2 * y - 1) * np.log(mean / (1 - mean)) if self.criterion.classifies else mean - y
+        return self.criterion.weight(self.rows) * float(self.criterion.value(u).sum())
 
-    def _weigh(self, design: Array, target: Array, rows: int, rest: float = 0.0) -> SquaredError:
-        """Apply the convention and the ridge penalty to the residuals of so many rows."""
-        if self.ridge:
-            design = np.vstack([design, np.sqrt(rows) * self._penalty])
-            target = np.append(target, np.zeros(len(self._penalty)))
-        factor = CONVENTIONS[self.convention].factor(rows)
-        weight = (2 * factor) ** 0.5
-        return SquaredError(weight * design, weight * target, factor * rest)
+    # The optimum
 
     @lazy
-    def _y_shift(self) -> float:
-        return float(self.sample.y.mean()) * self.intercept
+    def _coordinates(self) -> tuple[Array, Array, Array, float]:
+        """A standardized design of full rank, a map to the weights, the null space, and rounding error."""
+        matrix = self.design.matrix
+        # Unlike the mean, the median leaves the other rows their digits when one row is far out.
+        shift = np.median(matrix, axis=0) * self.design.intercept
+        shift[0] = 0
+        centred = matrix - shift
+        spread = np.sqrt(np.mean(centred**2, axis=0))
+        error = EPS * np.sqrt(np.mean(self.design.raw**2, axis=0)) / self.design.units[1]
+        constant = spread <= 4 * error
+        spread[constant], centred[:, constant], error[constant] = 1, 0, 0
+        to_weights = np.diag(1 / spread)
+        to_weights[0] -= shift / spread
+        design, rounding = centred / spread, 8 * float(np.linalg.norm(error / spread) + EPS * self.size)
+        _, singular, axes = np.linalg.svd(qr_r(design))
+        rank = self.size if self.options.ridge else int(np.sum(singular > rounding * np.sqrt(self.rows)))
+        kept = axes[:rank].T if rank < self.size else np.eye(rank)
+        redundant = np.where(np.abs(axes[rank:]) > rounding, axes[rank:], 0).T
+        return design @ kept, to_weights @ kept, np.linalg.qr(to_weights @ redundant)[0], rounding
 
-    @lazy
-    def _factor(self) -> Array:
-        """R of [standardized terms, centred y]."""
-        shift, scale = self.standard
-        columns = np.empty((self.rows, self.size + 1), order="F")
-        np.subtract(self.raw, shift, out=columns[:, :-1])
-        columns[:, :-1] /= scale
-        columns[:, -1] = self.sample.y - self._y_shift
-        return qr_r(columns)
-
-    @lazy
-    def _solution(self) -> tuple[Array, Array, float]:
-        """Least-squares coefficients, the directions that do not change the fit, and the RSS."""
-        (shift, scale), factor, target = self.standard, self._factor[:-1, :-1], self._factor[:-1, -1]
-        lengths = np.linalg.norm(factor, axis=0)
-        lengths[lengths == 0] = 1
-        left, singular, right = np.linalg.svd(factor / lengths)
-        # A column far from zero has fewer digits left after centring, so its twin looks less exactly alike.
-        noise = 1e-14 * np.linalg.norm(right * np.hypot(1, shift / scale), axis=1)
-        kept = singular > np.minimum(noise, 1e-3)
-        directions = right.T / (lengths * scale)[:, None]
-        directions[:, ~kept] *= np.abs(right[~kept].T) > 1e-8  # columns that take no part in the redundancy
-        if self.intercept:
-            directions[0] -= shift @ directions
-        whitening = directions[:, kept] / singular[kept]
-        coefficients = whitening @ (target @ left[:, kept])
-        coefficients[0] += self._y_shift
-        rss = self._factor[-1, -1] ** 2 + np.sum((target @ left[:, ~kept]) ** 2)
-
-        if self.raw.size <= REFINED_CELLS:
-            terms = self.expand(self.sample.x.astype(np.longdouble))
-            precise = coefficients.astype(np.longdouble)
-            whitened = terms @ whitening
-            for _ in range(2):
-                precise += whitening @ ((self.sample.y - terms @ precise) @ whitened)
-            coefficients = precise.astype(float)
-        flat = np.linalg.qr(directions[:, ~kept]).Q
-        return coefficients - flat @ (coefficients @ flat), flat, float(rss)
-
-    @lazy
-    def squeezed(self) -> SquaredError:
-        """The whole loss, written with d rows."""
-        (mean, spread), (shift, scale) = self.standard, self.units
-        to_standard = np.diag(spread / scale)
-        to_standard[0] += (mean - shift) / scale
-        design = self._factor[:-1, :-1] @ to_standard
-        target = self._factor[:-1, -1] + self._factor[:-1, 0] * self._y_shift
-        error = self._weigh(design, target, self.rows, self._factor[-1, -1] ** 2)
-        if self.ridge:
-            return error
-        # A run that starts at the optimum should find no gradient there, not a rounding error to amplify.
-        fitted = self.weights_for(self._solution[0]).dot(error.design.T)
-        same = np.abs(fitted - error.target) <= 16 * EPS * np.linalg.norm(error.target)
-        return SquaredError(error.design, np.where(same, fitted, error.target), error.rest)
-
-    @lazy
-    def quadratic(self) -> Quadratic:
-        design, target = self.squeezed.design, self.squeezed.target
-        if self.ridge:
-            factor = qr_r(np.column_stack([design, target]))
-            centre = np.linalg.solve(factor[:-1, :-1], factor[:-1, -1]).astype(float)
-            return Quadratic(design, centre, float(self.loss(centre)), np.zeros((self.size, 0)))
-        coefficients, flat, rss = self._solution
-        floor = rss * CONVENTIONS[self.convention].factor(self.rows)
-        return Quadratic(
-            design, self.weights_for(coefficients), floor, np.linalg.qr(self.weights_for(flat.T).T).Q
-        )
+    @property
+    def null_space(self) -> Array:
+        return self.quadratic.null_space if self.quadratic else self._coordinates[2]
 
     def find_optimum(self) -> Optimum:
-        quadratic = self.quadratic
-        if not quadratic.null_space.size:
-            return Optimum("unique", quadratic.minimum, quadratic.min_value)
-        shape = "line" if quadratic.null_space.shape[1] == 1 else "plane"
-        return Optimum(
-            "many",
-            quadratic.minimum,
-            quadratic.min_value,
-            f"A whole {shape} of optima exists: {self._redundancy()}.",
+        if not (self.convex and self.smooth):
+            return Optimum("unknown", note="This loss is not declared convex, so no optimum is claimed.")
+        design, to_weights, null_space, rounding = self._coordinates
+        own = None if self.options.ridge else self.criterion.minimize(design, self.sample.y, rounding)
+        best = own or self._minimize(design, to_weights)
+        if best.weights is None:
+            return best
+        w = to_weights @ best.weights
+        w -= null_space @ (null_space.T @ w)
+        note = best.note
+        if null_space.size:
+            note += " Some columns are redundant, so other weights fit as well; these are the smallest."
+        return Optimum("numerical", w, float(self.loss(w)), note)
+
+    def _minimize(self, design: Array, to_weights: Array) -> Optimum:
+        """In standardized coordinates, from the least-squares fit."""
+        y, ridge = self.sample.y, self.ridge @ to_weights**2 if self.options.ridge else None
+        loss, gram = RowLoss(self.criterion, design, y, ridge), design.T @ design
+        start: Any = (
+            np.zeros(len(gram)) if self.criterion.classifies else np.linalg.lstsq(gram, y @ design)[0]
+        )
+        slopes = np.maximum(np.abs(loss.slopes(start)), np.abs(loss.slopes(0 * start)))
+        return convex.minimize(loss, start, gram, loss.weight * float((slopes @ np.abs(design)).max()))
+
+    @lazy
+    def window(self) -> Window | None:
+        """Holds zero and the optimum, with room for a clear change of the predictions."""
+        if self.quadratic:
+            return None
+        room = np.linalg.norm(self._coordinates[1], axis=1)
+        room = np.where(room > 0, room, 1) * (1 if self.criterion.classifies else self.sample.y.std() or 1)
+        best = self.optimum.weights
+        best, margin = (
+            (0 * room, 6 * room) if best is None else (best, np.maximum(2 * room, np.abs(best) / 2))
+        )
+        lows, highs = np.minimum(best, 0) - margin, np.maximum(best, 0) + margin
+        return tuple(zip(lows.tolist(), highs.tolist(), strict=True))
+
+    # In writing
+
+    def names(self, notation: Notation) -> list[str]:
+        return [notation.weight(index + (not self.design.intercept)) for index in range(self.size)]
+
+    @property
+    def _ridge_constant(self) -> str:
+        """What multiplies ‖w‖² in the whole loss."""
+        return number(self.options.ridge * self.criterion.weight(self.rows) * self.rows / 2, 6).replace(
+            ",", ""
         )
 
-    def _redundancy(self) -> str:
-        if self.rows < self.size:
-            return f"there are fewer rows ({self.rows}) than weights ({self.size})"
-        shares = np.abs(self._solution[1]) * np.maximum(np.abs(self.raw).max(axis=0), 1e-60)[:, None]
-        involved = (shares > 1e-7 * shares.max(axis=0)).any(axis=1)
-        first = int(self.intercept)
-        names = [name for name, yes in zip(self.terms[first:], involved[first:], strict=True) if yes]
-        return f"{names[0]} is constant" if len(names) == 1 else f"{listing(names)} repeat each other"
+    def loss_formula(self, notation: Notation) -> str:
+        penalty = f" + {self._ridge_constant}‖{notation.w}‖²" if self.options.ridge else ""
+        return super().loss_formula(notation) + penalty
+
+    @property
+    def loss_latex(self) -> str:
+        penalty = rf" + \text{{{self._ridge_constant}}}\,\lVert\w\rVert^2" if self.options.ridge else ""
+        return super().loss_latex + penalty
+
+    @property
+    def has_source(self) -> bool:  # type: ignore[override]
+        return self.criterion.source() is not None
+
+    def source(self) -> tuple[list[str], list[str]]:
+        total = "X.T @ slope"
+        if self.options.ridge:
+            total = f"({total} + len(y) * np.array({self.ridge.tolist()}) * w)"
+        if self.criterion.constant != 1:
+            total = f"{self.criterion.constant:g} * {total}"
+        if self.criterion.mean:
+            total += " / len(y)"
+        return self.design.source(), [
+            "score = X @ w",
+            f"slope = {self.criterion.source()}",
+            f"return {total}",
+        ]

@@ -11,16 +11,15 @@ from gdviz.data.examples import EXAMPLES, Recipe
 from gdviz.data.table import Table
 from gdviz.engine.settings import Settings
 from gdviz.errors import InputError
-from gdviz.frozen import Frozen, Number, Seed
+from gdviz.frozen import Frozen, Number
 from gdviz.problems import build
 from gdviz.problems.base import Problem
+from gdviz.problems.options import Options
 
 VERSION = 1
 MOST_PINS = 5
 
 Name = Annotated[str, Field(max_length=1000)]
-Loss = Literal["sse", "mse", "half_mse", "quarter_mse"]
-Scaling = Literal["none", "center", "standardize"]
 Panel = Literal["race", "rates", "momentum", "basins", "theory", "step", "solve", "fit", "data"]
 Vector = tuple[float, float, float]
 
@@ -49,51 +48,33 @@ class Data(Frozen):
         return FRAMES.get(self.key, lambda: EXAMPLES[self.example].table(self.recipe))
 
 
-class Model(Frozen):
-    kind: Literal["linear", "logistic", "curve", "formula"] = "linear"
-    x: tuple[Name, ...] = Field(("x",), max_length=limits.WEIGHTS, description="The feature columns.")
-    y: Name = Field("y", description="The column to predict.")
-    text: Name = ""  # the typed model or loss
-    loss: Loss = Field("half_mse", description="sse, mse, half_mse or quarter_mse.")
-    scaling: Scaling = Field("none", description="none, center or standardize.")
-    intercept: bool = True
-    degree: int = Field(1, ge=1, lt=limits.WEIGHTS, description="The highest power of a single feature.")
-    ridge: Number = Field(0.0, ge=0, description="The ridge penalty.")
-    leave_out: tuple[tuple[Name, float], ...] = Field((), max_length=300)
-    validation: float = Field(0.0, ge=0, lt=1, description="The share of the rows to hold out.")
-    split_seed: Seed = Field(0, description="Seeds the choice of those rows.")
+class Model(Options):
+    """A problem's options, with the columns that it uses."""
+
+    x: tuple[Name, ...] = Field(
+        ("x",), max_length=limits.WEIGHTS, title="x", description="The feature columns."
+    )
+    y: Name = Field("y", title="y", description="The column to predict.")
     # Given rows: each x, then y.
     validation_rows: tuple[tuple[float, ...], ...] = Field((), max_length=10_000)
 
     def build(self, data: Data) -> Problem:
         if self.kind == "formula":
             return build.formula(self.text)
-        rows: dict[str, Any] = {
-            "data": data.frame(),
-            "x": self.x,
-            "y": self.y,
-            "validation": self.validation,
-            "split_seed": self.split_seed,
-            "leave_out": self.leave_out,
-        }
+        held_out = None
         if self.validation_rows:
             if {len(row) for row in self.validation_rows} != {len(self.x) + 1}:
                 raise InputError(f"Each validation row needs {len(self.x) + 1} numbers: each x, then y.")
-            rows["validation"] = pd.DataFrame(list(self.validation_rows), columns=[*self.x, self.y])
-        if self.kind == "curve":
-            return build.curve(model=self.text, loss=self.loss, **rows)
-        terms: dict[str, Any] = {"scaling": self.scaling, "intercept": self.intercept, "degree": self.degree}
-        if self.kind == "logistic":
-            return build.logistic(**terms, **rows)
-        return build.linear(loss=self.loss, ridge=self.ridge, **terms, **rows)
+            held_out = dict(zip((*self.x, self.y), zip(*self.validation_rows, strict=True), strict=True))
+        return build.build(self, data.frame(), self.x, self.y, held_out)
 
 
 class Pin(Frozen):
     """A run that stays on the stage. A ghost is the failed run that a cure replaced."""
 
     run: Settings
-    loss: Loss = "half_mse"
-    scaling: Scaling = "none"
+    loss: str = "half_mse"
+    scaling: str = "none"
     label: Name = ""
     ghost: bool = False
 

@@ -1,7 +1,13 @@
-"""Update rules. Importing a module registers its solvers, in the order of the menu."""
+"""Update rules. A module in this folder registers the solvers that it defines."""
 
-# isort: off
-from gdviz.solvers import plain, momentum, adaptive, curvature  # noqa: F401
-from gdviz.solvers.base import HYPERPARAMETERS, SOLVERS, Solver
+import importlib
+import pkgutil
 
-__all__ = ["HYPERPARAMETERS", "SOLVERS", "Solver"]
+from gdviz.solvers.base import SOLVERS, Solver
+
+MENU = ["plain", "momentum", "adaptive", "adam", "curvature"]  # any other module comes after these
+
+for module in [*MENU, *(found.name for found in pkgutil.iter_modules(__path__))]:
+    importlib.import_module(f"{__name__}.{module}")
+
+__all__ = ["SOLVERS", "Solver"]

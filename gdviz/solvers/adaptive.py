@@ -1,11 +1,26 @@
 """Steps that each weight sizes for itself. The rules and defaults are PyTorch's; Lion's are its paper's."""
 
+from typing import Annotated, ClassVar
+
 import numpy as np
+from pydantic import Field
 
-from gdviz.numerics.objective import Array, Objective
-from gdviz.solvers.base import State, Update, solver
+from gdviz.frozen import Number
+from gdviz.numerics.arrays import Array
+from gdviz.numerics.objective import Objective
+from gdviz.problems.base import Problem
+from gdviz.solvers.base import Solver, State, Update
+from gdviz.solvers.momentum import Beta
+from gdviz.solvers.theory import Batches, Stability
 
-ADAPTIVE = {"rate": "length", "adaptive": True, "effort": lambda size: 3}
+Beta2 = Annotated[
+    Number,
+    Field(ge=0, le=0.999999, title="β₂", description="How much of the past squared gradients is kept."),
+]
+Eps = Annotated[
+    Number,
+    Field(ge=1e-300, le=1e3, title="ε", description="Keeps the division safe where the gradient is tiny."),
+]
 
 
 def average(old: Array | float, new: Array, keep: float) -> Array:
@@ -13,129 +28,104 @@ def average(old: Array | float, new: Array, keep: float) -> Array:
     return keep * old + (1 - keep) * new
 
 
-def moments(g: Array, state: State, beta: float, beta2: float) -> tuple[int, Array, Array]:
-    """The step number, and the running averages of the gradient and of its square."""
-    return (
-        state.get("t", 0) + 1,
-        average(state.get("m", 0), g, beta),
-        average(state.get("v", 0), g * g, beta2),
+class Adaptive(Solver):
+    """A solver that divides the gradient by its own size, so that the rate is about the length of a step."""
+
+    family, rate = "Adaptive", "unit step"
+    usual_rate: ClassVar[float] = 1.0  # as a multiple of Adam's
+
+    def effort(self, size: int) -> int:
+        return 3
+
+    def safe_rate(self, problem: Problem, start: Array, batches: Batches | None) -> float:
+        """A tenth of the way that the most sensitive weight has to go."""
+        reach = problem.widths / 3
+        if problem.quadratic:  # how far each weight would have to move, if it alone had to close the gap
+            diagonal = problem.hessian(start).diagonal()
+            reach = np.sqrt(2 * problem.quadratic.gap(start) / diagonal[diagonal > 0])
+        return self.usual_rate * (float(reach.min()) or 1.0) / 10
+
+    def trusts_safe_rate(self, problem: Problem, start: Array, batches: Batches | None) -> bool:
+        return problem.max_curvature is not None
+
+    def stability(self, problem: Problem, batches: Batches | None) -> Stability:
+        return Stability("Adaptive solvers have no such limit. At a large rate they may never settle.")
+
+    def has_bounded_steps(self, problem: Problem) -> bool:
+        return True
+
+
+class AdaGrad(Adaptive):
+    """Duchi, Hazan and Singer (2011)."""
+
+    name, title, usual_rate = "adagrad", "AdaGrad", 5
+    steps_shrink = True
+    formula = "s ← s + (∇{E})²,  {w} ← {w} − {lr}∇{E} / √s"
+    latex = r"s \leftarrow s + (\nabla \E)^2, \quad \w \leftarrow \w - \lr \frac{\nabla \E}{\sqrt{s}}"
+
+    eps: Eps = 1e-10
+
+    def step(self, problem: Objective, w: Array, lr: Array, state: State) -> Update:
+        g = problem.gradient(w)
+        squares = state.get("squares", 0) + g * g
+        return w - lr * g / (np.sqrt(squares) + self.eps), {"squares": squares}
+
+    def why_it_converges(self, problem: Problem) -> str | None:
+        return "AdaGrad's steps shrink for as long as it overshoots." if problem.convex else None
+
+
+class RMSProp(Adaptive):
+    """Tieleman and Hinton (2012)."""
+
+    name, title, usual_rate = "rmsprop", "RMSProp", 0.3
+    formula = "v ← β₂v + (1−β₂)(∇{E})²,  {w} ← {w} − {lr}∇{E} / √v"
+    latex = (
+        r"v \leftarrow \beta_2 v + (1 - \beta_2)(\nabla \E)^2, "
+        r"\quad \w \leftarrow \w - \lr \frac{\nabla \E}{\sqrt{v}}"
     )
 
+    beta2: Beta2 = 0.99
+    eps: Eps = 1e-8
 
-@solver("AdaGrad", "Adaptive", "s ← s + (∇{E})²,  {w} ← {w} − {lr}∇{E} / √s", usual_rate=5, **ADAPTIVE)
-def adagrad(problem: Objective, w: Array, lr: Array, state: State, *, eps: float = 1e-10) -> Update:
-    """Duchi, Hazan and Singer (2011)."""
-    g = problem.gradient(w)
-    squares = state.get("squares", 0) + g * g
-    return w - lr * g / (np.sqrt(squares) + eps), {"squares": squares}
-
-
-@solver(
-    "RMSProp", "Adaptive", "v ← β₂v + (1−β₂)(∇{E})²,  {w} ← {w} − {lr}∇{E} / √v", usual_rate=0.3, **ADAPTIVE
-)
-def rmsprop(
-    problem: Objective, w: Array, lr: Array, state: State, *, beta2: float = 0.99, eps: float = 1e-8
-) -> Update:
-    """Tieleman and Hinton (2012)."""
-    g = problem.gradient(w)
-    v = average(state.get("v", 0), g * g, beta2)
-    return w - lr * g / (np.sqrt(v) + eps), {"v": v}
+    def step(self, problem: Objective, w: Array, lr: Array, state: State) -> Update:
+        g = problem.gradient(w)
+        v = average(state.get("v", 0), g * g, self.beta2)
+        return w - lr * g / (np.sqrt(v) + self.eps), {"v": v}
 
 
-@solver(
-    "AdaDelta", "Adaptive", "Δ = ∇{E} · rms(Δ) / rms(∇{E}),  {w} ← {w} − {lr}Δ", usual_rate=30, **ADAPTIVE
-)
-def adadelta(
-    problem: Objective, w: Array, lr: Array, state: State, *, beta2: float = 0.9, eps: float = 1e-6
-) -> Update:
+class AdaDelta(Adaptive):
     """Zeiler (2012)."""
-    g, past = problem.gradient(w), state.get("past", 0)
-    v = average(state.get("v", 0), g * g, beta2)
-    delta = np.sqrt(past + eps) / np.sqrt(v + eps) * g
-    return w - lr * delta, {"v": v, "past": average(past, delta * delta, beta2)}
+
+    name, title, usual_rate = "adadelta", "AdaDelta", 30
+    formula = "Δ = ∇{E} · rms(Δ) / rms(∇{E}),  {w} ← {w} − {lr}Δ"
+    latex = (
+        r"\Delta = \frac{\mathrm{rms}(\Delta)}{\mathrm{rms}(\nabla \E)} \nabla \E, "
+        r"\quad \w \leftarrow \w - \lr \Delta"
+    )
+
+    beta2: Beta2 = 0.9
+    eps: Eps = 1e-6
+
+    def step(self, problem: Objective, w: Array, lr: Array, state: State) -> Update:
+        g, past = problem.gradient(w), state.get("past", 0)
+        v = average(state.get("v", 0), g * g, self.beta2)
+        delta = np.sqrt(past + self.eps) / np.sqrt(v + self.eps) * g
+        return w - lr * delta, {"v": v, "past": average(past, delta * delta, self.beta2)}
+
+    def has_bounded_steps(self, problem: Problem) -> bool:
+        return False  # each step is sized by the earlier ones, so they can grow
 
 
-@solver("Adam", "Adaptive", "m, v average ∇{E}, (∇{E})²;  {w} ← {w} − {lr} m̂ / √v̂", **ADAPTIVE)
-def adam(
-    problem: Objective,
-    w: Array,
-    lr: Array,
-    state: State,
-    *,
-    beta: float = 0.9,
-    beta2: float = 0.999,
-    eps: float = 1e-8,
-) -> Update:
-    """Kingma and Ba (2015). The averages start at zero; the hats undo that bias."""
-    t, m, v = moments(problem.gradient(w), state, beta, beta2)
-    m_hat, v_hat = m / (1 - beta**t), v / (1 - beta2**t)
-    return w - lr * m_hat / (np.sqrt(v_hat) + eps), {"t": t, "m": m, "v": v}
+class Lion(Adaptive):
+    """Chen et al. (2023). Here β₂ is the share that the average of the gradient itself keeps."""
 
+    name, title, usual_rate = "lion", "Lion", 0.1
+    formula = "{w} ← {w} − {lr} sign(βm + (1−β)∇{E})"
+    latex = r"\w \leftarrow \w - \lr \operatorname{sign}(\beta m + (1 - \beta) \nabla \E)"
 
-@solver("AdamW", "Adaptive", "{w} ← (1 − {lr}λ){w} − {lr} m̂ / √v̂", **ADAPTIVE)
-def adamw(
-    problem: Objective,
-    w: Array,
-    lr: Array,
-    state: State,
-    *,
-    beta: float = 0.9,
-    beta2: float = 0.999,
-    eps: float = 1e-8,
-    weight_decay: float = 0.01,
-) -> Update:
-    """Loshchilov and Hutter (2019): Adam, with the weights shrunk apart from the gradient."""
-    moved, state = adam(problem, w, lr, state, beta=beta, beta2=beta2, eps=eps)
-    return moved - lr * weight_decay * w, state
+    beta: Beta = 0.9
+    beta2: Beta2 = 0.99
 
-
-@solver("NAdam", "Adaptive", "{w} ← {w} − {lr}(βm̂ + (1−β)∇{E}) / √v̂,  β warming up", **ADAPTIVE)
-def nadam(
-    problem: Objective,
-    w: Array,
-    lr: Array,
-    state: State,
-    *,
-    beta: float = 0.9,
-    beta2: float = 0.999,
-    eps: float = 1e-8,
-) -> Update:
-    """Dozat (2016): Adam with Nesterov's look-ahead."""
-    g = problem.gradient(w)
-    t, m, v = moments(g, state, beta, beta2)
-    now, ahead = (beta * (1 - 0.96 ** (0.004 * step) / 2) for step in (t, t + 1))
-    product = state.get("product", 1) * now
-    m_hat = ahead * m / (1 - product * ahead) + (1 - now) * g / (1 - product)
-    v_hat = v / (1 - beta2**t)
-    return w - lr * m_hat / (np.sqrt(v_hat) + eps), {"t": t, "m": m, "v": v, "product": product}
-
-
-@solver("RAdam", "Adaptive", "{w} ← {w} − {lr} r m̂ / √v̂;  at first {w} ← {w} − {lr} m̂", **ADAPTIVE)
-def radam(
-    problem: Objective,
-    w: Array,
-    lr: Array,
-    state: State,
-    *,
-    beta: float = 0.9,
-    beta2: float = 0.999,
-    eps: float = 1e-8,
-) -> Update:
-    """Liu et al. (2020): plain momentum until v has seen enough gradients to be trusted."""
-    t, m, v = moments(problem.gradient(w), state, beta, beta2)
-    step = m / (1 - beta**t)
-    most = 2 / (1 - beta2) - 1
-    seen = most - 2 * t * beta2**t / (1 - beta2**t)
-    if seen > 5:
-        trust = ((seen - 4) * (seen - 2) * most / ((most - 4) * (most - 2) * seen)) ** 0.5
-        step = step * trust * (1 - beta2**t) ** 0.5 / (np.sqrt(v) + eps)
-    return w - lr * step, {"t": t, "m": m, "v": v}
-
-
-@solver("Lion", "Adaptive", "{w} ← {w} − {lr} sign(βm + (1−β)∇{E})", usual_rate=0.1, **ADAPTIVE)
-def lion(
-    problem: Objective, w: Array, lr: Array, state: State, *, beta: float = 0.9, beta2: float = 0.99
-) -> Update:
-    """Chen et al. (2023). Here β₂ is the memory of the gradient itself."""
-    g, m = problem.gradient(w), state.get("m", 0)
-    return w - lr * np.sign(average(m, g, beta)), {"m": average(m, g, beta2)}
+    def step(self, problem: Objective, w: Array, lr: Array, state: State) -> Update:
+        g, m = problem.gradient(w), state.get("m", 0)
+        return w - lr * np.sign(average(m, g, self.beta)), {"m": average(m, g, self.beta2)}

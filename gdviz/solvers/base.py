@@ -1,75 +1,121 @@
-"""What a solver is: a pure update rule, with its formula and knobs.
+"""What a solver declares. Whatever it leaves out, gdviz does not claim."""
 
-A rule takes (problem, w, lr, memory) and its knobs, and returns the new weights and the new memory. `w` and
-`lr` are shaped (runs, d), so one call advances a whole ladder of rates. The memory starts empty.
-"""
+from abc import abstractmethod
+from collections.abc import Iterator
+from typing import Any, ClassVar, Literal
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, Literal
+import numpy as np
 
-from gdviz.numerics.objective import Array
+from gdviz.frozen import Frozen, Registry
+from gdviz.numerics.arrays import Array, Mask
+from gdviz.numerics.objective import Objective
 from gdviz.problems.base import Problem
+from gdviz.solvers.theory import Batches, Recurrence, Stability, WorkedStep, likely_curvature
 
 State = dict[str, Any]
 Update = tuple[Array, State]
-Rule = Callable[..., Update]
+SOLVERS: Registry["Solver"] = Registry()
 
 
-@dataclass(frozen=True)
-class Hyperparameter:
-    label: str
-    low: float
-    high: float
-    help: str
+class Solver(Frozen):
+    """A pure update rule. A subclass that has a name is registered, and its fields are hyperparameters."""
 
+    name: ClassVar[str]
+    title: ClassVar[str]
+    family: ClassVar[str] = "Other"  # its group in the menu
+    formula: ClassVar[str] = ""  # in plain text, with {w}, {lr} and {E} for the notation's symbols
+    latex: ClassVar[str] = ""  # with \w, \lr and \E
 
-HYPERPARAMETERS = {
-    "beta": Hyperparameter("β", 0, 0.9999, "How much of the past gradients is kept at each step."),
-    "beta2": Hyperparameter(
-        "β₂", 0, 0.999999, "How much of the past squared gradients is kept at each step."
-    ),
-    "eps": Hyperparameter("ε", 1e-300, 1e3, "Keeps the division safe where the gradient is tiny."),
-    "weight_decay": Hyperparameter("Weight decay λ", 0, 1e3, "Pulls every weight towards zero."),
-}
+    # What the rate multiplies: a sum of gradients, a step of about unit length, a step that already reaches
+    # the bottom of a quadratic, or something else. None means that the solver has no rate.
+    rate: ClassVar[Literal["gradient", "unit step", "full step", "other"] | None] = "other"
+    iterative: ClassVar[bool] = True  # otherwise it takes one step, on all the rows
+    batch_size: ClassVar[int | None] = None  # its default; None is all rows
+    steps_shrink: ClassVar[bool] = False  # by themselves, as under a decaying schedule
+    in_turn: ClassVar[bool] = False  # each weight's derivative is taken after the earlier weights have moved
 
+    @classmethod
+    def __pydantic_init_subclass__(cls, **options: Any) -> None:
+        if "name" in vars(cls):
+            SOLVERS[cls.name] = cls.model_construct()
 
-@dataclass(frozen=True)
-class Solver:
-    step: Rule
-    title: str
-    family: str
-    formula: str  # with {w}, {lr} and {E} for the notation's symbols
-    # What the rate multiplies: a gradient, a step of about unit length, or a step that is already sized.
-    rate: Literal["gradient", "length", "share"] | None = "gradient"
-    usual_rate: float = 1.0  # relative to the rate that suits its kind
-    adaptive: bool = False
-    batch_size: int | None = None  # its default; None is all rows
-    effort: Callable[[int], int] = lambda size: 1  # gradients' worth of work per step, for so many weights
-    # On a quadratic, with h = ηλ, some rules move each eigen-component by a recurrence whose factors per step
-    # r = 1 − u solve u² − m·u + h = 0. This gives m, and the share of the error that the first step removes.
-    recurrence: Callable[..., tuple[Array, Array]] | None = None
-    limit: Callable[..., float] | None = None  # the h from which that recurrence is unstable
-    skip: Callable[[Problem], str | None] = lambda problem: None  # why it does not suit a problem
+    @abstractmethod
+    def step(self, problem: Objective, w: Array, lr: Array, state: State) -> Update:
+        """The next weights and state. `w` and `lr` are shaped (runs, d), and the state starts empty."""
+
+    def skip(self, problem: Problem) -> str | None:
+        """Why it cannot run on this problem, if it cannot."""
+        return None
+
+    def effort(self, size: int) -> int:
+        """How many gradients' worth of work one step takes, for so many weights."""
+        return size if self.in_turn else 1
+
+    # A rate to start with
+
+    def safe_rate(self, problem: Problem, start: Array, batches: Batches | None) -> float:
+        """A rate that should make steady progress."""
+        return 1 / likely_curvature(problem, start, batches)
+
+    def trusts_safe_rate(self, problem: Problem, start: Array, batches: Batches | None) -> bool:
+        """Otherwise that rate and some smaller ones are tried, and the best is taken."""
+        return False
+
+    # Theory
+
+    def stability(self, problem: Problem, batches: Batches | None) -> Stability:
+        """The rates at which it is proven to be stable, or unstable."""
+        if self.rate is None:
+            return Stability("This solver chooses its own step, so it has no learning rate.")
+        return Stability("No limit on the rate is known for this solver.")
+
+    def recurrence(self, rates: Array, eigenvalues: Array) -> Recurrence | None:
+        """How it moves the error along each eigenvector of a quadratic."""
+        return None
+
+    def local_limit(self, hessians: Array) -> Array:
+        """The rate from which it is unstable near a minimum that has each Hessian; NaN if unknown."""
+        return np.full(len(hessians), np.nan)
+
+    def is_unstable(self, hessians: Array, rates: Array) -> Mask:
+        return rates > self.local_limit(hessians) * (1 + 1e-6)
+
+    def has_bounded_steps(self, problem: Problem) -> bool:
+        """Whether the length of its steps is bounded, whatever the weights, so that it cannot blow up."""
+        return False
+
+    def why_it_converges(self, problem: Problem) -> str | None:
+        """The reason that it reaches the optimum at any rate, on all rows, if that is proven."""
+        return None
 
     @property
-    def name(self) -> str:
-        return self.step.__name__
+    def momentum(self) -> Any:
+        """The share of its last step that it repeats, if it is plain descent apart from that; else None."""
+        return None
 
-    @property
-    def knobs(self) -> dict[str, float]:
-        """Each knob's default, read from the rule's keyword arguments."""
-        return dict(self.step.__kwdefaults__ or {})
+    # Failures that are its own
 
+    def why_it_runs_away(self, rate: float) -> str:
+        return ""
 
-SOLVERS: dict[str, Solver] = {}
+    def why_it_rests(self, kind: str) -> str:
+        """Why it may rest at a "saddle", or on a "slope"."""
+        return ""
 
+    def obstacle(self, target: Array) -> str | None:
+        """What in the rule itself keeps it from this minimum."""
+        return None
 
-def solver(title: str, family: str, formula: str, **traits: Any) -> Callable[[Rule], Rule]:
-    """Register an update rule under its function's name."""
+    def cures(self, problem: Problem) -> Iterator[dict[str, Any]]:
+        """Changes of the run's settings that are worth trying when it fails."""
+        return iter(())
 
-    def register(step: Rule) -> Rule:
-        SOLVERS[step.__name__] = Solver(step, title, family, formula, **traits)
-        return step
+    # By hand, and in a script
 
-    return register
+    def work(self, gradient: Array, last_direction: Array, last_gradient: Array) -> WorkedStep | None:
+        """One step as a student would work it out. A step is the rate times its direction, subtracted."""
+        return None
+
+    def source(self) -> tuple[list[str], list[str]] | None:
+        """NumPy source: the lines before the loop, and a step's, which use `rate` and `gradient(w)`."""
+        return None

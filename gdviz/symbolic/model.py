@@ -8,7 +8,7 @@ import sympy
 
 from gdviz import limits
 from gdviz.errors import InputError
-from gdviz.numerics.objective import Array, Mask
+from gdviz.numerics.arrays import Array, Mask
 from gdviz.symbolic.evaluator import Program, derivatives
 from gdviz.symbolic.functions import Call
 from gdviz.symbolic.parser import read

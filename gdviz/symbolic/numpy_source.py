@@ -3,10 +3,7 @@
 import sympy
 from sympy.printing.str import StrPrinter
 
-from gdviz.problems.base import Problem
-from gdviz.problems.formula import Formula
 from gdviz.symbolic.functions import FUNCTIONS, Call
-from gdviz.symbolic.parser import read
 
 # The functions that are not one of NumPy's own.
 SPELLED_OUT = {
@@ -32,11 +29,3 @@ class Source(StrPrinter):
 
     def _print_Integer(self, value: sympy.Expr) -> str:
         return str(int(value)) if abs(value) < 2**53 else self._print_Float(value)
-
-
-def gradient_lines(problem: Problem) -> list[str]:
-    assert isinstance(problem, Formula)
-    typed = read(problem.text)
-    weights = {variable: sympy.Symbol(f"w[{index}]") for index, variable in enumerate(typed.variables)}
-    slopes = [Source().doprint(typed.value.diff(variable).xreplace(weights)) for variable in weights]
-    return ["gradient = np.array([", *(f"    {slope}," for slope in slopes), "])"]

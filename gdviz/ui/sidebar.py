@@ -3,15 +3,14 @@
 import streamlit as st
 
 from gdviz import lessons, limits
-from gdviz.engine.settings import SCHEDULES, Settings
-from gdviz.problems.fit import CONVENTIONS, LinearModel
+from gdviz.engine.settings import Settings
+from gdviz.problems.options import SCALINGS
 from gdviz.session import editing
-from gdviz.solvers import HYPERPARAMETERS, SOLVERS
+from gdviz.solvers import SOLVERS
 from gdviz.text import NOTATIONS, count
 from gdviz.ui import sharing, sources
 from gdviz.ui.state import Page
 from gdviz.ui.widgets import Widgets, spelled
-from gdviz.views.stage import SCALING_NAMES
 
 KINDS = {"linear": "Least squares", "logistic": "Logistic regression", "curve": "Typed model"}
 SOLVER_TITLES = {
@@ -84,18 +83,18 @@ def _descent(ui: Widgets) -> None:
             help="Draw a start from the seed. You can also click the contour or the surface.",
         )
     ui.whole("Steps", "run.steps", min_value=0, max_value=limits.STEPS, step=50)
-    if isinstance(problem, LinearModel):
-        ui.select("Scaling of x", "model.scaling", SCALING_NAMES)
+    if problem.linear:
+        ui.select("Scaling of x", "model.scaling", SCALINGS)
 
 
 def _knob(ui: Widgets, name: str) -> None:
     def turn(text: str) -> None:
         run = ui.page.scene.run
-        value = text.strip() or run.method.knobs.get(name)
-        ui.page.edit(editing.change, run={"knobs": run.knobs | {name: value}})
+        value = text.strip() or None
+        ui.page.edit(editing.change, run={"hyperparameters": run.hyperparameters | {name: value}})
 
-    knob, shown = HYPERPARAMETERS[name], spelled(ui.scene.run.knobs[name])
-    ui.field(st.text_input, knob.label, f"knob.{name}", shown, turn, help=knob.help)
+    knob, shown = Settings.declared()[name], spelled(ui.scene.run.hyperparameters[name])
+    ui.field(st.text_input, knob.title, f"knob.{name}", shown, turn, help=knob.description)
 
 
 def _batches(ui: Widgets) -> None:
@@ -112,7 +111,7 @@ def _model(ui: Widgets) -> None:
         ui.select(
             "Loss",
             "model.loss",
-            {name: convention.formula for name, convention in CONVENTIONS.items()},
+            model.choices("loss"),
         )
     if model.kind != "curve":
         if len(model.x) == 1:
@@ -169,14 +168,12 @@ def _rows(ui: Widgets) -> None:
 
 def _solver_options(ui: Widgets) -> None:
     run = ui.scene.run
-    for name in run.knobs if run.method.family != "Momentum" else ():
+    for name in run.hyperparameters if run.method.family != "Momentum" else ():
         _knob(ui, name)
     if ui.scene.problem().rows and not run.method.batch_size and run.solver != "closed_form":
         _batches(ui)
     if run.method.rate:
-        ui.select(
-            "Schedule of the rate", "run.schedule", {name: title for name, (title, _) in SCHEDULES.items()}
-        )
+        ui.select("Schedule of the rate", "run.schedule", Settings.declared()["schedule"].choices)
         if run.schedule not in ("constant", "cosine"):
             ui.whole("Period, in steps", "run.period", min_value=1, max_value=10**9, step=10)
     ui.typed(
@@ -223,8 +220,8 @@ def _arrows(ui: Widgets, label: str, name: str) -> None:
 def _plane(ui: Widgets) -> None:
     problem, plane = ui.scene.problem(), ui.scene.view.plane
     names = problem.names(NOTATIONS[ui.scene.view.notation])
-    if isinstance(problem, LinearModel):
-        names = [f"{name} ({term})" for name, term in zip(names, problem.terms, strict=True)]
+    if problem.linear:
+        names = [f"{name} ({term})" for name, term in zip(names, problem.linear.design.terms, strict=True)]
     titles = {"auto": "Automatic", "weights": "Two weights"}
     if problem.convex:
         titles["valley"] = "Steepest and shallowest"

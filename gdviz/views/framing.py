@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gdviz.lazy import lazy
-from gdviz.numerics.objective import Array, Mask, Window
+from gdviz.numerics.arrays import Array, Mask, Window
 from gdviz.problems.base import Problem
 
 # Two weights, "valley" for the steepest and shallowest directions, or automatic.

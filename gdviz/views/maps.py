@@ -5,18 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gdviz import engine, progress
+from gdviz import budgets, engine, progress
 from gdviz.diagnosis.diagnosis import Diagnosis
 from gdviz.diagnosis.rates import rate_grid, safe_rate
-from gdviz.diagnosis.stability import Stability
 from gdviz.engine.settings import Settings
 from gdviz.errors import InputError
-from gdviz.numerics.objective import Array
+from gdviz.numerics.arrays import Array
 from gdviz.problems.base import Problem
+from gdviz.solvers.theory import Stability
 from gdviz.views.framing import Frame
-
-BUDGET = 400_000_000  # operations for one map: a few seconds
-RECORDED_AT_ONCE = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -30,25 +27,32 @@ class Map:
 
 
 def _affordable(problem: Problem, settings: Settings, most: int) -> int:
-    runs = min(most, BUDGET // (max(settings.steps, 1) * (engine.step_cost(problem, settings) + 20)))
+    runs = min(
+        most, budgets.MAP_WORK // (max(settings.steps, 1) * (engine.step_cost(problem, settings) + 20))
+    )
     if runs < 9:
         raise InputError("A map would take too long on this problem. Take fewer steps, or fewer rows.")
     return runs
 
 
 def _in_turn(
-    problem: Problem, settings: Settings, rates: Array, starts: Array, known: Stability, **knobs: Array
+    problem: Problem,
+    settings: Settings,
+    rates: Array,
+    starts: Array,
+    known: Stability,
+    **hyperparameters: Array,
 ) -> Iterator[Diagnosis]:
     """Run and judge a few thousand at a time, so that memory stays small and progress can be told."""
-    fitting = RECORDED_AT_ONCE / ((settings.steps + 1) * problem.size)
+    fitting = budgets.MAP_RECORDED / ((settings.steps + 1) * problem.size)
     size = int(max(1, fitting, min(64, 8 * fitting)))  # a step of a few runs takes as long as one of many
     starts = np.broadcast_to(starts, (len(rates), problem.size))
     for first in range(0, len(rates), size):
         part = slice(first, first + size)
-        own_knobs = {name: knob[part, None] for name, knob in knobs.items()}
+        own_hyperparameters = {name: knob[part, None] for name, knob in hyperparameters.items()}
         begin, middle, end = np.linspace(first, min(part.stop, len(rates)), 3) / len(rates)
         with progress.within(begin, middle):
-            trace = engine.run(problem, settings, rates[part], starts[part], own_knobs)
+            trace = engine.run(problem, settings, rates[part], starts[part], own_hyperparameters)
         with progress.within(middle, end):
             diagnosis = Diagnosis(trace, known)
         yield diagnosis
@@ -56,10 +60,10 @@ def _in_turn(
 
 def _lengthened(problem: Problem, settings: Settings, steps: int, runs: int) -> Settings:
     """Longer runs tell more, where they are cheap and no schedule depends on their length."""
-    cheap = steps * runs * (engine.step_cost(problem, settings) + 20) <= BUDGET / 4
+    cheap = steps * runs * (engine.step_cost(problem, settings) + 20) <= budgets.MAP_WORK / 4
     return (
         settings.replace(steps=max(steps, settings.steps))
-        if cheap and settings.schedule != "cosine"
+        if cheap and not settings.rate_schedule.spans_the_run
         else settings
     )
 
@@ -77,22 +81,28 @@ def over_rates(problem: Problem, settings: Settings, known: Stability) -> Map:
 
 def with_momentum(settings: Settings) -> Settings:
     """The solver that the momentum map is about."""
-    return settings if settings.method.family == "Momentum" else settings.replace(solver="momentum", knobs={})
+    return (
+        settings
+        if "beta" in settings.hyperparameters and settings.method.momentum is not None
+        else settings.replace(solver="momentum")
+    )
 
 
 def over_momentum(problem: Problem, settings: Settings) -> Map:
     settings = with_momentum(settings)
     settings = settings.replace(steps=min(settings.steps, 500)) if problem.quadratic else settings
     side = int(_affordable(problem, settings, 128**2 if problem.quadratic else 40**2) ** 0.5)
-    betas, limit = np.round(np.linspace(0, 0.99, side), 3), settings.method.limit
-    if problem.quadratic and limit and not settings.is_stochastic(problem.rows):
-        boundary = np.array([limit(beta) for beta in betas]) / problem.quadratic.eigenvalues[0]
+    betas = np.round(np.linspace(0, 0.99, side), 3)
+    if problem.quadratic and not settings.is_stochastic(problem.rows):
+        boundary = settings.method.model_copy(update={"beta": betas}).local_limit(
+            problem.hessian(problem.quadratic.minimum[None])
+        )
         highest = 1.1 * boundary.max()
     else:
         boundary, highest = np.zeros(0), 15 * safe_rate(problem, settings)
     rates = np.array([float(f"{rate:.3g}") for rate in np.linspace(0, highest, side + 1)[1:]])
-    lrs, knobs = (part.ravel() for part in np.meshgrid(rates, betas))
-    runs = _in_turn(problem, settings, lrs, np.array(settings.start), Stability(""), beta=knobs)
+    lrs, hyperparameters = (part.ravel() for part in np.meshgrid(rates, betas))
+    runs = _in_turn(problem, settings, lrs, np.array(settings.start), Stability(""), beta=hyperparameters)
     verdicts, steps = (
         np.concatenate(column).reshape(side, side)
         for column in zip(*((d.verdicts, d.converged_at) for d in runs), strict=True)

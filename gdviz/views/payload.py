@@ -8,18 +8,16 @@ from typing import Any
 
 import numpy as np
 
+from gdviz import budgets
 from gdviz.cache import Cache, key_of
 from gdviz.diagnosis.cures import cures
 from gdviz.diagnosis.rates import rate_grid
-from gdviz.problems.fit import LinearModel
-from gdviz.problems.linear import Linear
 from gdviz.text import number
 from gdviz.views import panels, tracks
 from gdviz.views.figures import landscape, theme
 from gdviz.views.stage import Stage
 
 BODIES = Cache[bytes](200, lambda body: len(body) + 1000)
-QUICK_WORK = 100_000  # operations per run below which a whole ladder is ready as soon as the picture is
 
 
 def strict_json(value: Any) -> bytes:
@@ -41,7 +39,7 @@ def parts(stage: Stage) -> dict[str, Part]:
     scenery = (stage.frame_key, view.notation)
     drawn = (*scenery, stage.loss_axis, stage.data_key, view.arrows or view.components, view.hands == "line")
     any_rate = settings.replace(lr=None)
-    costly = tracks.grid_work(stage) > QUICK_WORK or not problem.quadratic or settings.steps > 2000
+    costly = tracks.grid_work(stage) > budgets.QUICK_RUN or not problem.quadratic or settings.steps > 2000
     found: dict[str, Part] = {}
 
     def add(name: str, inputs: tuple[object, ...], build: Callable[[], Any], slow: bool = False) -> None:
@@ -97,9 +95,9 @@ def head(stage: Stage, parts: dict[str, Part]) -> dict[str, Any]:
     styles, rule, notation = iter(theme.PIN_STYLES), stage.settings.method, stage.notation
     rest = (
         "batch noise"
-        if stage.settings.is_stochastic(stage.problem.rows) and rule.family == "Plain"
+        if stage.settings.is_stochastic(stage.problem.rows) and rule.momentum == 0
         else "momentum"
-        if rule.family == "Momentum"
+        if rule.momentum
         else None
     )
     return {
@@ -162,17 +160,19 @@ def _readout(stage: Stage) -> dict[str, Any]:
             "units": problem.coefficients(optimum.weights)[shown].tolist(),
             "loss": optimum.loss,
         }
-        best["rss"] = float(problem.rss(optimum.weights)) if isinstance(problem, Linear) else None
-    mathml = getattr(problem, "mathml", None)
+        best["rss"] = (
+            float(problem.fit.rss(optimum.weights)) if problem.fit and problem.predicts_linearly else None
+        )
+    mathml = problem.mathml(notation)
     return {
         "symbols": vars(notation),
         "names": problem.names(notation)[: tracks.SHOWN_WEIGHTS],
-        "terms": problem.terms[: tracks.SHOWN_WEIGHTS] if isinstance(problem, LinearModel) else [],
+        "terms": problem.linear.design.terms[: tracks.SHOWN_WEIGHTS] if problem.linear else [],
         "more": max(0, problem.size - tracks.SHOWN_WEIGHTS),
         "axes": landscape.axis_names(stage.frame, notation),
         "best": best,
         "bestName": landscape.optimum_names(problem)[1],
-        "typeset": mathml(notation)[0] if mathml else None,
+        "typeset": mathml[0] if mathml else None,
         "loss": problem.loss_formula(notation) if problem.rows else None,
         "rule": notation.write(stage.settings.method.formula),
         "solver": stage.settings.method.title,

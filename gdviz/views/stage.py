@@ -11,13 +11,14 @@ from gdviz.cache import Cache, key_of
 from gdviz.data.table import Table
 from gdviz.diagnosis.diagnosis import Diagnosis
 from gdviz.diagnosis.rates import resolve
-from gdviz.diagnosis.stability import Stability, stability
 from gdviz.engine.settings import Settings
 from gdviz.lazy import lazy
-from gdviz.numerics.objective import Array
+from gdviz.losses import LOSSES
+from gdviz.numerics.arrays import Array
 from gdviz.problems.base import Problem
-from gdviz.problems.fit import CONVENTIONS
+from gdviz.problems.options import SCALINGS
 from gdviz.scene import Pin, Scene, View, footprint
+from gdviz.solvers.theory import Stability
 from gdviz.text import NOTATIONS, Notation, number
 from gdviz.views.figures.data import DataView, data_view, starting_heights
 from gdviz.views.figures.loss import LossAxis, loss_axis
@@ -119,7 +120,7 @@ class Stage:
     @lazy
     def stability(self) -> Stability:
         shape = self.settings.replace(lr=None, start=None, steps=0, seed=0)
-        return self.kept(lambda: stability(self.problem, self.settings), "stability", shape)
+        return self.kept(lambda: self.settings.stability(self.problem), "stability", shape)
 
     def _diagnosis(self, problem: Problem, settings: Settings, *which: object) -> Diagnosis:
         def make() -> Diagnosis:
@@ -152,24 +153,27 @@ class Stage:
         rule = self.settings.method
         if not rule.rate:
             return f"live: {rule.title}"
-        loss = getattr(self.problem, "convention", "")
+        loss = self.problem.fit.options.loss if self.problem.fit else ""
         differences = [
             (any(pin.run.solver != rule.name for pin, _ in self.pins), rule.title),
-            (loss and any(pin.loss != loss for pin, _ in self.pins), loss and CONVENTIONS[loss].formula),
+            (loss and any(pin.loss != loss for pin, _ in self.pins), loss and LOSSES[loss].formula),
         ]
         return "live:" + "".join(f" {text}," for differs, text in differences if differs)
 
     def label(self, pin: Pin) -> str:
         """A pinned run's name: its rate, and whatever else sets it apart from the live run."""
-        run, live = pin.run, self.settings
+        run, live, fit = pin.run, self.settings, self.problem.fit
         differences = [
             (run.solver != live.solver or not run.method.rate, run.method.title),
             (bool(run.method.rate), f"{self.notation.lr} = {number(run.lr or 0, 4)}"),
-            (run.knobs.get("beta") not in (None, live.knobs.get("beta")), f"β = {run.knobs.get('beta')}"),
-            (pin.loss != getattr(self.problem, "convention", pin.loss), CONVENTIONS[pin.loss].formula),
             (
-                pin.scaling != getattr(self.problem, "scaling", pin.scaling),
-                SCALING_NAMES[pin.scaling].lower(),
+                run.hyperparameters.get("beta") not in (None, live.hyperparameters.get("beta")),
+                f"β = {run.hyperparameters.get('beta')}",
+            ),
+            (fit and pin.loss != fit.options.loss, LOSSES[pin.loss].formula),
+            (
+                fit and pin.scaling != fit.options.scaling,
+                SCALINGS[pin.scaling].lower(),
             ),
             (run.schedule != live.schedule, f"{run.schedule} rate"),
             (run.order != live.order and run.is_stochastic(self.problem.rows), f"{run.order} order"),
@@ -184,6 +188,3 @@ def _span(trace: engine.Trace) -> int:
     return (
         min(steps, max(20, 2 * int(trace.ends[0]))) if trace.stops[0] in ("gradient", "patience") else steps
     )
-
-
-SCALING_NAMES = {"none": "Raw", "center": "Centred", "standardize": "Standardized"}

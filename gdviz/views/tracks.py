@@ -6,20 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from gdviz import engine
+from gdviz import budgets, engine
 from gdviz.diagnosis.diagnosis import Diagnosis
 from gdviz.diagnosis.rates import rate_grid
-from gdviz.numerics.objective import Array, Indices
-from gdviz.problems.linear import Linear
+from gdviz.numerics.arrays import Array, Indices
 from gdviz.text import number
 from gdviz.views.figures.theme import listed
 from gdviz.views.stage import Stage
 
 GRID_SIZE = 256
-GRID_NUMBERS = 380_000  # as float32 in base64, about 2 MB
-GRID_WORK = 250_000_000
-GRID_RECORDED = 4_000_000
-LIVE_FRAMES, LIVE_NUMBERS = 2001, 150_000
+LIVE_FRAMES = 2001
 SHOWN_WEIGHTS = 4
 SHOWN_BATCH = 16
 
@@ -54,13 +50,13 @@ def _channels(stage: Stage, trace: engine.Trace, steps: Indices, readout: bool) 
     if stage.data_view:
         fit = np.nan_to_num(stage.data_view.fit(w), nan=1e4, posinf=1e300, neginf=-1e300)
         far = np.abs(fit).max(axis=-1, keepdims=True) / 1e5
-        channels["fit"] = fit / np.maximum(far, 1) if isinstance(problem, Linear) else np.clip(fit, -1e3, 1e3)
+        channels["fit"] = fit / np.maximum(far, 1) if problem.predicts_linearly else np.clip(fit, -1e3, 1e3)
     if readout:
         channels |= {"loss": losses, "w": frame.dusted(w[..., :SHOWN_WEIGHTS])}
-        if getattr(problem, "scaling", "none") != "none":
+        if problem.linear and problem.linear.design.scaling != "none":
             channels["units"] = problem.coefficients(w)[..., :SHOWN_WEIGHTS]
-        if stage.view.hands == "line" and isinstance(problem, Linear):
-            channels["rss"] = problem.rss(w)
+        if stage.view.hands == "line" and problem.fit and problem.predicts_linearly:
+            channels["rss"] = problem.fit.rss(w)
         if trace.validation is not None:
             channels["held"] = stage.loss_axis.place(trace.validation[steps])
         if stage.view.arrows or stage.view.components or problem.size == 1:
@@ -143,7 +139,7 @@ def track(
 
 def live_frames(stage: Stage) -> Indices:
     """Every step of a run of usual length, and always the one under the scrubber."""
-    most = stage.kept(lambda: min(LIVE_FRAMES, LIVE_NUMBERS // _width(stage)), "frames")
+    most = stage.kept(lambda: min(LIVE_FRAMES, budgets.LIVE_NUMBERS // _width(stage)), "frames")
     return frames(int(stage.live.trace.ends[0]), most, stage.step, stage.live.trace.result_step(0))
 
 
@@ -168,15 +164,15 @@ def grid_track(stage: Stage) -> dict[str, Any] | None:
     recorded = (settings.steps + 1) * stage.problem.size
     grid_size = min(
         GRID_SIZE,
-        GRID_WORK // grid_work(stage),
-        GRID_RECORDED // recorded,
-        GRID_NUMBERS // (width * min(settings.steps + 1, 60)),
+        budgets.GRID_WORK // grid_work(stage),
+        budgets.GRID_RECORDED // recorded,
+        budgets.GRID_NUMBERS // (width * min(settings.steps + 1, 60)),
     )
     if grid_size < 8:
         return None
     rates = rate_grid(stage.problem, settings, stage.stability, grid_size)
     trace = engine.run(stage.problem, settings, rates)
-    steps = frames(len(trace.losses) - 1, min(400, max(60, GRID_NUMBERS // (width * len(rates)))))
+    steps = frames(len(trace.losses) - 1, min(400, max(60, budgets.GRID_NUMBERS // (width * len(rates)))))
     return track(stage, Diagnosis(trace, stage.stability), steps)
 
 
@@ -198,9 +194,9 @@ def _batches(stage: Stage, steps: Indices) -> dict[str, Any] | None:
     }
     if stage.data_view and stage.data_view.locate:
         found["points"] = encoded(stage.data_view.locate(rows))
-    if isinstance(problem, Linear) and len(frame.half) == 2:
-        design = problem.design(problem.sample.x[rows])
-        normal, miss = design @ frame.axes * frame.half, problem.sample.y[rows] - design @ frame.centre
+    if (model := problem.linear) and model.predicts_linearly and len(frame.half) == 2:
+        design = model.design.at(model.sample.x[rows])
+        normal, miss = design @ frame.axes * frame.half, model.sample.y[rows] - design @ frame.centre
         length = np.hypot(*normal.T)[:, None]
         foot, along = normal * miss[:, None] / length**2, normal[:, ::-1] * [-8, 8] / length
         found["valleys"] = encoded(np.hstack([foot - along, foot + along]), "f4")

@@ -27,7 +27,7 @@ def classes(y=(0, 0, 1, 0, 1, 1), x=(-2, -1, 0, 1, 2, 3), **options):
 @cache
 def example(name):
     chosen = EXAMPLES[name]
-    columns = (chosen.table(), chosen.x, chosen.y)
+    columns = (chosen.load(chosen.recipe), chosen.x, chosen.y)
     if chosen.kind == "curve":
         return gdviz.curve(*columns, model=chosen.model)
     return getattr(gdviz, chosen.kind)(*columns, degree=chosen.degree)

@@ -82,7 +82,7 @@ def test_odd_rates_formulas_and_problems():
         ({"start": [0, 0, 0]}, "3 numbers, but this problem has 2 weights"),
         ({"solver": "adan"}, "Did you mean adam"),
         ({"beta": 0.9}, "gd has no beta"),
-        ({"solver": "adam", "beta": 1}, "keep it from 0 to"),
+        ({"solver": "adam", "beta": 1}, "at most 0.9999"),
         ({"gamma": 0.9}, "no setting called gamma"),
         ({"patience": 5}, "validation"),
     ],
@@ -104,10 +104,10 @@ def test_numpy_numbers_work_like_plain_ones():
     assert line(degree=np.int8(2), ridge=np.float32(1), validation=np.float32(0.2)).rows == 4
 
 
-def test_changed_settings_keep_their_other_knobs_but_not_another_solvers():
+def test_changed_settings_keep_their_other_hyperparameters_but_not_another_solvers():
     adam = Settings.of(solver="adam", beta2=0.5)
-    assert adam.replace(beta=0.7).knobs == {"beta": 0.7, "beta2": 0.5, "eps": 1e-8}
-    assert adam.replace(solver="momentum").knobs == {"beta": 0.9}
+    assert adam.replace(beta=0.7).hyperparameters == {"beta": 0.7, "beta2": 0.5, "eps": 1e-8}
+    assert adam.replace(solver="momentum").hyperparameters == {"beta": 0.9}
 
 
 def test_importing_is_light():

@@ -26,6 +26,7 @@ DECLINED = {
     "sgd": {"bowl", "saddle", "wells"},
     "line_search": {"saddle"},
     "conjugate_gradient": {"saddle"},
+    "bfgs": {"saddle"},
 }
 PAIRS = [(solver, kind) for solver in SOLVERS for kind in PROBLEMS if kind not in DECLINED.get(solver, ())]
 

@@ -11,7 +11,7 @@ from tests.core.problems import START, TWO_WELLS, WELL, classes, example, five, 
 FAILURES = [
     (example("houses"), {"lr": 0.01}, "Standardize area"),
     (example("years"), {}, "Standardize year"),
-    (example("houses"), {"solver": "adamw"}, "Turn off weight decay"),
+    (example("houses"), {"solver": "adamw"}, "Use Weight decay λ = 0"),
     (line(), {"solver": "sgd", "lr": 0.1, "steps": 1000}, "Decay the rate"),
     (line(), {"solver": "lion", "lr": 1}, "Decay the rate"),
     (line(), {"solver": "momentum", "lr": 0.3, "steps": 50}, "Use β = 0.5"),
@@ -21,7 +21,7 @@ FAILURES = [
     (formula(WELL), {"lr": 0.25, "start": (3, 3)}, "Start near"),
     (formula(TWO_WELLS), {"lr": 0.02, "start": (1.5, 1)}, "Use η = 0.2"),
     (formula("x*ln(x)"), {"lr": 3, "start": 2}, "Use η"),
-    (formula("sqrt(1 + x^2)"), {"solver": "newton", "lr": 1, "start": 2}, "Use a line search"),
+    (formula("sqrt(1 + x^2)"), {"solver": "newton", "lr": 1, "start": 2}, "Use Line search"),
 ]
 
 

@@ -5,7 +5,6 @@ from gdviz.data.examples import EXAMPLES
 from gdviz.diagnosis.cures import rescale
 from gdviz.engine.settings import Settings
 from gdviz.errors import InputError
-from gdviz.problems.fit import LinearModel
 from gdviz.scene import Data, Scene
 from gdviz.session.editing import typed
 from gdviz.session.editing.loading import Changes, afresh, resolve_scene, unframed
@@ -64,8 +63,8 @@ def _change_model(scene: Scene, changes: Changes) -> Scene:
     if not scene.problem().validation:
         pins = tuple(pin.replace(run=pin.run.replace(patience=None)) for pin in scene.pins)
         scene = scene.replace(run=scene.run.replace(patience=None), pins=pins)
-    if "scaling" in changed and isinstance(before, LinearModel):
-        start = rescale(before, scene.run, wanted.scaling)[1].start
+    if "scaling" in changed and before.linear:
+        start = rescale(before.linear, scene.run, wanted.scaling)[1].start
         return scene.replace(run=scene.run.replace(start=start, lr=None), view=unframed(scene.view))
     return scene.changed(run={"lr": None}) if "leave_out" in changed else scene
 

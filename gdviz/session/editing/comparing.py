@@ -83,4 +83,6 @@ def pick_rate(scene: Scene, x: float, y: float) -> Scene:
 
 
 def pick_momentum(scene: Scene, x: float, y: float) -> Scene:
-    return resolve_scene(scene.replace(run=with_momentum(scene.run).replace(lr=x, knobs={"beta": y})))
+    return resolve_scene(
+        scene.replace(run=with_momentum(scene.run).replace(lr=x, hyperparameters={"beta": y}))
+    )

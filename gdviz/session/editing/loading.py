@@ -112,8 +112,8 @@ def without(scene: Scene, preset: Scene) -> Scene:
         return {name: value for name, value in type(now)() if getattr(now, name) == getattr(given, name)}
 
     run = defaults(scene.run, preset.run)
-    if "solver" not in run or "knobs" not in run:  # a solver and its knobs go together
-        run |= {"solver": scene.run.solver, "knobs": scene.run.knobs}
+    if "solver" not in run or "hyperparameters" not in run:  # a solver and its knobs go together
+        run |= {"solver": scene.run.solver, "hyperparameters": scene.run.hyperparameters}
     loss = defaults(scene.model, preset.model).get("loss", scene.model.loss)
     plain = scene.changed(run=run, model={"loss": loss}, view=defaults(scene.view, preset.view))
     return seen_as(plain, scene.view)

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any
 
-from gdviz.problems.fit import CONVENTIONS
 from gdviz.scene import Scene
 from gdviz.session.editing.changes import change
 from gdviz.session.editing.comparing import compare_rates, cure, is_pinned
@@ -17,7 +16,10 @@ def equivalent_rate(before: Scene, after: Scene) -> float | None:
     if after.run.method.rate != "gradient" or not after.run.lr or after.model.kind not in ("linear", "curve"):
         return None
     rows = after.run.rows_per_step(after.problem().rows)
-    old, new = (CONVENTIONS[scene.model.loss].factor(rows) for scene in (before, after))
+    losses = [scene.model.criterion for scene in (before, after)]
+    if not all(loss.is_quadratic for loss in losses):
+        return None
+    old, new = (loss.weight(rows) for loss in losses)
     return None if old == new else rounded(after.run.lr * old / new, 12)
 
 

@@ -9,8 +9,6 @@ from gdviz.data.examples import EXAMPLES
 from gdviz.data.table import Table
 from gdviz.diagnosis.rates import random_start
 from gdviz.errors import InputError
-from gdviz.problems.fit import Fit
-from gdviz.problems.linear import Linear
 from gdviz.scene import Data, Scene
 from gdviz.session.editing.loading import resolve_scene
 from gdviz.text import rounded
@@ -50,8 +48,14 @@ def draw_start(scene: Scene) -> Scene:
 
 def place_line(scene: Scene, x: list[float], y: list[float]) -> Scene:
     """Start from the line through two points."""
-    problem = scene.problem()
-    if not (isinstance(problem, Linear) and problem.intercept and problem.size == 2 and x[0] != x[1]):
+    problem = scene.problem().linear
+    if not (
+        problem
+        and problem.predicts_linearly
+        and problem.design.intercept
+        and problem.size == 2
+        and x[0] != x[1]
+    ):
         return scene
     slope = rounded((y[1] - y[0]) / (x[1] - x[0]), 3)
     intercept = _snapped(float(np.mean(y) - slope * np.mean(x)), np.ptp(problem.sample.y))
@@ -66,8 +70,8 @@ def with_rows(scene: Scene, frame: pd.DataFrame) -> Scene:
 
 def edit_point(scene: Scene, row: int | None = None, x: float | None = None, y: float | None = None) -> Scene:
     """Add a point (no row), move one, or delete one (no x and y)."""
-    problem, frame = scene.problem(), scene.data.frame()
-    if not isinstance(problem, Fit) or len(problem.sample.x_names) > 1:
+    problem, frame = scene.problem().fit, scene.data.frame()
+    if not problem or len(problem.sample.x_names) > 1:
         raise InputError("Points can be edited by hand where there is one x. Edit these in the table.")
     if row is not None and row not in frame.index:
         raise InputError("That point is no longer there.")

@@ -10,11 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from gdviz.numerics.objective import Array, Indices
+from gdviz.numerics.arrays import Array, Indices
 from gdviz.problems.base import Problem
 from gdviz.problems.fit import Fit
-from gdviz.problems.linear import Linear
-from gdviz.problems.logistic import Logistic
+from gdviz.problems.linear import LinearModel
 from gdviz.views.figures.theme import (
     BLUE,
     GREEN,
@@ -64,9 +63,10 @@ def shown_rows(problem: Fit, most: int = MOST_POINTS) -> Indices:
 
 
 @np.errstate(all="ignore")
-def starting_heights(problem: Problem, start: Array) -> tuple[float, ...]:
+def starting_heights(whole: Problem, start: Array) -> tuple[float, ...]:
     """The ends of the starting line, if showing them leaves the data about half of the view."""
-    if not (isinstance(problem, Linear) and problem.sample.x.shape[1] == 1):
+    problem = whole.linear
+    if not (problem and problem.predicts_linearly and problem.sample.x.shape[1] == 1):
         return ()
     x, low, high = problem.sample.x, problem.sample.y.min(), problem.sample.y.max()
     ends = problem.predict(start, np.array([[x.min()], [x.max()]]))
@@ -76,23 +76,22 @@ def starting_heights(problem: Problem, start: Array) -> tuple[float, ...]:
 
 
 @np.errstate(all="ignore")
-def data_view(problem: Problem, heights: tuple[float, ...] = ()) -> DataView | None:
-    if not isinstance(problem, Fit):
+def data_view(whole: Problem, heights: tuple[float, ...] = ()) -> DataView | None:
+    if not (problem := whole.fit):
         return None
     features = problem.sample.x.shape[1]
     if features == 1:
         return _over_one_feature(problem, heights)
-    if features == 2 and isinstance(problem, Logistic):
-        return _decision_boundary(problem)
-    if features == 2 and isinstance(problem, Linear):
-        return _plane(problem)
+    if features == 2 and problem.linear:
+        return _plane(problem.linear) if problem.predicts_linearly else _decision_boundary(problem.linear)
     return _predicted_against_actual(problem)
 
 
 def _predictor(problem: Fit, x: Array, span: float) -> tuple[Callable[[Array], Array], Array, Array]:
     """The fit, offset and basis that give the predictions at x."""
-    if isinstance(problem, Linear):  # d numbers are enough, however many points are drawn
-        optimum, (basis, factor) = problem.quadratic.minimum, np.linalg.qr(problem.design(x))
+    if problem.linear and problem.predicts_linearly:  # d numbers are enough, however many points are drawn
+        optimum = problem.default_start if problem.optimum.weights is None else problem.optimum.weights
+        basis, factor = np.linalg.qr(problem.linear.design.at(x))
         return lambda w: (w - optimum) @ (factor.T / span), problem.predict(optimum, x), basis.T * span
     middle = float(problem.sample.y.mean())
     return lambda w: (problem.predict(w, x) - middle) / span, np.full(len(x), middle), np.eye(len(x)) * span
@@ -126,11 +125,15 @@ def _figure(problem: Fit, traces: list[Figure], x: Figure, y: Figure, shown: int
 
 def _over_one_feature(problem: Fit, heights: tuple[float, ...]) -> DataView:
     sample, held, rows = problem.sample, problem.held_out, shown_rows(problem)
-    x, y, straight = sample.x[rows, 0], sample.y[rows], isinstance(problem, Linear) and problem.degree == 1
+    x, y, straight = (
+        sample.x[rows, 0],
+        sample.y[rows],
+        problem.predicts_linearly and problem.options.degree == 1,
+    )
     across = padded(np.append(x, held.x if held else []))
     up = padded(np.append(y, held.y if held else []), 0.1 if sample.classes else 0.2)
     up = padded(np.array([*up, *heights]), 0.04 if heights else 0.01)
-    exact = isinstance(problem, Linear)
+    exact = problem.predicts_linearly
     grid, span = np.linspace(*across, 2 if straight else 200 if exact else CURVE_POINTS), up[1] - up[0]
     fit, offset, basis = _predictor(problem, (np.append(grid, x) if exact else grid)[:, None], span)
     curve = Shape("model", grid, offset[: len(grid)], basis[:, : len(grid)])
@@ -140,10 +143,9 @@ def _over_one_feature(problem: Fit, heights: tuple[float, ...]) -> DataView:
         some = slice(None, None, 1 + len(x) // 60)
         between = np.array([np.interp(x[some], grid, row) for row in basis])
         shapes = [_residuals(x[some], y[some], np.interp(x[some], grid, offset), between), curve]
-    if parts := getattr(problem, "parts", None):
-        fit, shapes = _with_parts(
-            fit, shapes, lambda w: parts(w, grid[:, None]), problem.default_start, grid, span
-        )
+    fit, shapes = _with_parts(
+        fit, shapes, lambda w: problem.parts(w, grid[:, None]), problem.default_start, grid, span
+    )
 
     traces = [_points(x, y)]
     if held:
@@ -199,7 +201,7 @@ def _with_parts(
     ), units + widened
 
 
-def _plane(problem: Linear) -> DataView:
+def _plane(problem: LinearModel) -> DataView:
     """An oblique drawing, so that it needs no second WebGL scene."""
     sample, rows = problem.sample, shown_rows(problem, 200)
     low, high = np.transpose([padded(column, 0.03) for column in sample.x.T])
@@ -242,11 +244,11 @@ def _plane(problem: Linear) -> DataView:
     return DataView(figure, fit, [residuals, plane], locate)
 
 
-def _decision_boundary(problem: Logistic) -> DataView:
+def _decision_boundary(problem: LinearModel) -> DataView:
     sample, rows = problem.sample, shown_rows(problem)
     low, high = np.transpose([padded(column) for column in sample.x.T])
     middle, half = (high + low) / 2, (high - low) / 2
-    probes = problem.design(middle + np.array([[0, 0], [1, 0], [0, 1]]) * half)
+    probes = problem.design.at(middle + np.array([[0, 0], [1, 0], [0, 1]]) * half)
 
     def fit(w: Array) -> Array:
         """Two points on the line where the score is zero, in units of the view."""
@@ -283,7 +285,7 @@ def _decision_boundary(problem: Logistic) -> DataView:
 def _predicted_against_actual(problem: Fit) -> DataView:
     sample, rows = (
         problem.sample,
-        shown_rows(problem, MOST_POINTS if isinstance(problem, Linear) else CURVE_POINTS),
+        shown_rows(problem, MOST_POINTS if problem.predicts_linearly else CURVE_POINTS),
     )
     actual, ends = sample.y[rows], padded(sample.y, 0.15)
     fit, offset, basis = _predictor(problem, sample.x[rows], float(np.ptp(ends)))

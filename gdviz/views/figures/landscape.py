@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from gdviz.numerics import critical_points
-from gdviz.numerics.objective import Array, Objective
+from gdviz.numerics.arrays import Array
+from gdviz.numerics.objective import Objective
 from gdviz.problems.base import Problem
 from gdviz.text import Notation, number, rounded
 from gdviz.views.figures.theme import (

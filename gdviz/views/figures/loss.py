@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gdviz.numerics.objective import Array
+from gdviz.numerics.arrays import Array
 from gdviz.text import Notation
 from gdviz.views.figures.theme import Figure, axis, listed, short, ticks
 from gdviz.views.framing import Frame

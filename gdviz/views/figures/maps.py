@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gdviz.numerics.objective import Array
+from gdviz.numerics.arrays import Array
 from gdviz.text import Notation, number
 from gdviz.views.figures.landscape import weight_axes
 from gdviz.views.figures.theme import AMBER, BLUE, GREEN, GREY, LIVE, PURPLE, SKY, Figure, dots, line, listed

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from gdviz.numerics.objective import Array
+from gdviz.numerics.arrays import Array
 from gdviz.text import number
 
 Figure = dict[str, Any]

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from gdviz.errors import InputError
-from gdviz.problems.linear import Linear
 from gdviz.views.panels import arithmetic, fit, maps, race, theory
 from gdviz.views.panels.blocks import Block, text
 from gdviz.views.stage import Stage
@@ -30,7 +29,9 @@ TABS = {
     "momentum": Tab("Momentum", maps.momentum, slow=True),
     "basins": Tab("Basins", maps.basins, lambda stage: not stage.problem.convex, slow=True),
     "step": Tab("This step", arithmetic.step, inputs=arithmetic.step_inputs),
-    "solve": Tab("Closed form", arithmetic.solve, lambda stage: isinstance(stage.problem, Linear)),
+    "solve": Tab(
+        "Closed form", arithmetic.solve, lambda stage: stage.problem.linear and stage.problem.quadratic
+    ),
     "fit": Tab(
         "Fit", fit.fit, lambda stage: stage.problem.rows, lambda stage: (stage.view.new_x, stage.step)
     ),

@@ -5,10 +5,9 @@ from itertools import islice
 
 import numpy as np
 
-from gdviz import engine
-from gdviz.numerics.objective import Array, Indices
+from gdviz import budgets, engine
+from gdviz.numerics.arrays import Array, Indices
 from gdviz.numerics.quadratic import EPS
-from gdviz.problems.fit import LinearModel
 from gdviz.text import count
 from gdviz.views.panels.arithmetic_gradient import Working
 from gdviz.views.panels.arithmetic_solve import solve
@@ -28,7 +27,6 @@ from gdviz.views.stage import Stage
 __all__ = ["solve", "step", "step_inputs"]
 
 STRETCH = 40  # steps; there are pages for the first stretch, and for two round the scrubber
-STRETCH_WORK = 4_000_000  # numbers touched
 STRETCH_LINES = 120  # steps × weights
 ENDINGS = {
     "": "The run ends here.",
@@ -46,7 +44,10 @@ def step_inputs(stage: Stage) -> tuple[object, ...]:
 def _window(stage: Stage) -> list[int]:
     """The steps that get a page. They change only once a stretch, so that stepping seldom waits."""
     problem, last = stage.problem, int(stage.live.trace.ends[0])
-    affordable = STRETCH_WORK // engine.step_cost(problem, stage.settings), STRETCH_LINES // problem.size
+    affordable = (
+        budgets.WORKED_STEPS_WORK // engine.step_cost(problem, stage.settings),
+        STRETCH_LINES // problem.size,
+    )
     stretch = max(2, min(STRETCH, *affordable))
     near = max(stretch, min(stage.step // stretch * stretch - stretch // 2, last - 2 * stretch + 1))
     return sorted({t for t in (*range(stretch), *range(near, near + 2 * stretch), last) if t <= last})
@@ -55,12 +56,13 @@ def _window(stage: Stage) -> list[int]:
 def step(stage: Stage) -> list[Block]:
     problem, board = stage.problem, Board(stage, steps := _window(stage))
     blocks = [by_step({t: board.page(t) for t in steps})]
-    if isinstance(problem, LinearModel):
-        model = added([name + symbol for name, symbol in zip(board.names, symbols(problem), strict=True)])
-        model = f"p = 1 / (1 + exp(−({model})))" if problem.sample.classes else f"ŷ = {model}"
-        return [*blocks, text(f"The model is {model}.", legend(problem))]
-    typeset = getattr(problem, "mathml", None)
-    return blocks + [mathml(line) for line in (typeset(stage.notation) if typeset else [])]
+    if linear := problem.linear:
+        model = added([name + symbol for name, symbol in zip(board.names, symbols(linear), strict=True)])
+        model = f"p = 1 / (1 + exp(−({model})))" if linear.sample.classes else f"ŷ = {model}"
+        loss = linear.criterion
+        slope = f"{loss.slope_symbol} is {loss.slope_formula}." if loss.slope_formula else ""
+        return [*blocks, text(f"The model is {model}.", slope, legend(linear))]
+    return blocks + [mathml(line) for line in problem.mathml(stage.notation)]
 
 
 class Board:
@@ -91,7 +93,7 @@ class Board:
         rows, lines = here.rows(), [here.line(i, self.names[i], self.notation) for i in self.shown]
         if t == self.last:
             lines.append(text(ENDINGS[str(self.trace.stops[0])], "Step back to see an update." * (t > 0)))
-        elif self.settings.solver == "sequential":
+        elif self.settings.method.in_turn:
             return [title, *self.in_turn(t), *self.remarks(t)]
         else:
             lines += self.update(t, here.gradient)
@@ -112,20 +114,15 @@ class Board:
 
     def update(self, t: int, gradient: Array) -> list[Block]:
         """The rule with its numbers, for rules that one can follow by hand; otherwise, the step taken."""
-        solver, beta, lr = self.settings.solver, self.settings.knobs.get("beta", 0.0), self.notation.lr
-        lines, direction, rule = [], None, f"{lr} ∂{self.notation.E}/∂NAME"
-        if solver in ("gd", "sgd"):
-            direction = gradient
-        elif solver in ("momentum", "nesterov") and (old := self.velocity(t, gradient)) is not None:
-            direction = velocity = tidy(beta * old + gradient, np.abs(gradient))
-            rule, slope = f"{lr}v", f"∇{self.notation.E}"
-            lines = [equation(f"v ← βv + {slope} = {self.sum_of(beta, old, gradient, velocity)}")]
-            if solver == "nesterov":
-                direction, rule = tidy(beta * velocity + gradient, np.abs(gradient)), f"{lr}d"
-                lines.append(
-                    equation(f"d = βv + {slope} = {self.sum_of(beta, velocity, gradient, direction)}")
-                )
-        if direction is not None and self.adds_up(t, direction):
+        lr, slope = self.notation.lr, f"∇{self.notation.E}"
+        last_gradient = self.working(t - 1).gradient if t else 0 * gradient
+        step = self.settings.method.work(gradient, self.last_direction(t, gradient), last_gradient)
+        if step and self.adds_up(t, direction := tidy(step.direction, np.abs(gradient))):
+            lines, rule = list[Block](), f"{lr} ∂{self.notation.E}/∂NAME"
+            for part in step.sums:
+                numbers = self.sum_of(part.beta, part.kept, gradient, tidy(part.value, np.abs(gradient)))
+                lines.append(equation(f"{part.symbol} {'=' if lines else '←'} βv + {slope} = {numbers}"))
+                rule = lr + part.symbol
             return lines + [self.worked(t, i, rule, direction[i]) for i in self.shown]
         formula = self.notation.write(self.settings.method.formula)
         return [text(f"{self.settings.method.title}: {formula}. The step it took:")] + [
@@ -151,16 +148,14 @@ class Board:
                 tables += [heading(f"The rows for {self.names[i]}, at {vector(here.w)}"), *rows]
         return lines + tables
 
-    def velocity(self, t: int, gradient: Array) -> Array | None:
-        """The velocity that step t inherits, read off the step before; None if that has too few digits."""
+    def last_direction(self, t: int, gradient: Array) -> Array:
+        """The step before this one, divided by its rate; NaN if that has too few digits."""
         if t == 0:
             return np.zeros_like(gradient)
         before, now = self.trace.weights[t - 1 : t + 1, 0]
-        velocity, doubt = (before - now) / self.rates[t - 1], EPS * np.abs(now) / self.rates[t - 1]
-        if self.settings.solver == "nesterov" and (beta := self.settings.knobs["beta"]):
-            velocity, doubt = (velocity - self.working(t - 1).gradient) / beta, doubt / beta
-        size = np.abs(velocity) + np.abs(gradient)
-        return velocity if np.all((doubt <= 1e-7 * size) | (size == 0)) else None
+        direction, doubt = (before - now) / self.rates[t - 1], EPS * np.abs(now) / self.rates[t - 1]
+        size = np.abs(direction) + np.abs(gradient)
+        return np.where((doubt <= 1e-7 * size) | (size == 0), direction, np.nan)
 
     def adds_up(self, t: int, direction: Array, which: int | slice = slice(None)) -> bool:
         """Whether that direction gives the run's own next weights, to the digits shown."""

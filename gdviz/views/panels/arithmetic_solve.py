@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from gdviz.numerics.objective import Array
-from gdviz.problems.linear import Linear
+from gdviz.numerics.arrays import Array
+from gdviz.problems.linear import LinearModel
 from gdviz.text import Notation, rounded
 from gdviz.views.panels.blocks import Block, equation, heading, matrices, text
 from gdviz.views.panels.formatting import (
@@ -27,8 +27,8 @@ from gdviz.views.stage import Stage
 
 
 def solve(stage: Stage) -> list[Block]:
-    problem = stage.problem
-    assert isinstance(problem, Linear)
+    problem = stage.problem.linear
+    assert problem
     return stage.kept(lambda: Solution(problem, stage.notation).blocks(), "solve", stage.view.notation)
 
 
@@ -55,22 +55,24 @@ def grid(values: Array, rows: int, columns: int = 1) -> list[list[str]]:
 
 
 class Solution:
-    def __init__(self, problem: Linear, notation: Notation) -> None:
+    def __init__(self, problem: LinearModel, notation: Notation) -> None:
         self.problem, self.notation, self.names = problem, notation, problem.names(notation)
+        assert problem.quadratic
+        self.quadratic = problem.quadratic
         self.symbols, self.singular = symbols(problem), bool(problem.null_space.size)
-        self.X, self.y = problem.matrix[:, :SHOWN_COLUMNS], problem.sample.y
-        lengths, height = np.linalg.norm(problem.matrix, axis=0), float(np.linalg.norm(self.y))
-        shown, self.pull = lengths[:SHOWN_COLUMNS], problem.rows * problem.ridge
-        spreads = np.sqrt(problem.rows) * problem.standard[1] / problem.units[1]
+        self.X, self.y = problem.design.matrix[:, :SHOWN_COLUMNS], problem.sample.y
+        lengths, height = np.linalg.norm(problem.design.matrix, axis=0), float(np.linalg.norm(self.y))
+        shown, self.pull = lengths[:SHOWN_COLUMNS], problem.rows * problem.options.ridge
+        spreads = np.sqrt(problem.rows) * problem.design.standard[1] / problem.design.units[1]
         self.w = (
-            problem.quadratic.minimum
-            if problem.ridge
-            else tidy(problem.quadratic.minimum, height / spreads / 10)
+            self.quadratic.minimum
+            if problem.options.ridge
+            else tidy(self.quadratic.minimum, height / spreads / 10)
         )
-        rss = float(problem.rss(problem.quadratic.minimum))
+        rss = float(problem.rss(self.quadratic.minimum))
         self.rss = rss if np.sqrt(rss) > NOISE * (lengths @ np.abs(self.w) + height) else 0.0
         self.constant = Constant.of(problem, problem.rows)
-        self.gram = f"(XᵀX + nλ{'D' if problem.intercept else 'I'})" if self.pull else "XᵀX"
+        self.gram = f"(XᵀX + nλ{'D' if problem.design.intercept else 'I'})" if self.pull else "XᵀX"
         squares = tidy(self.X.T @ self.X, np.outer(shown, shown))
         self.left = squares + np.diag([self.pull * bool(name) for name in self.symbols[:SHOWN_COLUMNS]])
         self.right = tidy(self.X.T @ self.y, shown * height)
@@ -84,12 +86,14 @@ class Solution:
         if notes := [note for note in (legend(problem), self.ridge_note(), self.singular_note()) if note]:
             blocks.append(text(*notes))
         blocks += self.derivatives()
-        if problem.size - problem.intercept == 1 and not self.singular:
-            blocks += [*self.centred_sums(), *self.raw_sums()] if problem.intercept else self.through_zero()
+        if problem.size - problem.design.intercept == 1 and not self.singular:
+            blocks += (
+                [*self.centred_sums(), *self.raw_sums()] if problem.design.intercept else self.through_zero()
+            )
         return [*blocks, *self.normal_equations(), *self.second_derivatives()]
 
     def ridge_note(self) -> str:
-        spared = ", the intercept excepted" * self.problem.intercept
+        spared = ", the intercept excepted" * self.problem.design.intercept
         note = f"Ridge adds nλ = {figure(self.pull)} times each squared weight to the RSS{spared}."
         return note if self.pull else ""
 
@@ -173,10 +177,12 @@ class Solution:
             equation(f"{'One solution is ' if self.singular else 'So '}{w} = {vector(self.w)}"),
         ]
         notes = [
-            "The column of ones carries the intercept." if problem.intercept else "There is no intercept.",
-            "D is the identity, with a 0 for the intercept." * bool(self.pull and problem.intercept),
+            "The column of ones carries the intercept."
+            if problem.design.intercept
+            else "There is no intercept.",
+            "D is the identity, with a 0 for the intercept." * bool(self.pull and problem.design.intercept),
         ]
-        if problem.scaling != "none":
+        if problem.design.scaling != "none":
             notes.append(f"In the data's units, the weights are {vector(problem.coefficients(self.w))}.")
         if not self.singular and self.digits_lost() >= 2:
             notes.append(
@@ -187,11 +193,11 @@ class Solution:
 
     def digits_lost(self) -> int:
         """By XᵀX's condition number, once its columns' sheer sizes, which do no harm, are taken out."""
-        factor = self.problem.quadratic.factor
+        factor = self.quadratic.factor
         return int(min(16, 2 * np.log10(np.linalg.cond(factor / np.linalg.norm(factor, axis=0)))))
 
     def second_derivatives(self) -> list[Block]:
-        problem, E, bends = self.problem, self.notation.E, self.problem.quadratic.eigenvalues
+        problem, E, eigenvalues = self.problem, self.notation.E, self.quadratic.eigenvalues
         hessian, formula = self.constant.value * self.left, self.constant.times(self.gram)
         blocks = [
             heading("Is it a minimum?"),
@@ -204,12 +210,13 @@ class Solution:
             return [*blocks, text(flat)]
         tests = f"∂²{E}/∂{self.names[0]}² = {figure(hessian[0, 0])} > 0"
         if problem.size == 2:
-            entries, determinant = (hessian[0, 0], hessian[1, 1], hessian[0, 1]), float(np.prod(bends))
+            entries, determinant = (hessian[0, 0], hessian[1, 1], hessian[0, 1]), float(np.prod(eigenvalues))
             tests += ",   det H = "
             if digits := digits_for(lambda a, d, b: a * d - b * b, entries, determinant):
                 a, d, b = (operand(entry, digits) for entry in entries)
                 tests += f"{a} × {d} − {b}² = "
             tests += f"{figure(determinant)} > 0"
         elif problem.size > 2:
-            tests = f"Its eigenvalues run from {figure(bends[-1], 3)} to {figure(bends[0], 3)}, all above 0."
+            smallest, largest = (figure(value, 3) for value in eigenvalues[[-1, 0]])
+            tests = f"Its eigenvalues run from {smallest} to {largest}, all above 0."
         return [*blocks, equation(tests), text("The loss curves up in every direction: the one minimum.")]

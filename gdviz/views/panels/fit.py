@@ -7,9 +7,9 @@ import pandas as pd
 
 from gdviz.errors import InputError
 from gdviz.frozen import read_number
-from gdviz.numerics.objective import Array
-from gdviz.problems.fit import Fit, LinearModel
-from gdviz.problems.linear import Linear
+from gdviz.numerics.arrays import Array
+from gdviz.problems.fit import Fit
+from gdviz.problems.linear import LinearModel
 from gdviz.text import count, number
 from gdviz.views.panels.blocks import Block, equation, field, heading, table, text
 from gdviz.views.stage import Stage
@@ -18,8 +18,8 @@ PREVIEW_ROWS, PREVIEW_COLUMNS = 8, 20
 
 
 def fit(stage: Stage) -> list[Block]:
-    problem, notation = stage.problem, stage.notation
-    assert isinstance(problem, Fit)
+    problem, notation = stage.problem.fit, stage.notation
+    assert problem
     fits = {f"Step {stage.step:,}": stage.live.trace.weights[stage.step, 0]}
     if problem.optimum.weights is not None:
         fits["Closed form" if problem.quadratic else "Optimum"] = problem.optimum.weights
@@ -27,14 +27,14 @@ def fit(stage: Stage) -> list[Block]:
         [name, *(number(w[i], 6) for w in fits.values())] for i, name in enumerate(problem.names(notation))
     ]
     blocks = []
-    if isinstance(problem, LinearModel):
-        blocks = [equation(f"{name}:  {_equation(problem, w)}") for name, w in fits.items()]
-        if problem.scaling != "none":
+    if model := problem.linear:
+        blocks = [equation(f"{name}:  {_equation(model, w)}") for name, w in fits.items()]
+        if model.design.scaling != "none":
             own = np.transpose([problem.coefficients(w) for w in fits.values()])
             rows = [[f"{row[0]} (rescaled)", *row[1:]] for row in rows]
             rows += [
                 [f"{term} (data units)", *(number(value, 6) for value in values)]
-                for term, values in zip(problem.terms, own, strict=True)
+                for term, values in zip(model.design.terms, own, strict=True)
             ]
     rows += [[name, *values] for name, values in _scores(problem, list(fits.values())).items()]
     ask = field(
@@ -52,7 +52,9 @@ def fit(stage: Stage) -> list[Block]:
 
 
 def _equation(problem: LinearModel, w: Array) -> str:
-    terms = [""] * problem.intercept + [f" · {term}" for term in problem.terms[int(problem.intercept) :]]
+    terms = [""] * problem.design.intercept + [
+        f" · {term}" for term in problem.design.terms[int(problem.design.intercept) :]
+    ]
     written = " + ".join(
         number(value, 6) + term for value, term in zip(problem.coefficients(w), terms, strict=True)
     )
@@ -66,12 +68,7 @@ def _scores(problem: Fit, fits: list[Array]) -> dict[str, list[str]]:
     if sample.classes:
         right = [np.mean((problem.predict(w, sample.x) > 0.5) == sample.y) for w in fits]
         return {"Rows classed right": [f"{number(100 * share)}%" for share in right]}
-    squares = [
-        float(problem.rss(w))
-        if isinstance(problem, Linear)
-        else float(np.sum((problem.predict(w, sample.x) - sample.y) ** 2))
-        for w in fits
-    ]
+    squares = [float(problem.rss(w)) for w in fits]
     total = float(sample.y.var() * problem.rows) if np.ptp(sample.y) else np.nan
     return {"RSS": [number(rss, 6) for rss in squares], "R²": [number(1 - rss / total, 4) for rss in squares]}
 
@@ -101,8 +98,8 @@ def _cell(value: Any) -> str:
 
 
 def data(stage: Stage) -> list[Block]:
-    problem, own = stage.problem, stage.table
-    if not isinstance(problem, Fit):
+    problem, own = stage.problem.fit, stage.table
+    if not problem:
         raise InputError("A typed loss has no data.")
     sample = problem.sample
     held = f", and {len(problem.held_out.y):,} are held out for validation" if problem.held_out else ""

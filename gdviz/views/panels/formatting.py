@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gdviz.numerics.objective import Array
-from gdviz.problems.fit import CONVENTIONS, Fit, LinearModel
+from gdviz.numerics.arrays import Array
+from gdviz.problems.fit import Fit
+from gdviz.problems.linear import LinearModel
 from gdviz.text import SUBSCRIPTS, SUPERSCRIPTS, number
 
 DIGITS = 6
@@ -59,9 +60,8 @@ class Constant:
 
     @classmethod
     def of(cls, problem: Fit, rows: int) -> "Constant":
-        convention = CONVENTIONS[getattr(problem, "convention", "half_mse")]  # cross-entropy's is the same
-        top, bottom = (2.0 * convention.constant).as_integer_ratio()
-        return cls(top, bottom * rows if convention.mean else bottom)
+        top, bottom = float(problem.criterion.constant).as_integer_ratio()
+        return cls(top, bottom * rows if problem.criterion.mean else bottom)
 
     @property
     def value(self) -> float:
@@ -74,18 +74,20 @@ class Constant:
 
 def symbols(problem: LinearModel) -> list[str]:
     """What each weight multiplies: nothing, x, x₂ or x²; or z, where the columns are rescaled."""
-    features, raw = problem.size - problem.intercept, problem.scaling == "none"
-    letter, marks = "x" if raw else "z", SUPERSCRIPTS if raw and problem.degree > 1 else SUBSCRIPTS
+    features, raw = problem.size - problem.design.intercept, problem.design.scaling == "none"
+    letter, marks = "x" if raw else "z", SUPERSCRIPTS if raw and problem.design.degree > 1 else SUBSCRIPTS
     numbered = [letter + str(i).translate(marks) for i in range(1, features + 1)]
     if features == 1 or marks is SUPERSCRIPTS:
         numbered[0] = letter
-    return [""] * problem.intercept + numbered
+    return [""] * problem.design.intercept + numbered
 
 
 def legend(problem: LinearModel) -> str:
     """A sentence on the columns behind the symbols, if they are not simply x and y."""
     meanings, y = [], problem.sample.y_name
-    for symbol, term, shift, scale in zip(symbols(problem), problem.terms, *problem.units, strict=True):
+    for symbol, term, shift, scale in zip(
+        symbols(problem), problem.design.terms, *problem.design.units, strict=True
+    ):
         meaning = f"{term[:30]} − {operand(shift)}" if shift else term[:30]
         if scale != 1:
             meaning = f"({meaning}) / {figure(scale)}" if shift else f"{meaning} / {figure(scale)}"

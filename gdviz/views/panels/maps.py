@@ -20,10 +20,10 @@ def rates(stage: Stage) -> list[Block]:
 
 def momentum(stage: Stage) -> list[Block]:
     settings = stage.settings
-    shape = maps.with_momentum(settings).replace(lr=None, knobs={})
+    shape = maps.with_momentum(settings).replace(lr=None, hyperparameters={})
     found = stage.kept(lambda: maps.over_momentum(stage.problem, shape), "momentum", shape, extra=2**21)
-    plain = settings.solver in ("gd", "sgd") or settings.method.family == "Momentum"
-    here = (settings.lr or 0.0, settings.knobs.get("beta", 0.0)) if plain else None
+    plain = settings.method.momentum is not None
+    here = (settings.lr or 0.0, settings.method.momentum) if plain else None
     runs = f"{len(found.x)} × {len(found.y)} real runs of {shape.method.title}, {found.steps:,} steps each."
     return [
         figure(pictures.rate_by_momentum(found, here, stage.notation), "pick_momentum"),

@@ -12,7 +12,7 @@ def rows_touched(diagnosis: Diagnosis, steps: int) -> int:
     """Rows whose residual went into a gradient."""
     problem, settings = diagnosis.trace.problem, diagnosis.trace.settings
     size = settings.rows_per_step(problem.rows) if settings.is_stochastic(problem.rows) else problem.rows
-    passes = problem.size if settings.solver == "sequential" else 1
+    passes = problem.size if settings.method.in_turn else 1
     if settings.order == "random":
         return passes * steps * size
     epochs, batches = divmod(steps, -(-problem.rows // size))

@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from gdviz import engine
+from gdviz import budgets, engine
 from gdviz.diagnosis.cures import rescale
 from gdviz.diagnosis.diagnosis import Diagnosis
-from gdviz.diagnosis.stability import stability
 from gdviz.numerics.quadratic import Quadratic
-from gdviz.problems.linear import Linear
+from gdviz.problems.linear import LinearModel
+from gdviz.problems.options import SCALINGS
 from gdviz.text import number
 from gdviz.views.figures import maps as pictures
 from gdviz.views.panels.blocks import Block, button, figure, heading, mathml, table, text
-from gdviz.views.stage import SCALING_NAMES, Stage
+from gdviz.views.stage import Stage
 from gdviz.views.tracks import frames
 
 
@@ -20,16 +20,16 @@ def known(value: float | None, digits: int = 4) -> str:
 
 
 def theory(stage: Stage) -> list[Block]:
-    problem, typeset = stage.problem, getattr(stage.problem, "mathml", None)
-    blocks = [mathml(line) for line in typeset(stage.notation)] if typeset else []
+    problem = stage.problem
+    blocks = [mathml(line) for line in problem.mathml(stage.notation)]
     note = text(stage.notation.write(stage.stability.note), problem.optimum.note)
     blocks += (
         [*_figures(stage, problem.quadratic), note, _split(stage, problem.quadratic)]
         if problem.quadratic
         else [note, *_local(stage)]
     )
-    if isinstance(problem, Linear) and problem.intercept:
-        blocks += _scalings(stage, problem)
+    if problem.linear and problem.quadratic and problem.linear.design.intercept:
+        blocks += _scalings(stage, problem.linear)
     return blocks
 
 
@@ -68,7 +68,10 @@ def _local(stage: Stage) -> list[Block]:
     trace, settings = stage.live.trace, stage.settings
     if settings.method.rate != "gradient":
         return []
-    steps = frames(int(trace.ends[0]), int(np.clip(1e8 / (stage.problem.cost * stage.problem.size), 12, 400)))
+    steps = frames(
+        int(trace.ends[0]),
+        int(np.clip(budgets.HESSIANS_WORK / (stage.problem.cost * stage.problem.size), 12, 400)),
+    )
     hessians = stage.problem.hessian(trace.weights[steps, 0])
     finite = np.isfinite(hessians.sum(axis=(1, 2)))
     steepest = np.where(
@@ -80,16 +83,26 @@ def _local(stage: Stage) -> list[Block]:
     return [figure(pictures.local_load(steps, rates * steepest, stage.notation))]
 
 
-def _scalings(stage: Stage, problem: Linear) -> list[Block]:
+def _scalings(stage: Stage, problem: LinearModel) -> list[Block]:
     rows = []
     plain = stage.settings.replace(
-        solver="gd", knobs={}, batch_size=None, schedule="constant", steps=0, tolerance=None, patience=None
+        solver="gd",
+        hyperparameters={},
+        batch_size=None,
+        schedule="constant",
+        steps=0,
+        tolerance=None,
+        patience=None,
     )
-    for scaling, name in SCALING_NAMES.items():
+    for scaling, name in SCALINGS.items():
         rescaled, settings = rescale(problem, plain, scaling)
-        limits = stability(rescaled, settings)
+        limits = settings.stability(rescaled)
         steps = Diagnosis(engine.run(rescaled, settings), limits).predicted_steps[0]
-        use = "in use" if scaling == problem.scaling else button("Use", "change", model={"scaling": scaling})
+        use = (
+            "in use"
+            if scaling == problem.design.scaling
+            else button("Use", "change", model={"scaling": scaling})
+        )
         rows.append(
             [
                 name,

@@ -1,0 +1,89 @@
+"""The cross-entropy of logistic regression, its optimum, and the proof that there is none."""
+
+import numpy as np
+
+from gdviz.losses.base import Loss
+from gdviz.numerics.arrays import Array
+from gdviz.numerics.convex import FOUND, NEWTON_STEPS
+from gdviz.numerics.objective import Optimum, sigmoid
+from gdviz.numerics.quadratic import EPS, qr_r
+from gdviz.progress import pulse
+
+
+class CrossEntropy(Loss):
+    name, title = "cross_entropy", "Cross-entropy"
+    formula = "−mean(y·ln p + (1 − y)·ln(1 − p))"
+    latex = r"-\frac{1}{n}\sum \left(y \ln p + (1 - y) \ln(1 - p)\right)"
+    classifies = convex = smooth = bounded_slope = True
+    max_curvature = 0.25
+    slope_symbol, slope_formula = "r", ""
+
+    def value(self, u: Array) -> Array:
+        """ln(1 + exp(−u)), without overflow."""
+        return np.log1p(np.exp(-np.abs(u))) - np.minimum(u, 0)
+
+    def slope(self, u: Array) -> Array:
+        odds = np.exp(u)
+        odds += 1
+        return np.divide(-1, odds, out=odds)
+
+    def curvature(self, u: Array) -> Array:
+        """p(1 − p), without the subtraction."""
+        odds = np.exp(-np.abs(u))
+        return odds / (1 + odds) ** 2
+
+    def predict(self, scores: Array) -> Array:
+        """The probability of the class y = 1."""
+        return sigmoid(scores)
+
+    def source(self) -> str:
+        return "(1 + np.tanh(score / 2)) / 2 - y"
+
+    def minimize(self, design: Array, y: Array, rounding: float) -> Optimum:
+        """Newton's method, until it proves that a minimum exists or that the classes are separable."""
+        signed, w = np.ascontiguousarray(design.T * (2 * y - 1)), np.zeros(design.shape[1])
+        last_change = np.inf
+        for _ in range(NEWTON_STEPS):
+            pulse()
+            margins = w @ signed
+            if (margins > rounding * np.abs(w) @ np.abs(signed)).all():
+                return _no_optimum("The classes can be separated perfectly")
+            errors = -self.slope(margins)
+            root = qr_r((signed * np.sqrt(self.curvature(margins))).T)
+            if not root.diagonal().all():
+                break
+            inverse = np.linalg.inv(root)
+            step = inverse @ (inverse.T @ (signed @ errors))
+            if not np.isfinite(step).all():
+                break
+            if _separates(signed, step, rounding):
+                return _no_optimum("The classes can be separated, but for rows on the boundary itself")
+            # A step that moves every margin by less than 1 yields positive row weights under which the signed
+            # rows sum to zero, so no boundary has them all on one side. `doubt` is what rounding could add.
+            change = np.abs(step @ signed).max()
+            doubt = (EPS * (np.abs(signed) @ errors) @ np.abs(inverse @ (inverse.T @ signed))).max()
+            if change + doubt < 0.1 and (change < 1e-9 or change >= last_change / 2):
+                return Optimum("numerical", w + step, note=FOUND)
+            last_change, highest = change, self.value(margins).sum() * (1 + 8 * EPS)
+            while change > 0.5 and not self.value((w + step) @ signed).sum() <= highest:
+                step, change = step / 2, change / 2
+            w = w + step
+        return Optimum("unknown", note="The classes are so nearly separable that rounding hides the answer.")
+
+
+def _separates(signed: Array, step: Array, rounding: float) -> bool:
+    """Whether a direction close to `step` raises some margins and leaves all the others as they are."""
+    change = step @ signed
+    level = change < 1e-6 * change.max()
+    if change.min() < -1e-6 * change.max() or level.all() or not level.any():
+        return False
+    _, singular, axes = np.linalg.svd(qr_r(signed[:, level].T))
+    free = axes[np.sum(singular > rounding * np.sqrt(level.sum())) :]
+    direction = free.T @ (free @ step)
+    return bool((direction @ signed[:, ~level] > rounding * np.linalg.norm(step)).all())
+
+
+def _no_optimum(reason: str) -> Optimum:
+    return Optimum(
+        "none", note=f"{reason}, so the loss keeps falling as the weights grow and has no minimum."
+    )

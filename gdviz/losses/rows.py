@@ -1,0 +1,57 @@
+"""Any loss of a linear model, added up over rows."""
+
+import numpy as np
+
+from gdviz.losses.base import Loss
+from gdviz.numerics.arrays import Array
+from gdviz.numerics.chunks import summed
+from gdviz.numerics.objective import Objective
+
+HUGE = 1e150  # weights up to this size cannot overflow a score
+
+
+class RowLoss(Objective):
+    """weight(n) · (Σ value(u) + n/2 · Σ ridge·w²), where `ridge` has an entry for each weight."""
+
+    def __init__(self, criterion: Loss, design: Array, y: Array, ridge: Array | None = None) -> None:
+        self.criterion, self.y, self.weight = criterion, y, criterion.weight(len(y))
+        self.columns = np.ascontiguousarray(design.T * (2 * y - 1) if criterion.classifies else design.T)
+        self.ridge = None if ridge is None else self.weight * len(y) * ridge
+
+    def loss(self, w: Array) -> Array:
+        loss = self.weight * summed(self._loss, w, len(self.y))
+        return loss if self.ridge is None else loss + w**2 @ self.ridge / 2
+
+    def gradient(self, w: Array) -> Array:
+        gradient = self.weight * summed(self._gradient, w, len(self.y))
+        return gradient if self.ridge is None else gradient + self.ridge * w
+
+    def hessian(self, w: Array) -> Array:
+        hessian = self.weight * summed(self._hessian, w, len(self.y), len(self.columns))
+        return hessian if self.ridge is None else hessian + np.diag(self.ridge)
+
+    def slopes(self, w: Array) -> Array:
+        """Each row's slope by its score, at one point."""
+        slopes = self.criterion.slope(self._arguments(slice(None), w[None])[0])
+        return slopes * (2 * self.y - 1) if self.criterion.classifies else slopes
+
+    def _arguments(self, rows: slice, w: Array) -> Array:
+        """The residuals or margins. They stay finite for any finite weights."""
+        if np.abs(w).max(initial=0) <= HUGE:
+            u = np.vecmat(w, self.columns[:, rows])
+        else:
+            excess = np.maximum(np.abs(w).max(axis=1, keepdims=True) / HUGE, 1)
+            u = np.clip(np.vecmat(w / excess, self.columns[:, rows]) * excess, -1e300, 1e300)
+        if not self.criterion.classifies:
+            u -= self.y[rows]
+        return u
+
+    def _loss(self, rows: slice, w: Array) -> Array:
+        return self.criterion.value(self._arguments(rows, w)).sum(axis=1)
+
+    def _gradient(self, rows: slice, w: Array) -> Array:
+        return np.matvec(self.columns[:, rows], self.criterion.slope(self._arguments(rows, w)))
+
+    def _hessian(self, rows: slice, w: Array) -> Array:
+        columns = self.columns[:, rows]
+        return columns * self.criterion.curvature(self._arguments(rows, w))[:, None] @ columns.T

@@ -1,0 +1,118 @@
+"""The design matrix of a linear model: its terms, and how they are scaled."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gdviz import limits
+from gdviz.data.sample import Sample
+from gdviz.errors import InputError
+from gdviz.lazy import lazy
+from gdviz.numerics.arrays import Array
+from gdviz.text import SUPERSCRIPTS
+
+
+def require_squarable(name: str, largest: float) -> None:
+    if not (largest == 0 or 1e-60 < largest < 1e60):
+        raise InputError(f"The values of {name} are too extreme to square safely. Change its units.")
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """The terms are a column of ones, and the features or the powers of a single one."""
+
+    sample: Sample
+    scaling: str
+    intercept: bool
+    degree: int
+
+    def __post_init__(self) -> None:
+        if self.degree > 1 and len(self.sample.x_names) > 1:
+            raise InputError(
+                "A degree above 1 takes the powers of a single column. Choose one x, or degree 1."
+            )
+        if self.scaling == "center" and not self.intercept:
+            raise InputError("Centring needs an intercept to absorb the shift. Turn it on, or do not centre.")
+        size = len(self.terms)
+        limits.require(size, limits.WEIGHTS, "weights", "Choose fewer columns or a lower degree.")
+        limits.require(
+            size * len(self.sample.y), limits.DESIGN, "rows × weights", "Choose fewer columns or rows."
+        )
+        for name, largest in zip(self.terms, np.abs(self.raw).max(axis=0), strict=True):
+            require_squarable(name, largest)
+
+    @lazy
+    def terms(self) -> list[str]:
+        """What each weight multiplies."""
+        names = list(self.sample.x_names)
+        powers = [names[0] + str(power).translate(SUPERSCRIPTS) for power in range(2, self.degree + 1)]
+        return ["intercept", *names, *powers] if self.intercept else names + powers
+
+    def expand(self, x: Array) -> Array:
+        """(m, d): the terms in the data's units."""
+        terms = np.ones((len(x), len(self.terms)), dtype=x.dtype, order="F")
+        with np.errstate(over="ignore"):
+            terms[:, int(self.intercept) :] = x ** np.arange(1, self.degree + 1) if self.degree > 1 else x
+        return terms
+
+    @lazy
+    def raw(self) -> Array:
+        return self.expand(self.sample.x)
+
+    @lazy
+    def standard(self) -> tuple[Array, Array]:
+        """The shift and scale that standardize each term. Without an intercept there is no shift."""
+        mean, spread = self.raw.mean(axis=0), self.raw.std(axis=0)
+        constant = np.ptp(self.raw, axis=0) <= 4e-16 * np.abs(mean)
+        shift = np.where(constant, self.raw[0], mean) * self.intercept
+        shift[0] = 0
+        return shift, np.where(constant, 1.0, spread)
+
+    @lazy
+    def units(self) -> tuple[Array, Array]:
+        """The shift and scale that the solver's coordinates use."""
+        shift, scale = self.standard
+        no_shift, no_scale = np.zeros_like(shift), np.ones_like(scale)
+        by_name = {"none": (no_shift, no_scale), "center": (shift, no_scale), "standardize": (shift, scale)}
+        return by_name[self.scaling]
+
+    def at(self, x: Array) -> Array:
+        """(m, d): the terms of these raw rows, as the solver sees them."""
+        shift, scale = self.units
+        return (self.expand(x) - shift) / scale
+
+    @lazy
+    def matrix(self) -> Array:
+        """The same for the training rows."""
+        return np.ascontiguousarray(self.at(self.sample.x))
+
+    def coefficients(self, w: Array) -> Array:
+        shift, scale = self.units
+        coefficients = w / scale
+        if shift.any():
+            coefficients[..., 0] -= coefficients @ shift
+        return coefficients
+
+    def weights_for(self, coefficients: Array) -> Array:
+        shift, scale = self.units
+        w = coefficients * scale
+        w[..., 0] += coefficients @ shift
+        return w
+
+    def source(self) -> list[str]:
+        """NumPy source that builds X and y. Users' text appears only as Python literals."""
+        columns = zip(self.sample.x_names, self.sample.x.T.tolist(), strict=True)
+        lines = [
+            "columns = [",
+            *(f"    ({name!a}, {values})," for name, values in columns),
+            "]",
+            f"y = np.array({self.sample.y.tolist()})",
+            "n = len(y)",
+            "X = np.column_stack([values for name, values in columns])",
+        ]
+        if self.degree > 1:
+            lines.append(f"X = X ** np.arange(1, {self.degree + 1})")
+        if self.scaling != "none":
+            shift, scale = (part[int(self.intercept) :].tolist() for part in self.units)
+            lines.append(f"X = (X - {shift}) / {scale}  # {self.scaling}")
+        return [*lines, "X = np.column_stack([np.ones(n), X])"] if self.intercept else lines
