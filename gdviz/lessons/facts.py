@@ -13,7 +13,7 @@ from gdviz.frozen import read_number
 from gdviz.numerics.arrays import Array
 from gdviz.problems.base import Problem
 from gdviz.text import number, point, rounded
-from gdviz.views.panels.formatting import tidy
+from gdviz.views.panels.formatting import denoised
 from gdviz.views.stage import Stage
 
 # In full, {pin1.weights[0]@20:6}: which run, the fact, which entry, at which step, and to how many digits.
@@ -26,7 +26,7 @@ DIGITS = 4
 
 
 @dataclass(frozen=True)
-class Moment:
+class RunAtStep:
     """The live run (0) or a pinned one (from 1), at a step: by default, the one on the stage."""
 
     stage: Stage
@@ -61,7 +61,7 @@ class Moment:
 
     def weights(self) -> Array:
         """A weight that is 0 on paper comes out as rounding noise, in proportion to where it started."""
-        return tidy(self.w, 10 * np.abs(self.diagnosis.trace.weights[0, 0]))
+        return denoised(self.w, 10 * np.abs(self.diagnosis.trace.weights[0, 0]))
 
     def needed(self) -> float:
         arrived = self.diagnosis.converged_at[0]
@@ -87,19 +87,19 @@ class Moment:
 
 
 # Each gives a number or several, or None where the scene has no such thing.
-FACTS: dict[str, Callable[[Moment], Any]] = {
+FACTS: dict[str, Callable[[RunAtStep], Any]] = {
     "rate": lambda at: at.settings.lr,
     "beta": lambda at: at.settings.hyperparameters.get("beta"),
     "patience": lambda at: at.settings.patience,
     "start": lambda at: at.settings.start,
     "step": lambda at: at.step,
     "steps": lambda at: at.last,
-    "needed": Moment.needed,
+    "needed": RunAtStep.needed,
     "limit": lambda at: at.diagnosis.stability.limit,
     "best_rate": lambda at: at.diagnosis.stability.best,
     "curvatures": lambda at: at.problem.quadratic and at.problem.quadratic.eigenvalues[[0, -1]],
     "condition": lambda at: at.problem.quadratic and at.problem.quadratic.condition,
-    "weights": Moment.weights,
+    "weights": RunAtStep.weights,
     "coefficients": lambda at: at.problem.coefficients(at.w),
     "gradient": lambda at: at.problem.gradient(at.w),
     "steepness": lambda at: np.linalg.norm(at.problem.gradient(at.w)),
@@ -108,12 +108,12 @@ FACTS: dict[str, Callable[[Moment], Any]] = {
     "optimum": lambda at: at.problem.optimum.weights,
     "best_loss": lambda at: at.problem.optimum.loss,
     "best_rss": lambda at: at.rss(at.problem.optimum.weights),
-    "cloud": Moment.cloud,
+    "cloud": RunAtStep.cloud,
     "validation": lambda at: at.validation(lambda losses: losses[at.step]),
     "best_validation": lambda at: at.validation(np.nanmin),
     "best_step": lambda at: at.validation(np.nanargmin),
-    "new_x": Moment.new_x,
-    "prediction": Moment.prediction,
+    "new_x": RunAtStep.new_x,
+    "prediction": RunAtStep.prediction,
 }
 
 
@@ -133,9 +133,9 @@ def _symbol(match: re.Match[str], stage: Stage) -> str | None:
 def _fact(match: re.Match[str], stage: Stage) -> str | None:
     if match["name"] not in FACTS or match["subscript"]:
         return None
-    moment = Moment(stage, int(match["pin"] or 0), int(match["step"]) if match["step"] else None)
+    at = RunAtStep(stage, int(match["pin"] or 0), int(match["step"]) if match["step"] else None)
     try:
-        values = np.array(FACTS[match["name"]](moment), dtype=float, ndmin=1)  # None becomes NaN
+        values = np.array(FACTS[match["name"]](at), dtype=float, ndmin=1)  # None becomes NaN
         values = values[[int(match["entry"])]] if match["entry"] else values
     except (IndexError, ValueError):  # no such run, step or entry, or no x to predict at
         return None

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gdviz.errors import InputError
-from gdviz.views.panels import arithmetic, fit, maps, race, theory
+from gdviz.views.panels import closed_form, fit, maps, race, theory, worked_step
 from gdviz.views.panels.blocks import Block, text
 from gdviz.views.stage import Stage
 
@@ -16,9 +16,8 @@ class Tab:
     title: str
     build: Callable[[Stage], list[Block]]
     suits: Callable[[Stage], object] = lambda stage: True
-    inputs: Callable[[Stage], tuple[object, ...]] = (
-        lambda stage: ()
-    )  # what it reads besides the frame and the live run
+    # What it depends on, besides the frame and the live run.
+    inputs: Callable[[Stage], tuple[object, ...]] = lambda stage: ()
     slow: bool = False
 
 
@@ -28,18 +27,15 @@ TABS = {
     "rates": Tab("Rates", maps.rates, lambda stage: stage.settings.method.rate, slow=True),
     "momentum": Tab("Momentum", maps.momentum, slow=True),
     "basins": Tab("Basins", maps.basins, lambda stage: not stage.problem.convex, slow=True),
-    "step": Tab("This step", arithmetic.step, inputs=arithmetic.step_inputs),
+    "step": Tab("This step", worked_step.step, inputs=worked_step.steps_shown),
     "solve": Tab(
-        "Closed form", arithmetic.solve, lambda stage: stage.problem.linear and stage.problem.quadratic
+        "Closed form", closed_form.solve, lambda stage: stage.problem.linear and stage.problem.quadratic
     ),
     "fit": Tab(
         "Fit", fit.fit, lambda stage: stage.problem.rows, lambda stage: (stage.view.new_x, stage.step)
     ),
     "data": Tab(
-        "Data",
-        fit.data,
-        lambda stage: stage.problem.rows,
-        lambda stage: (stage.table.name, stage.table.notes) if stage.table else (),
+        "Data", fit.data, lambda stage: stage.problem.rows, lambda stage: (stage.table and stage.table.key,)
     ),
 }
 

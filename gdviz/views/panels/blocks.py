@@ -17,7 +17,7 @@ def text(*sentences: str) -> Block:
 
 
 def equation(words: str) -> Block:
-    """One line of a blackboard."""
+    """One line of working."""
     return {"type": "equation", "text": words}
 
 

@@ -1,11 +1,8 @@
 """The fitted model in the data's own units, and the data itself."""
 
-from typing import Any
-
 import numpy as np
-import pandas as pd
 
-from gdviz.errors import InputError
+from gdviz.data.table import Table
 from gdviz.frozen import read_number
 from gdviz.numerics.arrays import Array
 from gdviz.problems.fit import Fit
@@ -37,18 +34,9 @@ def fit(stage: Stage) -> list[Block]:
                 for term, values in zip(model.design.terms, own, strict=True)
             ]
     rows += [[name, *values] for name, values in _scores(problem, list(fits.values())).items()]
-    ask = field(
-        f"Predict {problem.sample.y_name[:30]} at {', '.join(problem.sample.x_names)[:80]} =",
-        "new_x",
-        stage.view.new_x,
-    )
-    return [
-        *blocks,
-        ask,
-        *_predictions(problem, stage.view.new_x, fits),
-        table(["", *fits], rows),
-        text(problem.optimum.note, *problem.sample.notes),
-    ]
+    label = f"Predict {problem.sample.y_name[:30]} at {', '.join(problem.sample.x_names)[:80]} ="
+    prediction = [field(label, "new_x", stage.view.new_x), *_predictions(problem, stage.view.new_x, fits)]
+    return [*blocks, *prediction, table(["", *fits], rows), text(problem.optimum.note, *problem.sample.notes)]
 
 
 def _equation(problem: LinearModel, w: Array) -> str:
@@ -91,24 +79,13 @@ def _predictions(problem: Fit, typed: str, fits: dict[str, Array]) -> list[Block
     return [table(["At", *fits], rows)]
 
 
-def _cell(value: Any) -> str:
-    if pd.isna(value):
-        return ""
-    return f"{value:.10g}" if isinstance(value, float) else str(value).removesuffix(" 00:00:00")[:40]
-
-
 def data(stage: Stage) -> list[Block]:
     problem, own = stage.problem.fit, stage.table
-    if not problem:
-        raise InputError("A typed loss has no data.")
+    assert problem
     sample = problem.sample
     held = f", and {len(problem.held_out.y):,} are held out for validation" if problem.held_out else ""
-    blocks = [
-        text(
-            f"{count(problem.rows, 'row')} {'is' if problem.rows == 1 else 'are'} fitted{held}.",
-            *sample.notes,
-        )
-    ]
+    fitted = f"{count(problem.rows, 'row')} {'is' if problem.rows == 1 else 'are'} fitted{held}."
+    blocks = [text(fitted, *sample.notes)]
     unit, numbers = ("line", own.lines) if own and own.lines is not None else ("row", None)
     for reason, places in sample.left_out.items():
         first = ", ".join(f"{place + 1 if numbers is None else numbers[place]}" for place in places[:12])
@@ -119,12 +96,9 @@ def data(stage: Stage) -> list[Block]:
             heading(f"How {own.name} was read"),
             text(*own.notes, "To overrule it, open “How the file is read” in the sidebar."),
         ]
-    shown = (
-        own.frame.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS]
-        if own
-        else pd.DataFrame(
-            np.column_stack([sample.x, sample.y])[:PREVIEW_ROWS], columns=[*sample.x_names, sample.y_name]
-        )
+    table_in_use = own or Table(
+        "", dict(zip((*sample.x_names, sample.y_name), (*sample.x.T, sample.y), strict=True))
     )
-    rows = [[_cell(value) for value in row] for row in shown.itertuples(index=False)]
-    return [*blocks, heading("The first rows"), table([str(name) for name in shown.columns], rows)]
+    shown = table_in_use.only(list(table_in_use.columns)[:PREVIEW_COLUMNS])
+    rows = [[cell[:40] for cell in row] for row in shown.text(slice(PREVIEW_ROWS))]
+    return [*blocks, heading("The first rows"), table(list(shown.columns), rows)]

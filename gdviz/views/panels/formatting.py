@@ -15,26 +15,26 @@ LEGEND_ENTRIES = 6
 SHOWN_ROWS, SHOWN_COLUMNS, SHOWN_WEIGHTS = 6, 3, 8
 
 
-def figure(value: float, digits: int = DIGITS) -> str:
+def decimal(value: float, digits: int = DIGITS) -> str:
     """Without thousands' commas, which a list of numbers would muddle."""
     return number(value, digits).replace(",", "")
 
 
 def operand(value: float, digits: int = DIGITS) -> str:
     """A number that follows a sign."""
-    return f"({figure(value, digits)})" if value < 0 else figure(value, digits)
+    return f"({decimal(value, digits)})" if value < 0 else decimal(value, digits)
 
 
 def column(values: Array) -> list[str]:
     """Data, with the digits that tell its entries apart: timestamps differ only in their last few."""
     for digits in range(DIGITS, 13):
-        if len(set(cells := [figure(value, digits) for value in values])) == len(set(values)):
+        if len(set(cells := [decimal(value, digits) for value in values])) == len(set(values)):
             return cells
-    return [figure(value) for value in values]
+    return [decimal(value) for value in values]
 
 
 def vector(values: Array) -> str:
-    parts = [figure(value) for value in values[:SHOWN_WEIGHTS]] + ["…"] * (len(values) > SHOWN_WEIGHTS)
+    parts = [decimal(value) for value in values[:SHOWN_WEIGHTS]] + ["…"] * (len(values) > SHOWN_WEIGHTS)
     return parts[0] if len(parts) == 1 else f"({', '.join(parts)})"
 
 
@@ -44,7 +44,7 @@ def added(terms: list[str]) -> str:
     return " + ".join(shown).replace("+ −", "− ")
 
 
-def tidy(values: Array | float, scale: Array | float) -> Array:
+def denoised(values: Array | float, scale: Array | float) -> Array:
     """Without the digits that are rounding noise, given the size of the numbers that were added."""
     unit = 10 ** np.ceil(np.log10(np.maximum(NOISE * np.nan_to_num(scale, posinf=0), 1e-300)))
     noisy = np.abs(values) < unit * 10**DIGITS
@@ -90,7 +90,7 @@ def legend(problem: LinearModel) -> str:
     ):
         meaning = f"{term[:30]} − {operand(shift)}" if shift else term[:30]
         if scale != 1:
-            meaning = f"({meaning}) / {figure(scale)}" if shift else f"{meaning} / {figure(scale)}"
+            meaning = f"({meaning}) / {decimal(scale)}" if shift else f"{meaning} / {decimal(scale)}"
         if symbol and symbol != meaning.translate(SUBSCRIPTS):
             meanings.append(f"{symbol} = {meaning}")
     meanings = meanings[:LEGEND_ENTRIES] + ["…"] * (len(meanings) > LEGEND_ENTRIES)

@@ -5,6 +5,7 @@ import numpy as np
 from gdviz import budgets, engine
 from gdviz.diagnosis.cures import rescale
 from gdviz.diagnosis.diagnosis import Diagnosis
+from gdviz.engine.settings import Settings
 from gdviz.numerics.quadratic import Quadratic
 from gdviz.problems.linear import LinearModel
 from gdviz.problems.options import SCALINGS
@@ -15,8 +16,8 @@ from gdviz.views.stage import Stage
 from gdviz.views.tracks import frames
 
 
-def known(value: float | None, digits: int = 4) -> str:
-    return number(value, digits) if value is not None and np.isfinite(value) else "–"
+def _or_dash(value: float | None) -> str:
+    return number(value) if value is not None and np.isfinite(value) else "–"
 
 
 def theory(stage: Stage) -> list[Block]:
@@ -24,33 +25,27 @@ def theory(stage: Stage) -> list[Block]:
     blocks = [mathml(line) for line in problem.mathml(stage.notation)]
     note = text(stage.notation.write(stage.stability.note), problem.optimum.note)
     blocks += (
-        [*_figures(stage, problem.quadratic), note, _split(stage, problem.quadratic)]
+        [*_rates_table(stage, problem.quadratic), note, _error_by_axis(stage, problem.quadratic)]
         if problem.quadratic
-        else [note, *_local(stage)]
+        else [note, *_curvature_on_path(stage)]
     )
     if problem.linear and problem.quadratic and problem.linear.design.intercept:
         blocks += _scalings(stage, problem.linear)
     return blocks
 
 
-def _figures(stage: Stage, quadratic: Quadratic) -> list[Block]:
+def _rates_table(stage: Stage, quadratic: Quadratic) -> list[Block]:
     live, limits = stage.live, stage.stability
     head = ["L", "μ", "κ = L/μ", "Limit", f"Best {stage.notation.lr}", "Predicted", "Actual"]
-    values = [
-        quadratic.eigenvalues[0],
-        quadratic.eigenvalues[-1],
-        quadratic.condition,
-        limits.limit,
-        limits.best,
-    ]
+    values = [*quadratic.eigenvalues[[0, -1]], quadratic.condition, limits.limit, limits.best]
     steps = [
         f"{number(value)} steps" if np.isfinite(value) else "–"
         for value in (live.predicted_steps[0], live.converged_at[0])
     ]
-    return [table(head, [[*(known(value, 3) for value in values), *steps]])]
+    return [table(head, [[*(_or_dash(value) for value in values), *steps]])]
 
 
-def _split(stage: Stage, quadratic: Quadratic) -> Block:
+def _error_by_axis(stage: Stage, quadratic: Quadratic) -> Block:
     trace, modes = stage.live.trace, stage.live.statistics.modes
     steps, axes = frames(min(int(trace.ends[0]), 60), 61), [0, -1][: len(quadratic.eigenvalues)]
     errors = quadratic.components(trace.weights[steps, 0])
@@ -64,14 +59,12 @@ def _split(stage: Stage, quadratic: Quadratic) -> Block:
     return figure(pictures.error_split(steps, errors[:, axes] / (np.linalg.norm(errors[0]) or 1), names))
 
 
-def _local(stage: Stage) -> list[Block]:
+def _curvature_on_path(stage: Stage) -> list[Block]:
     trace, settings = stage.live.trace, stage.settings
     if settings.method.rate != "gradient":
         return []
-    steps = frames(
-        int(trace.ends[0]),
-        int(np.clip(budgets.HESSIANS_WORK / (stage.problem.cost * stage.problem.size), 12, 400)),
-    )
+    affordable = budgets.HESSIANS_WORK / (stage.problem.cost * stage.problem.size)
+    steps = frames(int(trace.ends[0]), int(np.clip(affordable, 12, 400)))
     hessians = stage.problem.hessian(trace.weights[steps, 0])
     finite = np.isfinite(hessians.sum(axis=(1, 2)))
     steepest = np.where(
@@ -85,33 +78,15 @@ def _local(stage: Stage) -> list[Block]:
 
 def _scalings(stage: Stage, problem: LinearModel) -> list[Block]:
     rows = []
-    plain = stage.settings.replace(
-        solver="gd",
-        hyperparameters={},
-        batch_size=None,
-        schedule="constant",
-        steps=0,
-        tolerance=None,
-        patience=None,
-    )
+    plain = Settings.of(solver="gd", start=stage.settings.start, steps=0)
     for scaling, name in SCALINGS.items():
         rescaled, settings = rescale(problem, plain, scaling)
         limits = settings.stability(rescaled)
         steps = Diagnosis(engine.run(rescaled, settings), limits).predicted_steps[0]
-        use = (
-            "in use"
-            if scaling == problem.design.scaling
-            else button("Use", "change", model={"scaling": scaling})
-        )
-        rows.append(
-            [
-                name,
-                known(rescaled.quadratic.condition if rescaled.quadratic else None, 3),
-                known(limits.limit, 3),
-                known(steps, 3),
-                use,
-            ]
-        )
+        condition = rescaled.quadratic and rescaled.quadratic.condition
+        use = button("Use", "change", model={"scaling": scaling})
+        values = [_or_dash(value) for value in (condition, limits.limit, steps)]
+        rows.append([name, *values, "in use" if scaling == problem.design.scaling else use])
     return [
         heading("Plain descent from the same line, with the columns rescaled"),
         table(["Columns", "κ", "Limit", f"Steps at {stage.notation.lr} ≈ 1/L", ""], rows),

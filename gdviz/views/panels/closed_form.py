@@ -1,4 +1,4 @@
-"""The closed form of least squares, by the textbook formulas. The results are the problem's own."""
+"""The tab "Closed form": least squares by the textbook formulas. The results are the problem's own."""
 
 from collections.abc import Callable, Sequence
 
@@ -16,11 +16,11 @@ from gdviz.views.panels.formatting import (
     Constant,
     added,
     column,
-    figure,
+    decimal,
+    denoised,
     legend,
     operand,
     symbols,
-    tidy,
     vector,
 )
 from gdviz.views.stage import Stage
@@ -29,7 +29,7 @@ from gdviz.views.stage import Stage
 def solve(stage: Stage) -> list[Block]:
     problem = stage.problem.linear
     assert problem
-    return stage.kept(lambda: Solution(problem, stage.notation).blocks(), "solve", stage.view.notation)
+    return stage.kept(lambda: ClosedForm(problem, stage.notation).blocks(), "solve", stage.view.notation)
 
 
 def digits_for(formula: Callable[..., float], operands: Sequence[float], result: float) -> int | None:
@@ -44,7 +44,7 @@ def digits_for(formula: Callable[..., float], operands: Sequence[float], result:
 
 
 def minus(first: float, second: float) -> float:
-    return float(tidy(np.array(first - second), abs(first)))
+    return float(denoised(np.array(first - second), abs(first)))
 
 
 def grid(values: Array, rows: int, columns: int = 1) -> list[list[str]]:
@@ -54,7 +54,7 @@ def grid(values: Array, rows: int, columns: int = 1) -> list[list[str]]:
     return cells + [["⋮"] * values[0].size + [""] * cut] * (rows > len(values))
 
 
-class Solution:
+class ClosedForm:
     def __init__(self, problem: LinearModel, notation: Notation) -> None:
         self.problem, self.notation, self.names = problem, notation, problem.names(notation)
         assert problem.quadratic
@@ -62,27 +62,27 @@ class Solution:
         self.symbols, self.singular = symbols(problem), bool(problem.null_space.size)
         self.X, self.y = problem.design.matrix[:, :SHOWN_COLUMNS], problem.sample.y
         lengths, height = np.linalg.norm(problem.design.matrix, axis=0), float(np.linalg.norm(self.y))
-        shown, self.pull = lengths[:SHOWN_COLUMNS], problem.rows * problem.options.ridge
+        shown, self.penalty = lengths[:SHOWN_COLUMNS], problem.rows * problem.options.ridge
         spreads = np.sqrt(problem.rows) * problem.design.standard[1] / problem.design.units[1]
         self.w = (
             self.quadratic.minimum
             if problem.options.ridge
-            else tidy(self.quadratic.minimum, height / spreads / 10)
+            else denoised(self.quadratic.minimum, height / spreads / 10)
         )
         rss = float(problem.rss(self.quadratic.minimum))
         self.rss = rss if np.sqrt(rss) > NOISE * (lengths @ np.abs(self.w) + height) else 0.0
         self.constant = Constant.of(problem, problem.rows)
-        self.gram = f"(XᵀX + nλ{'D' if problem.design.intercept else 'I'})" if self.pull else "XᵀX"
-        squares = tidy(self.X.T @ self.X, np.outer(shown, shown))
-        self.left = squares + np.diag([self.pull * bool(name) for name in self.symbols[:SHOWN_COLUMNS]])
-        self.right = tidy(self.X.T @ self.y, shown * height)
+        self.gram = f"(XᵀX + nλ{'D' if problem.design.intercept else 'I'})" if self.penalty else "XᵀX"
+        squares = denoised(self.X.T @ self.X, np.outer(shown, shown))
+        self.left = squares + np.diag([self.penalty * bool(name) for name in self.symbols[:SHOWN_COLUMNS]])
+        self.right = denoised(self.X.T @ self.y, shown * height)
 
     def blocks(self) -> list[Block]:
         problem = self.problem
         line = added(
-            [figure(value) + f" {name}".rstrip() for value, name in zip(self.w, self.symbols, strict=True)]
+            [decimal(value) + f" {name}".rstrip() for value, name in zip(self.w, self.symbols, strict=True)]
         )
-        blocks = [heading(f"ŷ = {line}, with RSS = {figure(self.rss)}")]
+        blocks = [heading(f"ŷ = {line}, with RSS = {decimal(self.rss)}")]
         if notes := [note for note in (legend(problem), self.ridge_note(), self.singular_note()) if note]:
             blocks.append(text(*notes))
         blocks += self.derivatives()
@@ -94,8 +94,8 @@ class Solution:
 
     def ridge_note(self) -> str:
         spared = ", the intercept excepted" * self.problem.design.intercept
-        note = f"Ridge adds nλ = {figure(self.pull)} times each squared weight to the RSS{spared}."
-        return note if self.pull else ""
+        note = f"Ridge adds nλ = {decimal(self.penalty)} times each squared weight to the RSS{spared}."
+        return note if self.penalty else ""
 
     def singular_note(self) -> str:
         note = (
@@ -108,48 +108,48 @@ class Solution:
         blocks = [text("Set each partial derivative to zero:")]
         for i, (name, symbol) in enumerate(zip(self.names[:SHOWN_COLUMNS], self.symbols, strict=False)):
             total = f"Σ(ŷ − y){symbol}"
-            total = f"({total} + nλ{name})" if self.pull and symbol else total
+            total = f"({total} + nλ{name})" if self.penalty and symbol else total
             line = f"∂{E}/∂{name} = {self.constant.times(total)} = 0"
             if problem.size <= 2:
                 terms = [
-                    f"{figure(value)} {name}" for value, name in zip(self.left[i], self.names, strict=True)
+                    f"{decimal(value)} {name}" for value, name in zip(self.left[i], self.names, strict=True)
                 ]
-                line += f"   ⇒   {added(terms)} = {figure(self.right[i])}"
+                line += f"   ⇒   {added(terms)} = {decimal(self.right[i])}"
             blocks.append(equation(line))
         return blocks + [text("And likewise for the other weights.")] * (problem.size > SHOWN_COLUMNS)
 
     def quotient(self, formula: str, top: float, bottom: float) -> Block:
         """The slope, with its working if that has the digits to give it."""
         digits = digits_for(np.divide, (top, bottom), self.w[-1])
-        working = f"{figure(top, digits)} / {figure(bottom, digits)} = " if digits else ""
-        return equation(f"{self.names[-1]} = {formula} = {working}{figure(self.w[-1])}")
+        working = f"{decimal(top, digits)} / {decimal(bottom, digits)} = " if digits else ""
+        return equation(f"{self.names[-1]} = {formula} = {working}{decimal(self.w[-1])}")
 
     def through_zero(self) -> list[Block]:
         x = self.symbols[0]
-        bottom = f"(Σ{x}² + nλ)" if self.pull else f"Σ{x}²"
+        bottom = f"(Σ{x}² + nλ)" if self.penalty else f"Σ{x}²"
         return [self.quotient(f"Σ{x}y / {bottom}", self.right[0], self.left[0, 0])]
 
     def centred_sums(self) -> list[Block]:
         (w0, w1), x, xs = self.names, self.symbols[1], self.X[:, 1]
-        x_mean, y_mean = (float(tidy(v.mean(), np.abs(v).max())) for v in (xs, self.y))
+        x_mean, y_mean = (float(denoised(v.mean(), np.abs(v).max())) for v in (xs, self.y))
         dx, dy, bar = xs - x_mean, self.y - y_mean, f"{x}\N{COMBINING MACRON}"
-        bottom = f"(Σ({x} − {bar})² + nλ)" if self.pull else f"Σ({x} − {bar})²"
-        top = float(tidy(dx @ dy, np.abs(dx) @ np.abs(dy)))
+        bottom = f"(Σ({x} − {bar})² + nλ)" if self.penalty else f"Σ({x} − {bar})²"
+        top = float(denoised(dx @ dy, np.abs(dx) @ np.abs(dy)))
         digits = digits_for(lambda y, slope, x: minus(y, slope * x), (y_mean, self.w[1], x_mean), self.w[0])
         working = ""
         if digits:
             working = (
-                f"{figure(y_mean, digits)} − {operand(self.w[1], digits)} × {operand(x_mean, digits)} = "
+                f"{decimal(y_mean, digits)} − {operand(self.w[1], digits)} × {operand(x_mean, digits)} = "
             )
         return [
             text("Solved, with centred sums:"),
-            self.quotient(f"Σ({x} − {bar})(y − ȳ) / {bottom}", top, float(dx @ dx) + self.pull),
-            equation(f"{w0} = ȳ − {w1}{bar} = {working}{figure(self.w[0])}"),
+            self.quotient(f"Σ({x} − {bar})(y − ȳ) / {bottom}", top, float(dx @ dx) + self.penalty),
+            equation(f"{w0} = ȳ − {w1}{bar} = {working}{decimal(self.w[0])}"),
         ]
 
     def raw_sums(self) -> list[Block]:
         x, n = self.symbols[1], self.problem.rows
-        squares = f"(Σ{x}² + nλ)" if self.pull else f"Σ{x}²"
+        squares = f"(Σ{x}² + nλ)" if self.penalty else f"Σ{x}²"
         blocks = [equation(f"With raw sums, {self.names[1]} = (nΣ{x}y − Σ{x}Σy) / (n{squares} − (Σ{x})²)")]
         sums = (self.right[1], self.left[0, 1], self.right[0], self.left[1, 1])
 
@@ -163,14 +163,14 @@ class Solution:
             return [*blocks, text(warning)]
         xy, x, y, xx = (operand(value, digits) for value in sums)
         working = f"({n} × {xy} − {x} × {y}) / ({n} × {xx} − {x}²)"
-        return [*blocks, equation(f"    = {working} = {figure(self.w[1])}")]
+        return [*blocks, equation(f"    = {working} = {decimal(self.w[1])}")]
 
     def normal_equations(self) -> list[Block]:
         problem, size, w = self.problem, self.problem.size, self.notation.w
         unknowns = [[name] for name in self.names[:SHOWN_COLUMNS]] + [["⋮"]] * (size > SHOWN_COLUMNS)
         design = ("X =", grid(self.X[:SHOWN_ROWS], problem.rows, size))
         system = (grid(self.left, size, size), unknowns, "=", grid(self.right, size))
-        narrow = size <= 2 and max(len(figure(value)) for value in self.left.flat) <= 6
+        narrow = size <= 2 and max(len(decimal(value)) for value in self.left.flat) <= 6
         blocks = [
             text(f"As matrices, the normal equations {self.gram}{w} = Xᵀy:"),
             *([matrices(*design, " gives ", *system)] if narrow else [matrices(*system), matrices(*design)]),
@@ -180,7 +180,8 @@ class Solution:
             "The column of ones carries the intercept."
             if problem.design.intercept
             else "There is no intercept.",
-            "D is the identity, with a 0 for the intercept." * bool(self.pull and problem.design.intercept),
+            "D is the identity, with a 0 for the intercept."
+            * bool(self.penalty and problem.design.intercept),
         ]
         if problem.design.scaling != "none":
             notes.append(f"In the data's units, the weights are {vector(problem.coefficients(self.w))}.")
@@ -208,15 +209,15 @@ class Solution:
                 "No eigenvalue of H is negative, so it is a minimum. Some are 0, so it is not the only one."
             )
             return [*blocks, text(flat)]
-        tests = f"∂²{E}/∂{self.names[0]}² = {figure(hessian[0, 0])} > 0"
+        tests = f"∂²{E}/∂{self.names[0]}² = {decimal(hessian[0, 0])} > 0"
         if problem.size == 2:
             entries, determinant = (hessian[0, 0], hessian[1, 1], hessian[0, 1]), float(np.prod(eigenvalues))
             tests += ",   det H = "
             if digits := digits_for(lambda a, d, b: a * d - b * b, entries, determinant):
                 a, d, b = (operand(entry, digits) for entry in entries)
                 tests += f"{a} × {d} − {b}² = "
-            tests += f"{figure(determinant)} > 0"
+            tests += f"{decimal(determinant)} > 0"
         elif problem.size > 2:
-            smallest, largest = (figure(value, 3) for value in eigenvalues[[-1, 0]])
+            smallest, largest = (decimal(value, 3) for value in eigenvalues[[-1, 0]])
             tests = f"Its eigenvalues run from {smallest} to {largest}, all above 0."
         return [*blocks, equation(tests), text("The loss curves up in every direction: the one minimum.")]

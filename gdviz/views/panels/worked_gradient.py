@@ -17,15 +17,15 @@ from gdviz.views.panels.formatting import (
     SHOWN_ROWS,
     Constant,
     column,
-    figure,
+    decimal,
+    denoised,
     operand,
     symbols,
-    tidy,
 )
 
 
 @dataclass(frozen=True, eq=False)
-class Working:
+class WorkedGradient:
     """The gradient at w, on a batch of rows or else on all of them."""
 
     problem: Problem
@@ -57,7 +57,7 @@ class Working:
             return predicted, predicted - y, np.abs(predicted - y)
         if problem.linear:
             sizes = np.abs(problem.linear.design.matrix[rows]) @ np.abs(self.w) + np.abs(y)
-        return tidy(predicted, sizes), tidy(predicted - y, sizes), sizes
+        return denoised(predicted, sizes), denoised(predicted - y, sizes), sizes
 
     @lazy
     def model(self) -> LinearModel:
@@ -79,19 +79,21 @@ class Working:
         """Σr·x for each weight."""
         problem, (_, residuals, sizes) = self.model, self.residuals
         if len(residuals) < self.count:
-            return self.objective.gradient(self.w) / Constant.of(problem, self.count).value - self.pulls
+            return self.objective.gradient(self.w) / Constant.of(problem, self.count).value - self.penalties
         terms = problem.design.matrix[self.first_rows(self.count)]
-        return tidy(self.slopes @ terms, sizes @ np.abs(terms))
+        return denoised(self.slopes @ terms, sizes @ np.abs(terms))
 
     @property
-    def pulls(self) -> Array:
+    def penalties(self) -> Array:
         return self.count * self.model.ridge * self.w
 
     @lazy
     def gradient(self) -> Array:
         if not self.problem.linear:
             return self.objective.gradient(self.w)
-        return Constant.of(self.model, self.count).value * tidy(self.sums + self.pulls, np.abs(self.pulls))
+        return Constant.of(self.model, self.count).value * denoised(
+            self.sums + self.penalties, np.abs(self.penalties)
+        )
 
     def line(self, i: int, name: str, notation: Notation) -> Block:
         """One partial derivative: its formula, the numbers in it and its value."""
@@ -100,12 +102,12 @@ class Working:
             constant, total = Constant.of(self.model, self.count), f"Σ{self.product(symbols(self.model)[i])}"
             numbers = operand(self.sums[i])
             if ridge := self.model.ridge[i]:
-                pull = f"{self.count} × {figure(ridge)} × {operand(self.w[i])}"
-                total, numbers = f"({total} + nλ{name})", f"({figure(self.sums[i])} + {pull})"
+                penalty = f"{self.count} × {decimal(ridge)} × {operand(self.w[i])}"
+                total, numbers = f"({total} + nλ{name})", f"({decimal(self.sums[i])} + {penalty})"
             sides.append(constant.times(total))
             if ridge or constant.value != 1:
                 sides.append(constant.times(numbers, " × "))
-        return equation(" = ".join([*sides, figure(self.gradient[i])]))
+        return equation(" = ".join([*sides, decimal(self.gradient[i])]))
 
     def rows(self) -> list[Block]:
         """The first rows, each with its prediction and residual, over the sums of all the rows."""
@@ -119,7 +121,7 @@ class Working:
         if problem.linear:
             for i, symbol in enumerate(symbols(self.model)[:SHOWN_COLUMNS]):
                 features |= {symbol: self.model.design.matrix[rows, i]} if symbol else {}
-                sums[self.product(symbol)] = figure(self.sums[i])
+                sums[self.product(symbol)] = decimal(self.sums[i])
         elif len(sample.x_names) == 1:
             features = {"x": sample.x[rows, 0]}
         guess = "p" if sample.classes else "ŷ"
@@ -128,7 +130,7 @@ class Working:
             slopes = worked[self.product("")] = self.slopes[:SHOWN_ROWS]
             worked |= {self.product(symbol): slopes * values for symbol, values in features.items()}
         columns = {name: column(values) for name, values in (features | {"y": sample.y[rows]}).items()}
-        columns |= {name: [figure(value) for value in values] for name, values in worked.items()}
+        columns |= {name: [decimal(value) for value in values] for name, values in worked.items()}
         body = [
             list(cells) for cells in zip(map(str, sample.positions[rows] + 1), *columns.values(), strict=True)
         ]

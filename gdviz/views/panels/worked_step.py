@@ -1,4 +1,4 @@
-"""Worked arithmetic, as on a blackboard: one step of the run, with the numbers filled in."""
+"""The tab "This step": one step of the run, worked out with its numbers."""
 
 from collections.abc import Sequence
 from itertools import islice
@@ -9,25 +9,22 @@ from gdviz import budgets, engine
 from gdviz.numerics.arrays import Array, Indices
 from gdviz.numerics.quadratic import EPS
 from gdviz.text import count
-from gdviz.views.panels.arithmetic_gradient import Working
-from gdviz.views.panels.arithmetic_solve import solve
 from gdviz.views.panels.blocks import Block, by_step, equation, heading, mathml, text
 from gdviz.views.panels.formatting import (
     SHOWN_WEIGHTS,
     added,
-    figure,
+    decimal,
+    denoised,
     legend,
     operand,
     symbols,
-    tidy,
     vector,
 )
+from gdviz.views.panels.worked_gradient import WorkedGradient
 from gdviz.views.stage import Stage
 
-__all__ = ["solve", "step", "step_inputs"]
-
-STRETCH = 40  # steps; there are pages for the first stretch, and for two round the scrubber
-STRETCH_LINES = 120  # steps × weights
+WINDOW = 40  # steps; there are pages for the first window, and for two round the scrubber
+WINDOW_LINES = 120  # steps × weights
 ENDINGS = {
     "": "The run ends here.",
     "overflow": "The run ends here: the next step overflows.",
@@ -37,27 +34,21 @@ ENDINGS = {
 }
 
 
-def step_inputs(stage: Stage) -> tuple[object, ...]:
-    return tuple(_window(stage))
-
-
-def _window(stage: Stage) -> list[int]:
-    """The steps that get a page. They change only once a stretch, so that stepping seldom waits."""
+def steps_shown(stage: Stage) -> tuple[int, ...]:
+    """The steps that get a page. They change only once a window, so that stepping seldom waits."""
     problem, last = stage.problem, int(stage.live.trace.ends[0])
-    affordable = (
-        budgets.WORKED_STEPS_WORK // engine.step_cost(problem, stage.settings),
-        STRETCH_LINES // problem.size,
-    )
-    stretch = max(2, min(STRETCH, *affordable))
-    near = max(stretch, min(stage.step // stretch * stretch - stretch // 2, last - 2 * stretch + 1))
-    return sorted({t for t in (*range(stretch), *range(near, near + 2 * stretch), last) if t <= last})
+    affordable = budgets.WORKED_STEPS_WORK // engine.step_cost(problem, stage.settings)
+    window = max(2, min(WINDOW, affordable, WINDOW_LINES // problem.size))
+    near = max(window, min(stage.step // window * window - window // 2, last - 2 * window + 1))
+    steps = {*range(window), *range(near, near + 2 * window), last}
+    return tuple(sorted(t for t in steps if t <= last))
 
 
 def step(stage: Stage) -> list[Block]:
-    problem, board = stage.problem, Board(stage, steps := _window(stage))
-    blocks = [by_step({t: board.page(t) for t in steps})]
+    problem, worked = stage.problem, WorkedSteps(stage, steps := steps_shown(stage))
+    blocks = [by_step({t: worked.page(t) for t in steps})]
     if linear := problem.linear:
-        model = added([name + symbol for name, symbol in zip(board.names, symbols(linear), strict=True)])
+        model = added([name + symbol for name, symbol in zip(worked.names, symbols(linear), strict=True)])
         model = f"p = 1 / (1 + exp(−({model})))" if linear.sample.classes else f"ŷ = {model}"
         loss = linear.criterion
         slope = f"{loss.slope_symbol} is {loss.slope_formula}." if loss.slope_formula else ""
@@ -65,7 +56,7 @@ def step(stage: Stage) -> list[Block]:
     return blocks + [mathml(line) for line in problem.mathml(stage.notation)]
 
 
-class Board:
+class WorkedSteps:
     """Writes the page of any of the given steps."""
 
     def __init__(self, stage: Stage, steps: Sequence[int]) -> None:
@@ -80,15 +71,15 @@ class Board:
             self.batches = {t: rows for t, rows in enumerate(drawn) if t in wanted}
 
     def weights(self, t: int) -> Array:
-        return tidy(self.trace.weights[t, 0], np.abs(self.trace.weights[max(t - 1, 0), 0]))
+        return denoised(self.trace.weights[t, 0], np.abs(self.trace.weights[max(t - 1, 0), 0]))
 
-    def working(self, t: int, w: Array | None = None) -> Working:
-        return Working(self.problem, self.weights(t) if w is None else w, self.batches.get(t))
+    def gradient_at(self, t: int, w: Array | None = None) -> WorkedGradient:
+        return WorkedGradient(self.problem, self.weights(t) if w is None else w, self.batches.get(t))
 
     def page(self, t: int) -> list[Block]:
-        here, which = self.working(t), f"Step {t:,}" if t == self.last else f"Step {t:,} → {t + 1:,}"
+        here, which = self.gradient_at(t), f"Step {t:,}" if t == self.last else f"Step {t:,} → {t + 1:,}"
         title = heading(
-            f"{which}: at {vector(here.w)}, {self.notation.E} = {figure(self.trace.losses[t, 0])}"
+            f"{which}: at {vector(here.w)}, {self.notation.E} = {decimal(self.trace.losses[t, 0])}"
         )
         rows, lines = here.rows(), [here.line(i, self.names[i], self.notation) for i in self.shown]
         if t == self.last:
@@ -107,7 +98,7 @@ class Board:
                 f"This step sees only {count(len(self.batches[t]), 'row')} of {self.problem.rows:,}."
             )
         if t < self.last and self.settings.method.rate and self.settings.schedule != "constant":
-            notes.append(f"The schedule has {self.notation.lr} = {figure(self.rates[t])} here.")
+            notes.append(f"The schedule has {self.notation.lr} = {decimal(self.rates[t])} here.")
         if more:
             notes.append(f"Not shown: {count(more, 'more weight')}.")
         return [text(*notes)] if notes else []
@@ -115,12 +106,12 @@ class Board:
     def update(self, t: int, gradient: Array) -> list[Block]:
         """The rule with its numbers, for rules that one can follow by hand; otherwise, the step taken."""
         lr, slope = self.notation.lr, f"∇{self.notation.E}"
-        last_gradient = self.working(t - 1).gradient if t else 0 * gradient
+        last_gradient = self.gradient_at(t - 1).gradient if t else 0 * gradient
         step = self.settings.method.work(gradient, self.last_direction(t, gradient), last_gradient)
-        if step and self.adds_up(t, direction := tidy(step.direction, np.abs(gradient))):
+        if step and self.adds_up(t, direction := denoised(step.direction, np.abs(gradient))):
             lines, rule = list[Block](), f"{lr} ∂{self.notation.E}/∂NAME"
             for part in step.sums:
-                numbers = self.sum_of(part.beta, part.kept, gradient, tidy(part.value, np.abs(gradient)))
+                numbers = self.sum_of(part.beta, part.kept, gradient, denoised(part.value, np.abs(gradient)))
                 lines.append(equation(f"{part.symbol} {'=' if lines else '←'} βv + {slope} = {numbers}"))
                 rule = lr + part.symbol
             return lines + [self.worked(t, i, rule, direction[i]) for i in self.shown]
@@ -133,13 +124,13 @@ class Board:
     def sum_of(beta: float, velocity: Array, gradient: Array, result: Array) -> str:
         kept = operand(velocity[0]) if len(velocity) == 1 else vector(velocity)
         pushed = operand(gradient[0]) if len(gradient) == 1 else vector(gradient)
-        return f"{figure(beta)} × {kept} + {pushed} = {vector(result)}"
+        return f"{decimal(beta)} × {kept} + {pushed} = {vector(result)}"
 
     def in_turn(self, t: int) -> list[Block]:
         """Each weight's gradient is taken after the weights before it have moved."""
         lines, tables, rule = [], [], f"{self.notation.lr} ∂{self.notation.E}/∂NAME"
         for i in self.shown:
-            here = self.working(t, np.concatenate([self.weights(t + 1)[:i], self.weights(t)[i:]]))
+            here = self.gradient_at(t, np.concatenate([self.weights(t + 1)[:i], self.weights(t)[i:]]))
             lines += [text(f"Now at {vector(here.w)}:")] * (i > 0)
             lines.append(here.line(i, self.names[i], self.notation))
             fits = self.adds_up(t, here.gradient, i)
@@ -153,9 +144,9 @@ class Board:
         if t == 0:
             return np.zeros_like(gradient)
         before, now = self.trace.weights[t - 1 : t + 1, 0]
-        direction, doubt = (before - now) / self.rates[t - 1], EPS * np.abs(now) / self.rates[t - 1]
+        direction, error = (before - now) / self.rates[t - 1], EPS * np.abs(now) / self.rates[t - 1]
         size = np.abs(direction) + np.abs(gradient)
-        return np.where((doubt <= 1e-7 * size) | (size == 0), direction, np.nan)
+        return np.where((error <= 1e-7 * size) | (size == 0), direction, np.nan)
 
     def adds_up(self, t: int, direction: Array, which: int | slice = slice(None)) -> bool:
         """Whether that direction gives the run's own next weights, to the digits shown."""
@@ -164,11 +155,11 @@ class Board:
         return bool(np.all((agrees & np.isfinite(move))[which]))
 
     def worked(self, t: int, i: int, rule: str, direction: float) -> Block:
-        name, numbers = self.names[i], f"{figure(self.rates[t])} × {operand(direction)}"
-        before, after = figure(self.weights(t)[i]), figure(self.weights(t + 1)[i])
+        name, numbers = self.names[i], f"{decimal(self.rates[t])} × {operand(direction)}"
+        before, after = decimal(self.weights(t)[i]), decimal(self.weights(t + 1)[i])
         return equation(f"{name} ← {name} − {rule.replace('NAME', name)} = {before} − {numbers} = {after}")
 
     def taken(self, t: int, i: int) -> Block:
         before, after = self.weights(t)[i], self.weights(t + 1)[i]
-        move = float(tidy(after - before, abs(before)))
-        return equation(f"{self.names[i]} ← {added([figure(before), figure(move)])} = {figure(after)}")
+        move = float(denoised(after - before, abs(before)))
+        return equation(f"{self.names[i]} ← {added([decimal(before), decimal(move)])} = {decimal(after)}")
