@@ -1,4 +1,4 @@
-"""Move many points at once to a minimum, or to any stationary point, of any loss.
+"""Trust-region Newton methods that move many points at once to minima, or to stationary points.
 
 `scale` is the window's width for each weight, shaped (d,) or (k, d). Every length here is a share of it.
 """
@@ -8,10 +8,8 @@ import numpy as np
 from gdviz.numerics.arrays import Array, Indices, Mask
 from gdviz.numerics.objective import Objective
 from gdviz.numerics.quadratic import EPS
+from gdviz.numerics.tolerances import ACCEPT_RATIO, MAX_STEP, MIN_STEP, ROUNDING
 from gdviz.progress import pulse
-
-STRIDE = 0.03  # the longest step inside the window, short enough not to hop over a ridge
-SETTLED = 1e-12  # a step this short ends the search
 
 
 def prepared(points: Array, scale: Array) -> tuple[Array, Array]:
@@ -19,7 +17,7 @@ def prepared(points: Array, scale: Array) -> tuple[Array, Array]:
     return w, np.broadcast_to(np.asarray(scale, dtype=float), w.shape)
 
 
-def largest(vectors: Array) -> Array:
+def max_norm(vectors: Array) -> Array:
     return np.abs(vectors).max(axis=-1)
 
 
@@ -30,87 +28,91 @@ def curvature(problem: Objective, w: Array, scale: Array) -> tuple[Array, Array]
     return values, vectors.mT
 
 
-def _bounded_step(slopes: Array, eigenvalues: Array, radius: Array) -> Array:
+def _bounded_step(components: Array, eigenvalues: Array, radius: Array) -> Array:
     """Newton's step along each axis, damped just enough that none is longer than the radius."""
-    damping = (np.abs(slopes) / radius[:, None] - np.abs(eigenvalues)).max(axis=1, keepdims=True).clip(0)
-    return np.where(slopes == 0, 0, -slopes / (eigenvalues + np.copysign(damping, eigenvalues)))
+    damping = (np.abs(components) / radius[:, None] - np.abs(eigenvalues)).max(axis=1, keepdims=True).clip(0)
+    return np.where(components == 0, 0, -components / (eigenvalues + np.copysign(damping, eigenvalues)))
 
 
-def _unsettled(step: Array, w: Array, scale: Array) -> Mask:
-    return largest(step / (SETTLED + EPS * np.abs(w) / scale)) > 1
+def _still_moving(step: Array, w: Array, scale: Array) -> Mask:
+    return max_norm(step / (MIN_STEP + EPS * np.abs(w) / scale)) > 1
 
 
 @np.errstate(all="ignore")
 def minimize(
     problem: Objective, points: Array, scale: Array, steps: int = 200, walls_only: bool = False
 ) -> Array:
-    """The local minimum that each point slides down to, by a trust region; or as far as it got.
+    """The local minimum in each point's basin, or where the descent stood after `steps` steps.
 
-    With `walls_only` it moves only where the loss curves upwards, and so stops on a valley's floor.
+    With `walls_only` it moves only in directions of positive curvature, and so stops on a valley's floor.
     """
     w, scale = prepared(points, scale)
-    loss, slope = np.array(problem.loss(w)), problem.gradient(w) * scale
+    loss, gradient = np.array(problem.loss(w)), problem.gradient(w) * scale
     start, first_loss = w.copy(), np.abs(loss)
-    radius, live = np.full(len(w), STRIDE / 8), np.flatnonzero(np.isfinite(loss))
+    radius, active = np.full(len(w), MAX_STEP / 8), np.flatnonzero(np.isfinite(loss))
 
-    def attempt(rows: Indices, step: Array, promised: Array) -> tuple[Array, Array]:
-        """Move where the loss falls about as promised. Returns the share kept, and the new slopes."""
+    def attempt(rows: Indices, step: Array, predicted: Array) -> tuple[Array, Array]:
+        """Take the steps that work. Returns actual over predicted decrease, and the trial gradients."""
         trial = w[rows] + step * scale[rows]
-        new_loss, new_slope = problem.loss(trial), problem.gradient(trial) * scale[rows]
+        new_loss, new_gradient = problem.loss(trial), problem.gradient(trial) * scale[rows]
         # A loss near zero may be the difference of large terms, whose size the first loss hints at.
-        size = np.maximum(np.abs(loss[rows]), first_loss[rows] * (largest(step) < 1e-3))
-        fall, rounding = loss[rows] - new_loss, 64 * EPS * size
-        # The slopes still measure a fall that is too small to show in the loss.
-        fall = np.where(np.abs(fall) <= rounding, -np.vecdot(slope[rows] + new_slope, step) / 2, fall)
-        kept = np.where(np.isfinite(fall) & (promised > 0), fall / promised, 0)
-        good = kept > 0.2
-        w[rows[good]], loss[rows[good]], slope[rows[good]] = trial[good], new_loss[good], new_slope[good]
-        return kept, new_slope
+        size = np.maximum(np.abs(loss[rows]), first_loss[rows] * (max_norm(step) < 1e-3))
+        decrease, rounding = loss[rows] - new_loss, ROUNDING * size
+        # The gradients still measure a decrease that is too small to show in the loss.
+        by_gradients = -np.vecdot(gradient[rows] + new_gradient, step) / 2
+        decrease = np.where(np.abs(decrease) <= rounding, by_gradients, decrease)
+        ratio = np.where(np.isfinite(decrease) & (predicted > 0), decrease / predicted, 0)
+        good = ratio > ACCEPT_RATIO
+        moved = rows[good]
+        w[moved], loss[moved], gradient[moved] = trial[good], new_loss[good], new_gradient[good]
+        return ratio, new_gradient
 
     for _ in range(steps):
-        if not len(live):
+        if not len(active):
             break
         pulse()
-        eigenvalues, axes = curvature(problem, w[live], scale[live])
-        slopes = np.where(walls_only & (eigenvalues <= 0), 0, np.matvec(axes, slope[live]))
-        along = _bounded_step(slopes, np.where(eigenvalues > 0, eigenvalues, 0), radius[live])
-        step, length = np.vecmat(along, axes), largest(along)
-        kept, beyond = attempt(live, step, -np.vecdot(slopes + eigenvalues * along / 2, along))
-        if (failed := np.flatnonzero(kept <= 0.2)).size and w.shape[1] > 1:
-            crease = _shortest_between(slope[live[failed]], beyond[failed])
-            aside = -crease * (length[failed] / largest(crease))[:, None]
-            kept[failed] = attempt(live[failed], aside, -np.vecdot(crease, aside))[0]
-        longest = STRIDE + (largest((w[live] - start[live]) / scale[live]) - 1).clip(0)
-        grown = np.where(np.abs(kept - 1) < 0.3, np.maximum(radius[live], 2 * length), radius[live])
-        radius[live] = np.where(kept > 0.2, np.minimum(grown, longest), length / 4)
-        live = live[_unsettled(step, w[live], scale[live])]
+        eigenvalues, axes = curvature(problem, w[active], scale[active])
+        components = np.where(walls_only & (eigenvalues <= 0), 0, np.matvec(axes, gradient[active]))
+        along = _bounded_step(components, np.where(eigenvalues > 0, eigenvalues, 0), radius[active])
+        step, length = np.vecmat(along, axes), max_norm(along)
+        ratio, beyond = attempt(active, step, -np.vecdot(components + eigenvalues * along / 2, along))
+        failed = np.flatnonzero(ratio <= ACCEPT_RATIO)
+        if len(failed) and w.shape[1] > 1:
+            crease = _shortest_between(gradient[active[failed]], beyond[failed])
+            aside = -crease * (length[failed] / max_norm(crease))[:, None]
+            ratio[failed] = attempt(active[failed], aside, -np.vecdot(crease, aside))[0]
+        longest = MAX_STEP + (max_norm((w[active] - start[active]) / scale[active]) - 1).clip(0)
+        grown = np.where(np.abs(ratio - 1) < 0.3, np.maximum(radius[active], 2 * length), radius[active])
+        radius[active] = np.where(ratio > ACCEPT_RATIO, np.minimum(grown, longest), length / 4)
+        active = active[_still_moving(step, w[active], scale[active])]
     return w
 
 
 def _shortest_between(first: Array, second: Array) -> Array:
-    """Between the slopes on two sides of a kink, the shortest points along the kink."""
-    apart = first - second
-    return first - apart * (np.vecdot(first, apart) / np.vecdot(apart, apart)).clip(0, 1)[:, None]
+    """The shortest vector between the gradients on two sides of a kink. It points along the kink."""
+    jump = first - second
+    return first - jump * (np.vecdot(first, jump) / np.vecdot(jump, jump)).clip(0, 1)[:, None]
 
 
 @np.errstate(all="ignore")
 def stationary(problem: Objective, points: Array, scale: Array, steps: int = 80) -> Array:
     """The nearby point of zero gradient, of any type; or where the gradient stopped shrinking."""
     w, scale = prepared(points, scale)
-    slope, radius, live = problem.gradient(w) * scale, np.full(len(w), STRIDE), np.arange(len(w))
+    gradient, radius, active = problem.gradient(w) * scale, np.full(len(w), MAX_STEP), np.arange(len(w))
     for _ in range(steps):
-        if not len(live):
+        if not len(active):
             break
         pulse()
-        eigenvalues, axes = curvature(problem, w[live], scale[live])
-        along = _bounded_step(np.matvec(axes, slope[live]), eigenvalues, radius[live])
+        eigenvalues, axes = curvature(problem, w[active], scale[active])
+        along = _bounded_step(np.matvec(axes, gradient[active]), eigenvalues, radius[active])
         step = np.vecmat(along, axes)
-        trial = w[live] + step * scale[live]
-        new_slope = problem.gradient(trial) * scale[live]
+        trial = w[active] + step * scale[active]
+        new_gradient = problem.gradient(trial) * scale[active]
         # Judge by the step that would follow too, since a narrow valley's walls dominate the gradient.
-        following = _bounded_step(np.matvec(axes, new_slope), eigenvalues, radius[live])
-        good = (largest(following) < 0.9 * largest(along)) | (largest(new_slope) < largest(slope[live]))
-        w[live[good]], slope[live[good]] = trial[good], new_slope[good]
-        radius[live] = np.where(good, np.minimum(2 * radius[live], STRIDE), largest(along) / 8)
-        live = live[_unsettled(step, w[live], scale[live])]
+        following = _bounded_step(np.matvec(axes, new_gradient), eigenvalues, radius[active])
+        good = max_norm(following) < 0.9 * max_norm(along)
+        good |= max_norm(new_gradient) < max_norm(gradient[active])
+        w[active[good]], gradient[active[good]] = trial[good], new_gradient[good]
+        radius[active] = np.where(good, np.minimum(2 * radius[active], MAX_STEP), max_norm(along) / 8)
+        active = active[_still_moving(step, w[active], scale[active])]
     return w

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from latex2mathml.converter import convert
 
 from gdviz import limits
 from gdviz.errors import InputError
@@ -11,14 +12,15 @@ from gdviz.losses import Loss
 from gdviz.numerics import multistart
 from gdviz.numerics.arrays import Array, Indices, Window
 from gdviz.numerics.chunks import chunked, summed
-from gdviz.numerics.critical_points import distinct, minimize
+from gdviz.numerics.critical_points import distinct
 from gdviz.numerics.objective import Objective, Optimum
 from gdviz.numerics.quadratic import Quadratic
+from gdviz.numerics.trust_region import minimize
 from gdviz.problems.fit import Fit
 from gdviz.problems.least_squares import LeastSquares
 from gdviz.problems.options import Options
-from gdviz.symbolic.model import Model
-from gdviz.symbolic.printing import MathML, labels
+from gdviz.symbolic.model import TypedModel
+from gdviz.symbolic.printing import Latex, labels
 from gdviz.text import Notation
 
 SEARCH_ROWS = 200  # the search runs on this many rows, and its best results are polished on all
@@ -27,7 +29,7 @@ SEARCH_ROWS = 200  # the search runs on this many rows, and its best results are
 class NonlinearLeastSquares(Objective):
     """A convention's multiple of the residual sum of squares, on some rows."""
 
-    def __init__(self, model: Model, x: Array, y: Array, criterion: Loss) -> None:
+    def __init__(self, model: TypedModel, x: Array, y: Array, criterion: Loss) -> None:
         self.model, self.x, self.y = model, x, y
         self.factor = criterion.weight(len(y)) / 2
 
@@ -50,8 +52,8 @@ class NonlinearLeastSquares(Objective):
 
     def _hessian(self, rows: slice, w: Array) -> Array:
         table, d = self.model.evaluate(w, self.x[rows], order=2), self.model.size
-        slopes, (i, j) = table[:, 1 : d + 1], self.model.bent
-        hessian = slopes @ slopes.mT
+        jacobian, (i, j) = table[:, 1 : d + 1], self.model.hessian_indices
+        hessian = jacobian @ jacobian.mT
         hessian[:, i, j] += np.vecdot(table[:, d + 1 :], table[:, :1] - self.y[rows])
         hessian[:, j, i] = hessian[:, i, j]
         return 2 * self.factor * hessian
@@ -76,8 +78,8 @@ class Curve(Fit):
                 )
 
     @lazy
-    def _model(self) -> Model:
-        return Model(self.options.text, self.sample.x_names)
+    def _model(self) -> TypedModel:
+        return TypedModel(self.options.text, self.sample.x_names)
 
     @lazy
     def _training(self) -> NonlinearLeastSquares:
@@ -131,11 +133,9 @@ class Curve(Fit):
         return (self._linear or self._training).hessian(w)
 
     def batch(self, rows: Indices) -> Objective:
-        return (
-            self._linear.batch(rows)
-            if self._linear
-            else self._on_rows(self.sample.x[rows], self.sample.y[rows])
-        )
+        if self._linear:
+            return self._linear.batch(rows)
+        return self._on_rows(self.sample.x[rows], self.sample.y[rows])
 
     @lazy
     def validation(self) -> Objective | None:
@@ -157,11 +157,14 @@ class Curve(Fit):
     def smooth(self) -> bool:  # type: ignore[override]
         return not self._model.kinked
 
-    def mathml(self, notation: Notation) -> list[str]:
+    def latex(self, notation: Notation) -> list[str]:
         """The model ŷ, then its partial derivative by each weight."""
         model = self._model
-        pen = MathML(labels(list(model.columns), Notation("w", "", "")) | labels(model.weights, notation))
-        return pen.equations("ŷ", model.value, dict(zip(model.weights, model.slopes, strict=True)))
+        printer = Latex(labels(list(model.columns), Notation("w", "", "")) | labels(model.weights, notation))
+        return printer.equations(r"\hat{y}", model.value, model.weights)
+
+    def mathml(self, notation: Notation) -> list[str]:
+        return [convert(line, display="block") for line in self.latex(notation)]
 
     @lazy
     @np.errstate(all="ignore")
@@ -192,17 +195,8 @@ class Curve(Fit):
         span = rng.choice(np.where(np.ptp(few.x, axis=0) > 0, np.ptp(few.x, axis=0), 1), shape)
         size = 10 ** rng.uniform(-1, 1, shape) * rng.choice([1, 1, -1], shape)
         height = rng.choice(few.y, shape)
-        choices = [
-            size,
-            size,
-            size / span,
-            10 * size / span,
-            size * span / 5,
-            x,
-            size / span**2,
-            size / x,
-            height,
-        ]
+        rates = [size / span, 10 * size / span, size / span**2, size / x]
+        choices = [size, size, *rates[:2], size * span / 5, x, *rates[2:], height]
         w = np.choose(rng.integers(len(choices), size=shape), choices)
         w = chunked(lambda points: model.solve_linear(points, few.x, few.y), w, len(few.y))
         loss = np.where(model.aliased(w, few.x, self.rows), 1e6, 1) * few.loss(w)

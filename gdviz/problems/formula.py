@@ -5,6 +5,7 @@ from itertools import product
 
 import numpy as np
 import sympy
+from latex2mathml.converter import convert
 
 from gdviz.errors import InputError
 from gdviz.lazy import lazy
@@ -12,15 +13,16 @@ from gdviz.numerics import multistart
 from gdviz.numerics.arrays import Array, Window
 from gdviz.numerics.chunks import chunked
 from gdviz.numerics.critical_points import grid
-from gdviz.numerics.global_search import PLAIN, REACH, Terrain
+from gdviz.numerics.global_search import GlobalSearch
 from gdviz.numerics.objective import Optimum
 from gdviz.numerics.quadratic import EPS, Quadratic
+from gdviz.numerics.tolerances import DEFAULT_LENGTH, WINDOW_LENGTHS
 from gdviz.problems.base import Problem
-from gdviz.symbolic.evaluator import Program, derivatives
+from gdviz.symbolic.evaluator import Program, derivatives, second_derivatives
 from gdviz.symbolic.functions import Call
 from gdviz.symbolic.numpy_source import Source
 from gdviz.symbolic.parser import Expression, read
-from gdviz.symbolic.printing import Line, MathML, labels
+from gdviz.symbolic.printing import Latex, PlainText, labels
 from gdviz.text import Notation, listing
 
 
@@ -33,28 +35,25 @@ class Formula(Problem):
         self.smooth = not self._typed.kinked
         self._variables = variables = self._typed.variables
         if not self._typed.value.free_symbols:
-            raise InputError(
-                "The formula is a constant, so there is nothing to descend. Use a variable, as in x^2."
-            )
+            raise InputError("The formula is a constant. Use a variable, as in x^2.")
         if len(variables) > 2:
             raise InputError(
                 f"The formula has {len(variables)} variables, {listing(map(str, variables))}, and only "
                 "one or two can be drawn. Replace the others with numbers."
             )
-        self._slopes = derivatives([(self._typed.value, variable) for variable in variables])
-        upper = derivatives([(slope, u) for row, slope in enumerate(self._slopes) for u in variables[row:]])
-        bends = upper if len(upper) == 1 else [upper[0], upper[1], upper[1], upper[2]]
+        gradient = derivatives([(self._typed.value, variable) for variable in variables])
+        hessian, self._hessian_indices = second_derivatives(gradient, variables)
         self._loss, self._gradient, self._hessian = (
             Program(outputs, variables, self._typed.guards)
-            for outputs in ([self._typed.value], self._slopes, bends)
+            for outputs in ([self._typed.value], gradient, hessian)
         )
         with np.errstate(all="ignore"):
-            self.is_quadratic = not self._typed.guards and _is_quadratic(self._typed.value, upper)
+            self.is_quadratic = not self._typed.guards and _is_quadratic(self._typed.value, hessian)
             self.is_quadratic &= bool(np.isfinite(self.hessian(np.zeros(self.size))).all())
-            self.quadratic = self._find_bowl() if self.is_quadratic else None
+            self.quadratic = self._find_quadratic() if self.is_quadratic else None
             self.convex = self.quadratic is not None
-            self._terrain = Terrain(self, _anchors(self._typed), self._typed.kinked)
-            if not len(self._terrain.points):
+            self._search = GlobalSearch(self, _anchors(self._typed), self._typed.kinked)
+            if not len(self._search.points):
                 raise InputError(
                     "The formula has no finite real value anywhere tried. Check its roots and logarithms."
                 )
@@ -78,7 +77,9 @@ class Formula(Problem):
         return chunked(partial(self._derivative, self._gradient), w)
 
     def hessian(self, w: Array) -> Array:
-        return chunked(partial(self._derivative, self._hessian), w).reshape(*np.shape(w), self.size)
+        hessian, (i, j) = np.zeros((*np.shape(w), self.size)), self._hessian_indices
+        hessian[..., i, j] = hessian[..., j, i] = chunked(partial(self._derivative, self._hessian), w)
+        return hessian
 
     def _derivative(self, program: Program, points: Array) -> Array:
         result = _columns(program, points)
@@ -92,41 +93,41 @@ class Formula(Problem):
         return list(labels(self._variables, notation).values())
 
     def loss_formula(self, notation: Notation) -> str:
-        return f"{notation.E} = {Line(labels(self._variables, notation)).write(self._typed.value)}"
+        return f"{notation.E} = {PlainText(labels(self._variables, notation)).write(self._typed.value)}"
+
+    def latex(self, notation: Notation) -> list[str]:
+        """The loss, then each partial derivative."""
+        printer = Latex(labels(self._variables, notation))
+        return printer.equations(notation.E, self._typed.value, self._variables)
 
     def mathml(self, notation: Notation) -> list[str]:
-        """The loss, then each partial derivative."""
-        pen = MathML(labels(self._variables, notation))
-        return pen.equations(
-            notation.E, self._typed.value, dict(zip(self._variables, self._slopes, strict=True))
-        )
+        return [convert(line, display="block") for line in self.latex(notation)]
 
     def source(self) -> tuple[list[str], list[str]]:
         weights = {variable: sympy.Symbol(f"w[{index}]") for index, variable in enumerate(self._variables)}
-        slopes = [Source().doprint(slope.xreplace(weights)) for slope in self._slopes]
-        return [], ["return np.array([", *(f"    {slope}," for slope in slopes), "])"]
+        partials = [Source().doprint(self._typed.value.diff(u).xreplace(weights)) for u in weights]
+        return [], ["return np.array([", *(f"    {line}," for line in partials), "])"]
 
-    def _find_bowl(self) -> Quadratic | None:
-        """The geometry of a quadratic, unless it bends or slopes downwards for ever."""
+    def _find_quadratic(self) -> Quadratic | None:
+        """The geometry of a quadratic, or None if it is unbounded below."""
         centre = np.zeros(self.size)
-        hessian, tilt = self.hessian(centre), self.gradient(centre)
+        hessian, gradient = self.hessian(centre), self.gradient(centre)
         units = np.where(hessian.diagonal() > 0, np.sqrt(hessian.diagonal()), 1)
         values, vectors = np.linalg.eigh(hessian / units / units[:, None])
-        bent = values > 16 * EPS * np.abs(values).max()
-        level = vectors[:, ~bent] / units[:, None]
-        slopes_away = (np.abs(tilt @ level) > 64 * EPS * np.abs(tilt) @ np.abs(level)).any()
-        if not bent.any() or slopes_away or hessian[hessian.diagonal() <= 0].any() or values[0] < -32 * EPS:
+        positive = values > 16 * EPS * np.abs(values).max()
+        null = vectors[:, ~positive] / units[:, None]
+        unbounded = (np.abs(gradient @ null) > 64 * EPS * np.abs(gradient) @ np.abs(null)).any()
+        if not positive.any() or unbounded or hessian[hessian.diagonal() <= 0].any() or values[0] < -32 * EPS:
             return None
-        inverse, flat = vectors[:, bent] / np.sqrt(values[bent]) / units[:, None], np.linalg.qr(level)[0]
+        axes, roots, flat = vectors[:, positive], np.sqrt(values[positive]), np.linalg.qr(null)[0]
+        inverse = axes / roots / units[:, None]
         for _ in range(3):
             centre = centre - inverse @ (inverse.T @ self.gradient(centre))
             centre -= flat @ (flat.T @ centre)
         if not np.isfinite(self.loss(centre)):
             raise InputError("The formula's minimum is too far out to compute with. Use milder numbers.")
-        centre = multistart.tidied(self, centre, np.full(self.size, 1e-3))
-        return Quadratic(
-            (vectors[:, bent] * np.sqrt(values[bent])).T * units, centre, float(self.loss(centre)), flat
-        )
+        centre = multistart.round_off(self, centre, np.full(self.size, 1e-3))
+        return Quadratic((axes * roots).T * units, centre, float(self.loss(centre)), flat)
 
     def find_optimum(self) -> Optimum:
         if self.quadratic and self.quadratic.null_space.size:
@@ -135,21 +136,20 @@ class Formula(Problem):
         if self.quadratic:
             return Optimum("unique", self.quadratic.minimum, self.quadratic.min_value)
         if self.is_quadratic:
-            return Optimum(
-                "none", note="The loss falls without bound in some direction, so no point is lowest."
-            )
-        return self._terrain.find_optimum()
+            return Optimum("none", note="The loss falls without bound, so no point is lowest.")
+        return self._search.find_optimum()
 
     @property
     def _focus(self) -> Array:
-        return self._terrain.centrepiece if self.optimum.weights is None else self.optimum.weights
+        return self._search.central_point if self.optimum.weights is None else self.optimum.weights
 
     @lazy
     @np.errstate(all="ignore")
     def window(self) -> Window:
         if self.is_quadratic:
-            return multistart.window_round(self._focus, REACH * np.maximum(PLAIN, 1e-9 * np.abs(self._focus)))
-        return self._terrain.window(self._focus)
+            lengths = np.maximum(DEFAULT_LENGTH, 1e-9 * np.abs(self._focus))
+            return multistart.window_round(self._focus, WINDOW_LENGTHS * lengths)
+        return self._search.window(self._focus)
 
     @lazy
     @np.errstate(all="ignore")
@@ -178,20 +178,16 @@ def _anchors(typed: Expression) -> Array:
 
 
 def _columns(program: Program, points: Array, absorb: bool = False) -> Array:
-    outputs = program(*np.ascontiguousarray(points.T), absorb=absorb)
-    result = np.empty((len(points), len(outputs)))
-    for column, output in enumerate(outputs):
-        result[:, column] = output
-    return result
+    return program.stacked(np.ascontiguousarray(points.T), points.shape[:1], absorb)
 
 
-def _is_quadratic(loss: sympy.Expr, second_derivatives: list[sympy.Expr]) -> bool:
+def _is_quadratic(loss: sympy.Expr, hessian: list[sympy.Expr]) -> bool:
     """Higher powers may cancel, as in (x + 1)³ − x³, so short polynomials are multiplied out."""
     constants = {part: sympy.Dummy() for part in loss.atoms(Call) if not part.free_symbols}
-    bends = [bend.xreplace(constants) for bend in second_derivatives]
+    entries = [entry.xreplace(constants) for entry in hessian]
     if _degree(loss) <= 8 and len(constants) <= 2:
-        bends = [sympy.expand(bend) for bend in bends]
-    return _degree(loss) < np.inf and not any(bend.free_symbols & loss.free_symbols for bend in bends)
+        entries = [sympy.expand(entry) for entry in entries]
+    return _degree(loss) < np.inf and not any(entry.free_symbols & loss.free_symbols for entry in entries)
 
 
 def _degree(node: sympy.Expr) -> float:

@@ -8,12 +8,12 @@ import numpy as np
 import sympy
 
 from gdviz.errors import InputError
+from gdviz.numerics.arrays import Array, Indices
 from gdviz.symbolic.functions import FUNCTIONS, Call
 
-Guard = tuple[
-    Callable[..., Any], tuple[sympy.Expr, ...]
-]  # a test that is true outside the domain, and its operands
-LARGEST = 12_000  # symbols and signs in all the derivatives of one order
+# A test that is true outside the domain, and its operands.
+Guard = tuple[Callable[..., Any], tuple[sympy.Expr, ...]]
+MAX_SIZE = 12_000  # symbols and signs in all the derivatives of one order
 
 
 def derivatives(pairs: Sequence[tuple[sympy.Expr, sympy.Symbol]]) -> list[sympy.Expr]:
@@ -21,11 +21,18 @@ def derivatives(pairs: Sequence[tuple[sympy.Expr, sympy.Symbol]]) -> list[sympy.
     total = 0
     for expression, symbol in pairs:
         total += _sizes(expression, symbol)[1]
-        if total > LARGEST:
-            raise InputError(
-                "The formula's derivatives are too long to work with. Nest or multiply fewer parts."
-            )
+        if total > MAX_SIZE:
+            raise InputError("The formula's derivatives are too long. Nest or multiply fewer parts.")
     return [expression.diff(symbol) for expression, symbol in pairs]
+
+
+def second_derivatives(
+    gradient: Sequence[sympy.Expr], variables: Sequence[sympy.Symbol]
+) -> tuple[list[sympy.Expr], Indices]:
+    """The entries of the Hessian's upper triangle that are not zero, and their rows and columns as (2, n)."""
+    indices = np.array(np.triu_indices(len(variables)))
+    entries = derivatives([(gradient[row], variables[column]) for row, column in indices.T])
+    return [entry for entry in entries if entry != 0], indices[:, [entry != 0 for entry in entries]]
 
 
 def _sizes(node: sympy.Basic, symbol: sympy.Symbol) -> tuple[int, int]:
@@ -68,6 +75,14 @@ class Program:
             return [values[place] for place in self._outputs]
         return [np.where(values[self._outside], np.nan, values[place]) for place in self._outputs]
 
+    def stacked(self, inputs: Sequence[Array] | Array, shape: tuple[int, ...], absorb: bool = False) -> Array:
+        """The outputs, each broadcast to `shape`, stacked along a new second axis."""
+        outputs = self(*inputs, absorb=absorb)
+        result = np.empty((shape[0], len(outputs), *shape[1:]))
+        for index, output in enumerate(outputs):
+            result[:, index] = output
+        return result
+
     def _place(self, node: sympy.Expr) -> int:
         if node not in self._places:
             self._places[node] = self._build(node)
@@ -77,9 +92,7 @@ class Program:
         if isinstance(node, Call):
             return self._step(FUNCTIONS[node.name].value, *map(self._place, node.operands))
         if node.is_Add or node.is_Mul:
-            return self._chain(
-                np.add if node.is_Add else np.multiply, [self._place(part) for part in node.args]
-            )
+            return self._chain(np.add if node.is_Add else np.multiply, list(map(self._place, node.args)))
         if node.is_Pow:
             return self._power(self._place(node.base), int(node.exp))
         self._values.append(np.float64(node if node.is_real else np.nan))
@@ -104,5 +117,6 @@ class Program:
             operands = [self._values[place] for place in (first, second) if place is not None]
             constant = all(operand is not None for operand in operands)
             self._values.append(operation(*operands) if constant else None)
-            self.steps += [] if constant else [(*key, self._places[key])]
+            if not constant:
+                self.steps.append((*key, self._places[key]))
         return self._places[key]

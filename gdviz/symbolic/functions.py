@@ -1,4 +1,4 @@
-"""The functions that a formula may use, each with its value, its slope and its domain."""
+"""The functions that a formula may use, each with its value, its derivative and its domain."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from gdviz.numerics.objective import sigmoid
 
 
 class Call(sympy.Expr):
-    """A real function, applied. SymPy's own are complex, and it rewrites them: exp(ln(x)) becomes x."""
+    """A call of a real function. SymPy's own functions would simplify exp(ln(x)) to x, losing the domain."""
 
     is_commutative = True
     is_number = False
@@ -26,8 +26,8 @@ class Call(sympy.Expr):
         return self.args[1:]
 
     def _eval_derivative(self, symbol: sympy.Symbol) -> sympy.Expr:
-        slopes = FUNCTIONS[self.name].slopes(*self.operands)
-        return sympy.Add(*(slope * u.diff(symbol) for slope, u in zip(slopes, self.operands, strict=True)))
+        partials = FUNCTIONS[self.name].partials(*self.operands)
+        return sympy.Add(*(df * u.diff(symbol) for df, u in zip(partials, self.operands, strict=True)))
 
     def _eval_power(self, exponent: sympy.Expr) -> sympy.Expr | None:
         if exponent.is_even and self.name == "abs":
@@ -53,7 +53,7 @@ def power(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
 @dataclass(frozen=True)
 class Function:
     value: Callable[..., Any]  # on NumPy arrays
-    slopes: Callable[..., list[Any]]  # on SymPy expressions, one for each operand
+    partials: Callable[..., list[Any]]  # on SymPy expressions, one for each operand
     outside: Callable[..., Any] | None = None  # true where there is no real value
     arity: int = 1
 
@@ -72,7 +72,7 @@ FUNCTIONS: dict[str, Function] = {
     "atan": Function(np.arctan, lambda u: [1 / (1 + u**2)]),
     "sinh": Function(np.sinh, lambda u: [call("cosh", u)]),
     "cosh": Function(np.cosh, lambda u: [call("sinh", u)]),
-    # The slopes of tanh and sigmoid are written so that they keep their digits far out on the plateau.
+    # These forms of the derivatives of tanh and sigmoid stay accurate for large arguments.
     "tanh": Function(np.tanh, lambda u: [call("sech", u) ** 2]),
     "sech": Function(lambda u: 1 / np.cosh(u), lambda u: [-call("sech", u) * call("tanh", u)]),
     "sigmoid": Function(sigmoid, lambda u: [call("sigmoid", u) * call("sigmoid", -u)]),
@@ -97,9 +97,5 @@ FUNCTIONS: dict[str, Function] = {
     "max": Function(np.maximum, lambda u, v: [call("step", u - v), call("step", v - u)], arity=2),
     "min": Function(np.minimum, lambda u, v: [call("step", v - u), call("step", u - v)], arity=2),
 }
-SPELLINGS = {name: name for name in FUNCTIONS} | {
-    "log": "ln",
-    "arcsin": "asin",
-    "arccos": "acos",
-    "arctan": "atan",
-}
+ALIASES = {"log": "ln", "arcsin": "asin", "arccos": "acos", "arctan": "atan"}
+SPELLINGS = {name: name for name in FUNCTIONS} | ALIASES

@@ -9,14 +9,16 @@ import sympy
 from gdviz import limits
 from gdviz.errors import InputError
 from gdviz.numerics.arrays import Array, Mask
-from gdviz.symbolic.evaluator import Program, derivatives
+from gdviz.symbolic.evaluator import Program, derivatives, second_derivatives
 from gdviz.symbolic.functions import Call
 from gdviz.symbolic.parser import read
 
-WEIGHTS = 16
+MAX_WEIGHTS = 16
 
 
-class Model:
+class TypedModel:
+    """The model in `text`, for the data columns `x_names`. Its other variables are the weights."""
+
     def __init__(self, text: str, x_names: Sequence[str]) -> None:
         names = [re.sub(r"_([0-9]+)$", r"\1", re.sub(r"\W+", "_", name).strip("_")) for name in x_names]
         typed = read(text, data=["x", *filter(None, names)])
@@ -25,44 +27,33 @@ class Model:
         self.weights = [variable for variable in typed.variables if variable not in self.columns]
         self.size = len(self.weights)
         if not self.columns:
-            raise InputError(
-                f"The model does not use the data. Write {names[0] or 'x'} in it, as in a*exp(-b*x)."
-            )
+            raise InputError(f"The model does not use the data. Write {names[0] or 'x'} in it.")
         if not self.value.free_symbols & set(self.weights):
             raise InputError("The model has no weight to fit. Add one, such as a and b in a*exp(-b*x).")
-        limits.require(self.size, WEIGHTS, "weights in the model", "Replace some with numbers.")
+        limits.require(self.size, MAX_WEIGHTS, "weights in the model", "Replace some with numbers.")
 
-        self.slopes = derivatives([(self.value, weight) for weight in self.weights])
-        pairs = [(row, column) for row in range(self.size) for column in range(row, self.size)]
-        seconds = derivatives([(self.slopes[row], self.weights[column]) for row, column in pairs])
-        bends = {pair: second for pair, second in zip(pairs, seconds, strict=True) if second != 0}
-        self.bent = (
-            np.array(list(bends), dtype=np.intp).reshape(-1, 2).T
-        )  # where the second derivative is not zero
+        self.gradient = derivatives([(self.value, weight) for weight in self.weights])
+        hessian, self.hessian_indices = second_derivatives(self.gradient, self.weights)
         self.linear: list[int] = []  # weights in which the model is linear, all at once
         wrapped = [*self.value.atoms(Call), *(u for _, operands in typed.guards for u in operands)]
         for index, weight in enumerate(self.weights):
             inside = any(part.has(weight) for part in wrapped)
-            if not inside and not self.slopes[index].has(weight, *(self.weights[at] for at in self.linear)):
+            if not inside and not self.gradient[index].has(weight, *(self.weights[at] for at in self.linear)):
                 self.linear.append(index)
 
         inputs = [*self.weights, *self.columns]
-        orders = [[self.value], [self.value, *self.slopes], [self.value, *self.slopes, *bends.values()]]
+        orders = [[self.value], [self.value, *self.gradient], [self.value, *self.gradient, *hessian]]
         self._orders = [Program(outputs, inputs, typed.guards) for outputs in orders]
         self.cost = len(self._orders[1].steps) + 2 * self.size
         terms = self.value.as_ordered_terms()
         units = [term for term in terms if term.has(*self.weights) and term.has(*self.columns)]
         self._units = Program(units if 2 <= len(units) <= 4 else [], inputs, typed.guards)
-        waves = [part.operands[0] for part in self.value.atoms(Call) if part.name in ("sin", "cos")]
-        self._phases = Program(waves, inputs)
+        phases = [part.operands[0] for part in self.value.atoms(Call) if part.name in ("sin", "cos")]
+        self._phases = Program(phases, inputs)
 
     def _run(self, program: Program, w: Array, x: Array, absorb: bool = False) -> Array:
         inputs = [*np.ascontiguousarray(w.T)[:, :, None], *(x[:, column] for column in self.columns.values())]
-        outputs = program(*inputs, absorb=absorb)
-        table = np.empty((len(w), len(outputs), len(x)))
-        for place, output in enumerate(outputs):
-            table[:, place] = output
-        return table
+        return program.stacked(inputs, (len(w), len(x)), absorb)
 
     def evaluate(self, w: Array, x: Array, order: int = 0) -> Array:
         """(k, outputs, m) for k points and m rows: the value, then the derivatives up to that order."""
@@ -77,7 +68,7 @@ class Model:
         return self._run(self._units, w, x)
 
     def aliased(self, w: Array, x: Array, rows: int) -> Mask:
-        """Whether a wave swings too fast for that many rows to follow."""
+        """Whether a sine or cosine is above the Nyquist frequency of that many rows."""
         return (np.ptp(self._run(self._phases, w, x), axis=-1) > np.pi * rows).any(axis=1)
 
     def solve_linear(self, w: Array, x: Array, y: Array) -> Array:

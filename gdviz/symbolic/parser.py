@@ -12,11 +12,10 @@ from gdviz import limits
 from gdviz.errors import InputError
 from gdviz.symbolic.evaluator import Guard, Program
 from gdviz.symbolic.functions import CONSTANTS, FUNCTIONS, Call, call, power
-from gdviz.symbolic.tokens import Token, mistake, tokenize
+from gdviz.symbolic.tokens import Token, syntax_error, tokenize
 
-LONGEST = 1000  # characters
-DEEPEST = 20  # brackets and powers inside one another
-HIGHEST = 1000  # a whole exponent
+MAX_DEPTH = 20  # brackets and powers inside one another
+MAX_EXPONENT = 1000  # a whole exponent
 _CLOSING = {"(": ")", "[": "]", "{": "}", "|": "|"}
 
 
@@ -28,23 +27,23 @@ class Expression:
 
     @property
     def kinked(self) -> bool:
-        """Made of pieces, so that it can be exactly level over a whole region."""
+        """Whether the expression is piecewise, so that it may be constant over a whole region."""
         return any(
             part.name in ("abs", "sign", "step", "relu", "max", "min") for part in self.value.atoms(Call)
         )
 
 
 def read(text: str, data: Collection[str] = ()) -> Expression:
-    """`data` holds the names that stand for columns."""
+    """Parse `text`, in which the names in `data` stand for columns. Raises InputError."""
     if not isinstance(text, str) or not text.strip():
         raise InputError("The formula is missing. Type one as text, such as x^2 + 3y^2.")
-    limits.require(len(text), LONGEST, "characters in the formula", "Shorten it.")
-    reader = _Reader(text, tokenize(text, data))
-    value = reader.sum()
-    if reader.next.kind != "end":
-        raise reader.unexpected()
-    variables = tuple(sympy.Symbol(name) for name in sorted(reader.names, key=_alphabetical))
-    return Expression(value, variables, tuple(dict.fromkeys(reader.guards)))
+    limits.require(len(text), limits.FORMULA_CHARACTERS, "characters in the formula", "Shorten it.")
+    parser = _Parser(text, tokenize(text, data))
+    value = parser.sum()
+    if parser.next.kind != "end":
+        raise parser.unexpected()
+    variables = tuple(sympy.Symbol(name) for name in sorted(parser.names, key=_alphabetical))
+    return Expression(value, variables, tuple(dict.fromkeys(parser.guards)))
 
 
 def _alphabetical(name: str) -> tuple[list[str | int], str]:
@@ -56,7 +55,7 @@ def _is_zero(value: float) -> bool:
     return value == 0
 
 
-class _Reader:
+class _Parser:
     """Recursive descent, from the loosest operation to the tightest: sum, product, sign, power, atom."""
 
     def __init__(self, text: str, tokens: list[Token]) -> None:
@@ -77,7 +76,7 @@ class _Reader:
         return self.tokens[self.position - 1]
 
     def error(self, token: Token, problem: str) -> InputError:
-        return mistake(self.text, token.place, problem)
+        return syntax_error(self.text, token.place, problem)
 
     def unexpected(self) -> InputError:
         if self.next.kind == ",":
@@ -111,8 +110,8 @@ class _Reader:
 
     def signed(self) -> sympy.Expr:
         self.depth += 1
-        if self.depth > DEEPEST:
-            raise self.error(self.next, f"the formula is nested more than {DEEPEST} deep. Simplify it.")
+        if self.depth > MAX_DEPTH:
+            raise self.error(self.next, f"the formula is nested more than {MAX_DEPTH} deep. Simplify it.")
         negative = False
         while sign := self.take("+", "-"):
             negative ^= sign.kind == "-"
@@ -146,9 +145,7 @@ class _Reader:
     def number(self, token: Token) -> sympy.Expr:
         value = float(token.text)
         if math.isinf(value) or (value == 0 and re.match("[0.]*[1-9]", token.text)):
-            raise self.error(
-                token, "this number is too extreme to compute with. Stay within 1e-300 and 1e300."
-            )
+            raise self.error(token, "this number is too extreme. Stay within 1e-300 and 1e300.")
         return sympy.Integer(int(value)) if value.is_integer() and value < 1e15 else sympy.Float(value)
 
     def bracketed(self, opening: Token, several: bool = False) -> list[sympy.Expr]:
@@ -168,7 +165,7 @@ class _Reader:
         if not opening or (exponent and exponent.text.startswith("-")):
             raise self.error(token, f"a function needs brackets right after it. Write {token.text}(…).")
         name, operands = token.text, self.bracketed(opening, several=True)
-        if name in ("min", "max") and 2 < len(operands) <= DEEPEST:
+        if name in ("min", "max") and 2 < len(operands) <= MAX_DEPTH:
             operands = [reduce(lambda u, v: call(name, u, v), operands[:-1]), operands[-1]]
         if len(operands) != FUNCTIONS[name].arity:
             wanted = "one argument" if FUNCTIONS[name].arity == 1 else "two arguments"
@@ -177,13 +174,14 @@ class _Reader:
         return self.raised(token, value, self.number(exponent)) if exponent else value
 
     def applied(self, token: Token, name: str, operands: list[sympy.Expr]) -> sympy.Expr:
-        if outside := FUNCTIONS[name].outside:
-            self.guards += [(outside, tuple(operands))] * any(u.free_symbols for u in operands)
+        outside = FUNCTIONS[name].outside
+        if outside and any(operand.free_symbols for operand in operands):
+            self.guards.append((outside, tuple(operands)))
         return self.checked(token, call(name, *operands))
 
     def raised(self, token: Token, base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
-        if exponent.is_Number and abs(exponent) > HIGHEST:
-            raise self.error(token, f"this power is too high to compute with. Keep it below {HIGHEST:,}.")
+        if exponent.is_Number and abs(exponent) > MAX_EXPONENT:
+            raise self.error(token, f"this power is too high. Keep it below {MAX_EXPONENT:,}.")
         if exponent.is_Number and exponent < 0 and base.free_symbols:
             self.guards.append((_is_zero, (base,)))
         if exponent.is_Number and exponent < 0 and not base.free_symbols and Program([base], [])()[0] == 0:
@@ -194,10 +192,10 @@ class _Reader:
         return self.checked(token, value)
 
     def checked(self, token: Token, value: sympy.Expr) -> sympy.Expr:
-        """Refuse the absurd before SymPy builds on it."""
+        """Refuse huge powers and constants that are not finite, before SymPy spends time on them."""
         for factor in sympy.Mul.make_args(value):
-            if factor.is_Pow and abs(factor.exp) > HIGHEST:
-                raise self.error(token, f"the powers multiply to more than {HIGHEST:,}. Lower them.")
+            if factor.is_Pow and abs(factor.exp) > MAX_EXPONENT:
+                raise self.error(token, f"the powers multiply to more than {MAX_EXPONENT:,}. Lower them.")
         # Exact fractions can grow without limit, so long ones become ordinary numbers.
         long = {n: sympy.Float(n, 15) for n in value.atoms(sympy.Rational) if max(abs(n.p), n.q) > 10**30}
         value = value.xreplace(long)

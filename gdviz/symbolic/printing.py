@@ -1,6 +1,5 @@
-"""Write an expression as one line of text, or as MathML Core."""
+"""Write an expression as one line of text, or as LaTeX."""
 
-import html
 import re
 from collections.abc import Mapping, Sequence
 
@@ -10,7 +9,7 @@ from gdviz.symbolic.functions import CONSTANTS, Call
 from gdviz.symbolic.tokens import GREEK
 from gdviz.text import SUBSCRIPTS, SUPERSCRIPTS, Notation, number
 
-Labels = Mapping[sympy.Symbol, str]
+MAX_LATEX = 1500  # characters in one derivative
 
 
 def labels(variables: Sequence[sympy.Symbol], notation: Notation) -> dict[sympy.Symbol, str]:
@@ -27,10 +26,10 @@ def _split(name: str) -> tuple[str, str]:
     return stem, name[len(stem) :].translate({lowered: plain for plain, lowered in SUBSCRIPTS.items()})
 
 
-class Line:
-    """Plain text. `write` decides on order and brackets; the methods below it only draw."""
+class PlainText:
+    """Writes one line of text. A subclass overrides the methods from `name` on to change the notation."""
 
-    def __init__(self, names: Labels) -> None:
+    def __init__(self, names: Mapping[sympy.Symbol, str]) -> None:
         self.names = names
 
     def write(self, node: sympy.Expr) -> str:
@@ -47,17 +46,11 @@ class Line:
         return self.call(node) if isinstance(node, Call) else self.name(self.names[node])
 
     def sum(self, node: sympy.Expr) -> str:
-        terms = node.as_ordered_terms()
-        negative = [bool(term.as_coeff_Mul()[0] < 0) for term in terms]
-        lead = 0 if all(negative) else negative.index(False)
-        parts: list[str] = []
-        for index in sorted(range(len(terms)), key=lambda index: index != lead):
-            coefficient, rest = terms[index].as_coeff_Mul()
-            parts += [self.sign("−" if negative[index] else "+", bool(parts))] * (
-                negative[index] or bool(parts)
-            )
-            parts.append(self.quotient(rest, abs(coefficient)))
-        return self.row(parts)
+        terms = [term.as_coeff_Mul() for term in node.as_ordered_terms()]
+        first_positive = next((index for index, term in enumerate(terms) if term[0] > 0), 0)
+        terms.insert(0, terms.pop(first_positive))
+        text = "".join(f" {'−' if c < 0 else '+'} {self.quotient(rest, abs(c))}" for c, rest in terms)
+        return text[3:] if terms[0][0] > 0 else "−" + text[3:]
 
     def quotient(self, node: sympy.Expr, coefficient: sympy.Expr = sympy.S.One) -> str:
         own, rest = node.as_coeff_Mul()
@@ -93,23 +86,12 @@ class Line:
     def number(self, digits: str) -> str:
         return digits
 
-    def sign(self, sign: str, between: bool = True) -> str:
-        return f" {sign} " if between else sign
-
-    def row(self, parts: list[str]) -> str:
-        return "".join(parts)
-
     def bracket(self, inside: str, pair: str = "()") -> str:
         return pair[0] + inside + pair[1]
 
     def times(self, parts: list[str]) -> str:
-        if (
-            len(parts) > 1
-            and re.fullmatch("[0-9.]+", parts[0])
-            and re.match(r"\(|[^\W\de](?![a-z])", parts[1])
-        ):
-            parts = [parts[0] + parts[1], *parts[2:]]
-        return "·".join(parts)
+        # A leading number needs no dot before a bracket or a single letter, unless that is e, as in 2e-3.
+        return re.sub(r"^([0-9.]+)·(?=\(|[^\W\de](?![a-z]))", r"\1", "·".join(parts))
 
     def fraction(self, above: list[sympy.Expr], below: list[sympy.Expr]) -> str:
         divisor = self.product(below)
@@ -124,63 +106,41 @@ class Line:
         return name + self.bracket(", ".join(operands))
 
 
-class MathML(Line):
-    """Every method returns a single element, and every name is escaped."""
+class Latex(PlainText):
+    """LaTeX, in which Greek letters stay Unicode."""
 
-    def equations(self, name: str, value: sympy.Expr, slopes: Mapping[sympy.Symbol, sympy.Expr]) -> list[str]:
-        """One `<math>` for the value, and one for each partial derivative."""
-        sides = [(self.name(name), value)]
-        for variable, slope in slopes.items():
-            above, below = (
-                self.row([self.name("∂"), self.name(word)]) for word in (name, self.names[variable])
-            )
-            sides.append((f"<mfrac>{above}{below}</mfrac>", slope))
-        return [
-            f'<math displaystyle="true">{left}<mo>=</mo>{self.write(right)}</math>' for left, right in sides
+    def equations(self, name: str, value: sympy.Expr, weights: Sequence[sympy.Symbol]) -> list[str]:
+        """One equation for the value, and one for each partial derivative that is short enough to read."""
+        partials = [
+            rf"\frac{{\partial {name}}}{{\partial {self.write(weight)}}} = {self.write(value.diff(weight))}"
+            for weight in weights
         ]
+        return [f"{name} = {self.write(value)}", *(line for line in partials if len(line) <= MAX_LATEX)]
 
     def name(self, name: str) -> str:
         stem, index = _split(name)
-        letters = f"<mi>{html.escape(stem)}</mi>"
-        return f"<msub>{letters}<mn>{index}</mn></msub>" if index else letters
+        letters = stem if len(stem) == 1 else r"\mathit{" + stem.replace("_", r"\_") + "}"
+        return f"{letters}_{{{index}}}" if index else letters
 
     def number(self, digits: str) -> str:
-        mantissa, _, exponent = digits.partition("e")
-        if not exponent:
-            return f"<mn>{digits}</mn>"
-        tens = self.power(self.number("10"), self.number(exponent.replace("-", "−")))
-        return self.row([self.number(mantissa), self.sign("×"), tens])
-
-    def sign(self, sign: str, between: bool = True) -> str:
-        return f"<mo>{sign}</mo>"
-
-    def row(self, parts: list[str]) -> str:
-        return parts[0] if len(parts) == 1 else f"<mrow>{''.join(parts)}</mrow>"
+        return re.sub(r"e(.+)", r" \\times 10^{\1}", digits)
 
     def bracket(self, inside: str, pair: str = "()") -> str:
-        # Without a maths font, a stretched bracket is drawn with wide gaps; only tall contents need one.
-        stretchy = f'stretchy="{str("<mfrac>" in inside).lower()}" lspace="0" rspace="0"'
-        return self.row([f"<mo {stretchy}>{pair[0]}</mo>", inside, f"<mo {stretchy}>{pair[1]}</mo>"])
+        if r"\frac" in inside:
+            return rf"\left{pair[0]}{inside}\right{pair[1]}"
+        return super().bracket(inside, pair)
 
     def times(self, parts: list[str]) -> str:
-        spaced = parts[:1]
-        for part in parts[1:]:
-            spaced += [
-                self.sign("·") if re.match(r"(<m\w+>)*<mn>", part) else '<mspace width="0.15em"></mspace>',
-                part,
-            ]
-        return self.row(spaced)
+        return parts[0] + "".join((r" \cdot " if part[0].isdigit() else r"\,") + part for part in parts[1:])
 
     def fraction(self, above: list[sympy.Expr], below: list[sympy.Expr]) -> str:
-        top, bottom = (
-            self.write(side[0]) if len(side) == 1 else self.product(side) for side in (above, below)
-        )
-        return f"<mfrac>{top}{bottom}</mfrac>"
+        top, bottom = (self.product(side) if side[1:] else self.write(side[0]) for side in (above, below))
+        return rf"\frac{{{top}}}{{{bottom}}}"
 
     def power(self, base: str, exponent: str) -> str:
-        return f"<msup>{base}{exponent}</msup>"
+        return f"{{{base}}}^{{{exponent}}}"
 
     def function(self, name: str, operands: list[str]) -> str:
         if name == "sqrt":
-            return f"<msqrt>{operands[0]}</msqrt>"
-        return self.row([self.name(name), self.bracket(f"<mrow>{self.sign(',').join(operands)}</mrow>")])
+            return rf"\sqrt{{{operands[0]}}}"
+        return super().function(rf"\operatorname{{{name}}}", operands)

@@ -1,4 +1,4 @@
-"""Cut typed mathematics into numbers, names and signs."""
+"""Split typed mathematics into numbers, names and operators."""
 
 import difflib
 import re
@@ -28,7 +28,7 @@ _TOKEN = re.compile(
     |(?P<other>\S)""",
     re.VERBOSE,
 )
-_SHORT = rf"(?:{'|'.join(GREEK)}|{_LETTER})"  # one symbol on a blackboard
+_SHORT = rf"(?:{'|'.join(GREEK)}|{_LETTER})"  # a single symbol, such as a or theta
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Token:
     place: int
 
 
-def mistake(text: str, place: int, problem: str) -> InputError:
+def syntax_error(text: str, place: int, problem: str) -> InputError:
     """An error that points at one character of the text."""
     before, after = text[max(0, place - 20) : place], text[place : place + 20]
     shown = "".join(letter if letter.isprintable() else " " for letter in f"{before}▸{after}")
@@ -50,27 +50,25 @@ def tokenize(text: str, data: Collection[str] = ()) -> list[Token]:
     """`data` holds names that are known beforehand, so that `ax` can be read as a·x."""
     heading = _HEADING.match(text.translate(_PLAIN))
     matches = _TOKEN.finditer(text.translate(_PLAIN), heading.end() if heading else 0)
-    rough = [*(_token(text, match) for match in matches), Token("end", "", len(text))]
-    pairs = list(zip(rough, [token.kind == "(" for token in rough[1:]], strict=False))
+    raw = [*(_token(text, match) for match in matches), Token("end", "", len(text))]
+    pairs = list(zip(raw, [token.kind == "(" for token in raw[1:]], strict=False))
     known = {token.text for token, called in pairs if token.kind == "name" and not called} - {"e", *SPELLINGS}
     tokens = []
     for token, called in pairs:
         tokens += _words(text, token, called, known, data) if token.kind == "name" else [token]
-    return [*tokens, rough[-1]]
+    return [*tokens, raw[-1]]
 
 
 def _token(text: str, match: re.Match[str]) -> Token:
     kind, word, place = str(match.lastgroup), match.group(), match.start()
     if kind == "other":
-        raise mistake(
-            text, place, "this is not part of a formula. Use numbers, names, + − * / ^ and brackets."
-        )
+        raise syntax_error(text, place, "this is not part of a formula. Use numbers, names and + − * / ^.")
     if kind == "sign":
         return Token("^" if word == "**" else word, word, place)
     word = unicodedata.normalize("NFKC", word).translate(_PLAIN)
     if kind == "name":
         if not word[0].isalpha():
-            raise mistake(text, place, "this sign is not known. Write it with digits and letters.")
+            raise syntax_error(text, place, "this sign is not known. Write it with digits and letters.")
         word = "pi" if word.lower() in ("π", "pi") else re.sub(r"_?[\[{]?([0-9]+)[\]}]?$", r"\1", word)
     return Token(kind, word, place)
 
@@ -83,7 +81,7 @@ def _words(text: str, token: Token, called: bool, known: set[str], data: Collect
         return [Token("function", SPELLINGS[word.lower()], place)]
     if is_data or word in ("pi", "e") or re.fullmatch(rf"{_SHORT}[0-9]*", word):
         if called and word in ("f", "g") and word not in known:
-            raise mistake(text, place, f"{word} is not a known function. For a product, write {word}*(…).")
+            raise syntax_error(text, place, f"{word} is not a function. For a product, write {word}*(…).")
         return [token]
     parts = {"x", "y", "z", "w", "pi", *known, *data} - {word}
     if factors := _factors(word, parts, data):
@@ -99,12 +97,12 @@ def _words(text: str, token: Token, called: bool, known: set[str], data: Collect
                 Token("function", SPELLINGS[name], place),
             ]
         if (factors or not before) and (after.isdigit() or _factors(after.lstrip("0123456789"), parts, data)):
-            raise mistake(text, place, f"a function needs brackets. Write {name}({after}).")
+            raise syntax_error(text, place, f"a function needs brackets. Write {name}({after}).")
     if called and word not in known:
         close = [name for name in SPELLINGS if sorted(name) == sorted(word.lower())]
         close += difflib.get_close_matches(word.lower(), SPELLINGS, 1)
         remedy = f"Did you mean {close[0]}?" if close else f"Choose from {', '.join(SPELLINGS)}."
-        raise mistake(text, place, f"{word} is not a known function. {remedy}")
+        raise syntax_error(text, place, f"{word} is not a known function. {remedy}")
     return [token]
 
 

@@ -18,10 +18,10 @@ def test_derivatives_agree_with_finite_differences(model, loss):
     whole = curve(TABLE, "x", "y", model=model, loss=loss, validation=0.25)
     w = np.array([0.6, 1.1, -0.4])[: whole.size]
     for part in (whole, whole.batch(np.array([1, 5])), whole.validation):
-        slopes = differentiate.jacobian(lambda v, part=part: part.loss(v.T).T[None], w).df[0]
-        bends = differentiate.jacobian(lambda v, part=part: part.gradient(v.T).T, w).df
-        assert part.gradient(w) == pytest.approx(slopes, abs=1e-6)
-        assert part.hessian(w) == pytest.approx(bends, abs=1e-6)
+        gradient = differentiate.jacobian(lambda v, part=part: part.loss(v.T).T[None], w).df[0]
+        hessian = differentiate.jacobian(lambda v, part=part: part.gradient(v.T).T, w).df
+        assert part.gradient(w) == pytest.approx(gradient, abs=1e-6)
+        assert part.hessian(w) == pytest.approx(hessian, abs=1e-6)
 
 
 @pytest.mark.parametrize(
@@ -64,7 +64,7 @@ def test_a_step_has_no_best_tanh():
     assert curve({"x": X, "y": np.sign(X)}, "x", "y", model="tanh(w*x)").optimum.kind == "none"
 
 
-def test_a_model_that_is_linear_in_its_weights_is_a_bowl():
+def test_a_model_that_is_linear_in_its_weights_is_quadratic():
     problem = curve(TABLE, "x", "y", model="ax^3 + bx + c")
     assert (problem.is_quadratic, problem.optimum.kind) == (True, "unique")
     assert problem.quadratic.minimum == pytest.approx(np.polyfit(X, TABLE["y"], 3)[[0, 2, 3]])

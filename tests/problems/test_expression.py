@@ -10,7 +10,7 @@ from gdviz.errors import InputError
 from gdviz.problems.formula import Formula
 from gdviz.symbolic.evaluator import Program
 from gdviz.symbolic.parser import read
-from gdviz.symbolic.printing import Line, labels
+from gdviz.symbolic.printing import PlainText, labels
 from gdviz.text import NOTATIONS
 
 seeded = settings(derandomize=True, deadline=None, max_examples=200, database=None)
@@ -97,20 +97,11 @@ def test_the_domain_is_the_typed_one(text):
     assert not problem.is_quadratic
 
 
-PIECES = [
-    *"xyw0129.e+-*/^()|, ²₁π√=_[]{}½٣",
-    "**",
-    "sin(",
-    "ln(",
-    "max(",
-    "abs",
-    "sqrt(",
-    "1e300",
-    "999",
-    "pi",
-]
+WORDS = ["**", "sin(", "ln(", "max(", "abs", "sqrt(", "1e300", "999", "pi"]
+PIECES = [*"xyw0129.e+-*/^()|, ²₁π√=_[]{}½٣", *WORDS]
 
 
+@pytest.mark.slow
 @seeded
 @given(st.text(max_size=12) | st.lists(st.sampled_from(PIECES), max_size=12).map("".join))
 def test_any_text_gives_a_formula_or_an_input_error(text):
@@ -119,7 +110,7 @@ def test_any_text_gives_a_formula_or_an_input_error(text):
     except InputError as error:
         assert str(error)
     else:
-        assert all(ElementTree.fromstring(line).tag == "math" for line in problem.mathml(NOTATIONS["w"]))
+        assert all("math" in ElementTree.fromstring(line).tag for line in problem.mathml(NOTATIONS["w"]))
 
 
 def guarded(operation):
@@ -159,5 +150,5 @@ def test_random_expressions_keep_their_value_when_read_and_when_written_again(pa
     text, expected = pair
     assert value_of(text) == pytest.approx(expected, rel=1e-7, abs=1e-7)
     typed = read(text)
-    line = Line(labels(typed.variables, NOTATIONS["w"])).write(typed.value)
+    line = PlainText(labels(typed.variables, NOTATIONS["w"])).write(typed.value)
     assert value_of(f"{line} + 0x y") == pytest.approx(expected, rel=1e-5, abs=1e-5)

@@ -49,7 +49,7 @@ def test_a_point_gives_the_same_bits_alone_and_beside_broken_ones():
         ("(0.1x + 0.3y - 1)^2", "many", [1, 3], [0.2]),
     ],
 )
-def test_a_quadratic_gets_its_exact_bowl(text, kind, centre, eigenvalues):
+def test_a_quadratic_gets_its_exact_minimum_and_eigenvalues(text, kind, centre, eigenvalues):
     problem = Formula(text)
     assert (problem.is_quadratic, problem.convex, problem.optimum.kind) == (True, True, kind)
     assert problem.optimum.weights == pytest.approx(centre)

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from scipy import optimize
 
-from gdviz.numerics.critical_points import classify, landmarks, minimize, stationary
+from gdviz.numerics.critical_points import classify, find
+from gdviz.numerics.trust_region import minimize, stationary
 from gdviz.problems.formula import Formula
 from gdviz.problems.gallery import GALLERY
 
@@ -71,20 +72,20 @@ def test_points_are_classified(text, point, kind):
     ("name", "reach", "minima", "saddles"),
     [("himmelblau", 5, 4, 4), ("two_wells", 2, 2, 1), ("rastrigin", 5.12, 121, 220), ("sine", 2.4, 0, 3)],
 )
-def test_landmarks_are_complete_and_lowest_first(name, reach, minima, saddles):
-    marks = landmarks(Formula(GALLERY[name].text), ((-reach, reach),) * 2)
-    kinds, losses = [mark.kind for mark in marks], [mark.loss for mark in marks]
+def test_critical_points_are_complete_and_lowest_first(name, reach, minima, saddles):
+    points = find(Formula(GALLERY[name].text), ((-reach, reach),) * 2)
+    kinds, losses = [point.kind for point in points], [point.loss for point in points]
     assert (kinds.count("minimum"), kinds.count("saddle")) == (minima, saddles)
     assert losses == sorted(losses)
 
 
 def test_a_ring_of_minima_is_thinned():
-    marks = landmarks(Formula("(x^2 + y^2 - 1)^2"), ((-2, 2), (-2, 2)))
-    assert 4 <= len(marks) <= 20
-    assert [np.linalg.norm(mark.weights) for mark in marks] == pytest.approx([1] * len(marks))
+    *minima, peak = find(Formula("(x^2 + y^2 - 1)^2"), ((-2, 2), (-2, 2)))
+    assert peak.kind == "maximum" and 4 <= len(minima) <= 20
+    assert [np.linalg.norm(point.weights) for point in minima] == pytest.approx([1] * len(minima))
 
 
 def test_no_points_give_no_results():
     problem, nothing = Formula("x + y^4"), np.zeros((0, 2))
-    assert [len(find(problem, nothing, np.ones(2))) for find in (minimize, stationary, classify)] == [0, 0, 0]
-    assert landmarks(Formula("ln(x)"), ((-2, -1),)) == []
+    assert not any(len(search(problem, nothing, np.ones(2))) for search in (minimize, stationary, classify))
+    assert find(Formula("ln(x)"), ((-2, -1),)) == []

@@ -1,0 +1,27 @@
+"""The thresholds of the searches, each with its reason. Lengths are shares of the window's width."""
+
+import numpy as np
+
+# Floating point
+ROUNDING = 64 * float(np.finfo(float).eps)  # the relative error of a loss that takes a few dozen operations
+TINY = 1e-290  # smaller numbers lose digits to underflow
+HUGE = 1e100  # products of a few larger numbers overflow
+
+# The trust region
+MAX_STEP = 0.03  # short enough not to cross into the next basin
+MIN_STEP = 1e-12  # a shorter step changes only the last digits, and ends the descent
+ACCEPT_RATIO = 0.2  # the share of the predicted decrease that a step must achieve; textbooks use 0 to 0.25
+
+# Classifying points
+STATIONARY_WITHIN = 1e-6  # Newton's method gets this close even where the Hessian is singular
+PROBE_RADII = 10.0 ** np.arange(-5, 4)  # from beyond STATIONARY_WITHIN to far outside the window
+LOCAL_RADIUS = 0.1  # a change of the loss that first shows further out says nothing about the point
+SINGULAR = 1e-9  # a smaller ratio of eigenvalues is within the error of the point at which they were taken
+WEAK_CURVATURE = 1e-5  # against the rise nearby; with less, higher derivatives decide the point's type
+FLAT_GRADIENT = 1e-5  # against the loss scale; a gentler slope cannot be seen across the window
+SAME_POINT = 1e-4  # closer points share a pixel
+
+# Comparing minima, and framing them
+TIE = 1e-10  # against the rise nearby; descents to equal minima agree at least this well
+DEFAULT_LENGTH = 4 / 3  # for a loss with no length of its own, such as x⁴, so that its window is ±4
+WINDOW_LENGTHS = 3  # half a window, in feature lengths: a Gaussian well has levelled out by then
