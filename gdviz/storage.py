@@ -10,6 +10,7 @@ from gdviz.data.columns import find_column
 from gdviz.data.table import Table
 from gdviz.errors import InputError
 from gdviz.scene import Scene
+from gdviz.scene.migrations import upgrade
 
 FORMAT = "gdviz scene"
 LINK_CHARACTERS = 6000  # proxies refuse addresses from about 8,000
@@ -43,21 +44,19 @@ class MissingData(InputError):
 
     def given(self, table: Table) -> Scene | None:
         """The link's scene, if this is the table that it was made with."""
-        return self.scene.changed(data={"table": table}) if table.digest == self.digest else None
+        matches = table.digest == self.digest or table.format_1_digest() == self.digest
+        return self.scene.changed(data={"table": table}) if matches else None
 
 
 def slimmed(scene: Scene) -> Scene:
-    """The same scene without the columns that it does not use."""
-    table, model = scene.data.table, scene.model
-    if not table or model.kind == "formula":
-        return scene.changed(data={"table": None})
-    named = (*model.x, model.y, *(column for column, _ in model.leave_out))
-    used = {find_column(table.frame, name) for name in named}
-    return scene.changed(data={"table": table.only(used)})
+    """The same scene without the columns that none of its runs uses."""
+    table, models = scene.data.table, [scene.model, *(pin.model for pin in scene.pins)]
+    used = {find_column(table, name) for model in models for name in model.columns} if table else set()
+    return scene.changed(data={"table": table.only(used) if table and used else None})
 
 
 def _cells(scene: Scene) -> int:
-    return scene.data.table.frame.size if scene.data.table else 0
+    return scene.data.table.size if scene.data.table else 0
 
 
 def why_no_file(scene: Scene) -> str | None:
@@ -96,7 +95,7 @@ def from_file(raw: bytes) -> Scene:
         raise InputError(
             "This JSON file is not a gdviz scene. Give data as a table: CSV, text or a workbook."
         )
-    return Scene.of(**document)
+    return Scene.of(**upgrade(document))
 
 
 def pack(document: dict[str, Any]) -> str:
@@ -140,7 +139,7 @@ def to_link(scene: Scene, room: int = LINK_CHARACTERS) -> tuple[str, bool]:
 
 def from_link(text: str, at_hand: Table | None = None) -> Scene:
     """If the link's data did not travel in it, the table `at_hand` may be the one."""
-    document = unpack(text)
+    document = upgrade(unpack(text))
     needs = document.pop("needs", None)
     scene = Scene.of(**document)
     match needs:

@@ -1,120 +1,120 @@
 """Everything on the screen, as one frozen value. Links, scene files and lesson steps are all scenes."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
-import pandas as pd
-from pydantic import Field, PlainSerializer, PlainValidator, field_validator, model_validator
+from pydantic import Field, PlainSerializer, PlainValidator, ValidationInfo, field_validator, model_validator
 
 from gdviz import limits
 from gdviz.cache import Cache, key_of
 from gdviz.data.examples import EXAMPLES, Recipe
 from gdviz.data.table import Table
+from gdviz.diagnosis import rates
 from gdviz.engine.settings import Settings
 from gdviz.errors import InputError
-from gdviz.frozen import Frozen, Number
+from gdviz.frozen import Choices, Frozen, Whole
 from gdviz.problems import build
 from gdviz.problems.base import Problem
-from gdviz.problems.options import Options
+from gdviz.problems.options import WITH_DATA, Options
+from gdviz.scene.migrations import VERSION, upgrade
+from gdviz.scene.view import View
 
-VERSION = 1
 MOST_PINS = 5
 
 Name = Annotated[str, Field(max_length=1000)]
-Panel = Literal["race", "rates", "momentum", "basins", "theory", "step", "solve", "fit", "data"]
-Vector = tuple[float, float, float]
 
 
 class Data(Frozen):
     """A user's own table if there is one, or else an example."""
 
-    example: str = "five"
+    example: Annotated[str, Choices(lambda: {name: each.title for name, each in EXAMPLES.items()})] = "five"
     recipe: Recipe = Recipe()
     table: Annotated[Table, PlainValidator(Table.from_stored), PlainSerializer(Table.stored)] | None = None
 
-    @field_validator("example")
-    @classmethod
-    def _known(cls, name: str) -> str:
-        if name not in EXAMPLES:
-            raise InputError(f"There is no example called {name[:40]!r}. Choose from {', '.join(EXAMPLES)}.")
-        return name
-
     @property
     def key(self) -> str:
-        return self.table.digest if self.table else key_of(self.example, self.recipe)
+        return key_of(self.table or self)
 
-    def frame(self) -> pd.DataFrame:
-        if self.table:
-            return self.table.frame
-        return FRAMES.get(self.key, lambda: EXAMPLES[self.example].table(self.recipe))
+    def load(self) -> Table:
+        return self.table or TABLES.get(self.key, lambda: EXAMPLES[self.example].load(self.recipe))
+
+    def frame(self) -> Any:  # TRANSITION
+        return self.load().frame
 
 
 class Model(Options):
     """A problem's options, with the columns that it uses."""
 
-    x: tuple[Name, ...] = Field(
+    x: Annotated[tuple[Name, ...], WITH_DATA] = Field(
         ("x",), max_length=limits.WEIGHTS, title="x", description="The feature columns."
     )
-    y: Name = Field("y", title="y", description="The column to predict.")
-    # Given rows: each x, then y.
-    validation_rows: tuple[tuple[float, ...], ...] = Field((), max_length=10_000)
+    y: Annotated[Name, WITH_DATA] = Field("y", title="y", description="The column to predict.")
+    # Given rows: each x, then y. A class or a date is text.
+    validation_rows: Annotated[tuple[tuple[float | Name, ...], ...], WITH_DATA] = Field((), max_length=10_000)
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """Every column that it names."""
+        return (*self.x, self.y, *(column for column, _ in self.leave_out)) if self.applies("x") else ()
 
     def build(self, data: Data) -> Problem:
-        if self.kind == "formula":
-            return build.formula(self.text)
         held_out = None
         if self.validation_rows:
             if {len(row) for row in self.validation_rows} != {len(self.x) + 1}:
-                raise InputError(f"Each validation row needs {len(self.x) + 1} numbers: each x, then y.")
+                raise InputError(f"Each validation row needs {len(self.x) + 1} values: each x, then y.")
             held_out = dict(zip((*self.x, self.y), zip(*self.validation_rows, strict=True), strict=True))
-        return build.build(self, data.frame(), self.x, self.y, held_out)
+        return build.build(self, data.load(), self.x, self.y, held_out)
 
 
 class Pin(Frozen):
-    """A run that stays on the stage. A ghost is the failed run that a cure replaced."""
+    """A run that stays on the stage, on the scene's data. A ghost is the failed run that a cure replaced."""
 
     run: Settings
-    loss: str = "half_mse"
-    scaling: str = "none"
+    model: Model
+    color: Whole | None = Field(None, ge=0, lt=MOST_PINS)  # a place in the palette; the scene fills it in
     label: Name = ""
     ghost: bool = False
 
+    @property
+    def id(self) -> str:
+        """Actions name a pin by this, so a repeated click cannot reach the pin that took its place."""
+        return key_of(self)
 
-class Camera(Frozen):
-    eye: Vector
-    center: Vector = (0.0, 0.0, 0.0)
-    up: Vector = (0.0, 0.0, 1.0)
+    # TRANSITION
+    shares_model: bool = Field(False, exclude=True, repr=False)
 
-
-class View(Frozen):
-    step: int | None = Field(None, ge=0, le=limits.STEPS)  # None is the end of the run
-    camera: Camera | None = None
-    panel: Panel | None = None
-    enlarged: Literal["surface", "contour", "data", "loss"] | None = None
-    notation: Literal["w", "b", "theta"] = "w"
-    theme: Literal["auto", "light", "dark"] = "auto"
-    plane: tuple[Annotated[int, Field(ge=0)], Annotated[int, Field(ge=0)]] | Literal["valley"] | None = None
-    window: tuple[tuple[Number, Number], ...] | None = Field(None, max_length=2)
-    # The start that the frame was made for, so that a click does not move the frame.
-    anchor: tuple[float, ...] | None = Field(None, max_length=limits.WEIGHTS)
-    zoom: float = Field(1.0, ge=1e-6, le=1e12)
-    log_height: bool = False
-    arrows: bool = False
-    components: bool = False  # of the gradient
-    field: bool = False
-    zero_lines: bool = False
-    hide_optimum: bool = False
-    hands: Literal["line", "points"] | None = None  # what dragging in the data view does
-    new_x: Name = ""  # where to predict
-
-    @field_validator("window")
+    @model_validator(mode="before")
     @classmethod
-    def _ordered(cls, window: Any) -> Any:
-        if window and not all(-1e50 < low < high < 1e50 and high - low > 1e-50 for low, high in window):
-            raise InputError("Each side of the window needs a lower number, then a higher one.")
-        return window
+    def _old_arguments(cls, values: Any) -> Any:
+        if isinstance(values, dict) and "model" not in values and "loss" in values:
+            values = dict(values)
+            model = Model(loss=values.pop("loss"), scaling=values.pop("scaling"))
+            return values | {"model": model, "shares_model": True}
+        return values
+
+    def __eq__(self, other: Any) -> bool:
+        if isinstance(other, Pin) and (self.shares_model or other.shares_model):
+            return (self.run, self.loss, self.scaling) == (other.run, other.loss, other.scaling)
+        return super().__eq__(other)
+
+    @property
+    def loss(self) -> str:
+        return self.model.loss
+
+    @property
+    def scaling(self) -> str:
+        return self.model.scaling
 
 
 class Scene(Frozen):
+    """The data, the live run with its model, the pinned runs and the view.
+
+    Example:
+        >>> scene = Scene().changed(run={"lr": 0.1})
+        >>> scene = scene.replace(pins=[scene.as_pin()]).changed(model={"ridge": 1})
+        >>> scene.model.ridge, scene.pins[0].model.ridge
+        (1.0, 0.0)
+    """
+
     version: int = VERSION
     data: Data = Data()
     model: Model = Model()
@@ -124,12 +124,40 @@ class Scene(Frozen):
 
     @model_validator(mode="before")
     @classmethod
-    def _known_version(cls, values: Any) -> Any:
-        if isinstance(values, dict) and values.get("version", VERSION) != VERSION:
-            raise InputError(
-                f"This scene is not in format {VERSION}. If a newer gdviz saved it, please upgrade."
-            )
-        return values
+    def _upgrade(cls, values: Any) -> Any:
+        # TRANSITION
+        if "version" not in values and any(
+            isinstance(pin, dict) and "loss" in pin for pin in values.get("pins") or ()
+        ):
+            return upgrade(values)
+        return upgrade(values) if isinstance(values, dict) and "version" in values else values
+
+    @field_validator("pins", mode="before")
+    @classmethod
+    def _fill_models(cls, pins: Any, info: ValidationInfo) -> Any:
+        """What a written pin leaves out of its model, it takes from the live run's."""
+
+        def filled(pin: Any) -> Any:
+            if isinstance(pin, Pin) and pin.shares_model:  # TRANSITION
+                model = info.data["model"].replace(loss=pin.loss, scaling=pin.scaling)
+                return pin.replace(model=model, shares_model=False)
+            if isinstance(pin, dict) and isinstance(given := pin.get("model", {}), dict):
+                return pin | {"model": info.data["model"].replace(**given)}
+            return pin
+
+        return list(map(filled, pins)) if isinstance(pins, list | tuple) and "model" in info.data else pins
+
+    @field_validator("pins")
+    @classmethod
+    def _fill_colors(cls, pins: tuple[Pin, ...]) -> tuple[Pin, ...]:
+        """Each pin keeps its colour, and a new one takes the first that is free."""
+        free = [color for color in range(MOST_PINS) if all(pin.color != color for pin in pins)]
+        colored: list[Pin] = []
+        for pin in pins:
+            if pin.color is None or any(pin.color == other.color for other in colored):
+                pin = pin.replace(color=free.pop(-1 if pin.ghost else 0))  # a ghost is drawn grey
+            colored.append(pin)
+        return tuple(colored)
 
     def changed(self, **sections: dict[str, Any]) -> "Scene":
         """For example, scene.changed(run={"lr": 0.1}, view={"step": 0})."""
@@ -137,16 +165,29 @@ class Scene(Frozen):
             **{name: getattr(self, name).replace(**changes) for name, changes in sections.items()}
         )
 
+    def as_pin(self, **fields: Any) -> Pin:
+        """The live run as a pin, with any of a pin's fields set otherwise."""
+        return Pin.of(**{"run": self.run, "model": self.model} | fields)
+
     def model_of(self, pin: Pin | None) -> Model:
-        return self.model.replace(loss=pin.loss, scaling=pin.scaling) if pin else self.model
+        return pin.model if pin else self.model
 
     def problem_key(self, pin: Pin | None = None) -> str:
-        model = self.model_of(pin)
-        return key_of(model.text) if model.kind == "formula" else key_of(self.data.key, model)
+        return key_of(self.data.key, self.model_of(pin))
 
     def problem(self, pin: Pin | None = None) -> Problem:
         """The live run's problem, or a pinned run's."""
         return PROBLEMS.get(self.problem_key(pin), lambda: self.model_of(pin).build(self.data))
+
+    def resolve(self) -> "Scene":
+        """The scene with every start and rate filled in; an InputError if a run does not suit its problem."""
+        pins = [pin.replace(run=_resolved(self.problem(pin), pin.run)) for pin in self.pins]
+        return self.replace(run=_resolved(self.problem(), self.run), pins=pins)
+
+
+def _resolved(problem: Problem, run: Settings) -> Settings:
+    filled = rates.resolve(problem, run)
+    return run.replace(start=filled.start, lr=filled.lr, random_start=False)
 
 
 def footprint(problem: Problem) -> int:
@@ -154,5 +195,5 @@ def footprint(problem: Problem) -> int:
     return 200_000 + 8 * problem.rows * (3 * problem.size + 2)
 
 
-FRAMES = Cache[pd.DataFrame](60, lambda frame: 10_000 + 8 * frame.size)
+TABLES = Cache[Table](60, lambda table: 10_000 + table.bytes)
 PROBLEMS = Cache[Problem](400, footprint)
