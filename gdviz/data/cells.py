@@ -1,88 +1,41 @@
-"""Columns of text cells. They are Arrow arrays, so a pattern meets a million cells in one call."""
+"""Cells of text, held in NumPy arrays of Python strings."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable
 from typing import TypeAlias
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-Cells: TypeAlias = pa.StringArray
+Cells: TypeAlias = NDArray[np.object_]
 Mask: TypeAlias = NDArray[np.bool_]
 Rows: TypeAlias = NDArray[np.intp]
 
-GAPS = (
+GAPS = {
     *("", "na", "n/a", "n.a.", "n.a", "n/d", "n.d.", "nd", "k.a.", "nan", "-nan", "nat", "<na>", "null"),
     *("(null)", "\\n", "nil", "missing", "?", "??", ".", "..", "...", "…", "-", "--", "–", "—", "−"),
     *("#n/a", "#na", "#nv", "#div/0!", "#value!", "#wert!", "#ref!", "#name?", "#num!", "#null!", "#error!"),
     *("#spill!", "#calc!", "#zahl!", "#bezug!", "#valeur!", "#¡div/0!", "#¡valor!"),
-)
-
-
-def as_cells(texts: Iterable[str]) -> Cells:
-    return pa.array(texts, pa.string())
+}
+BLANKS = " \t\r\n\xa0\u202f\u3000\u200b\ufeff\x1a\x0c"
 
 
 def matches(cells: Cells, pattern: str) -> Mask:
     """Which cells are wholly `pattern`, in any letter case."""
-    return np.asarray(pc.match_substring_regex(cells, f"(?is)^(?:{pattern})$"))
+    found = map(re.compile(pattern, re.IGNORECASE | re.DOTALL).fullmatch, cells.flat)
+    return np.fromiter(map(bool, found), bool).reshape(cells.shape)
 
 
-def among(cells: Cells, words: Iterable[str]) -> Mask:
-    return np.asarray(pc.is_in(pc.ascii_lower(cells), as_cells(words)))
+def is_word(cell: str) -> bool:
+    """Whether a cell says anything. "None" can be a category, but says nothing about a column's type."""
+    return cell.lower() not in GAPS and cell.lower() != "none"
 
 
-def is_gap(cells: Cells) -> Mask:
-    return among(cells, GAPS)
-
-
-def is_filled(cells: Cells) -> Mask:
-    return np.asarray(pc.binary_length(cells)) > 0
-
-
-def replaced(cells: Cells, pattern: str, replacement: str = "") -> Cells:
-    return pc.replace_substring_regex(cells, pattern, replacement)
-
-
-def codes(cells: Cells) -> NDArray[np.uint8]:
-    """The bytes of all the cells, end to end. A look at these often spares a slower look at each cell."""
-    offsets = _offsets(cells)
-    return np.frombuffer(cells.buffers()[2] or b"", np.uint8)[offsets[0] : offsets[-1]]
-
-
-def holds(cells: Cells, character: str) -> bool:
-    return bool((codes(cells) == ord(character)).any())
-
-
-def with_points(cells: Cells) -> Cells:
-    """The cells with each comma made a point."""
-    if not holds(cells, ","):
-        return cells
-    swapped = pa.py_buffer(cells.buffers()[2].to_pybytes().replace(b",", b"."))
-    return pa.Array.from_buffers(cells.type, len(cells), [*cells.buffers()[:2], swapped], offset=cells.offset)
-
-
-def edge_codes(cells: Cells, last: bool = False) -> NDArray[np.uint8]:
-    """Each cell's first or last byte, and 0 for an empty cell."""
-    offsets, data = _offsets(cells), codes(cells)
-    places = (offsets[1:] - 1 if last else offsets[:-1]) - offsets[0]
-    return (
-        data.take(places, mode="clip") * (offsets[1:] > offsets[:-1])
-        if len(data)
-        else places.astype(np.uint8) * 0
-    )
-
-
-def starts_like_a_number(cells: Cells) -> Mask:
-    first = edge_codes(cells)
-    return (first >= ord("+")) & (first <= ord("9")) & (first != ord("/"))
-
-
-def _offsets(cells: Cells) -> NDArray[np.int32]:
-    if not len(cells):
-        return np.zeros(1, np.int32)
-    return np.frombuffer(cells.buffers()[1], np.int32, len(cells) + 1, 4 * cells.offset)
+def cleaned(cells: Cells) -> Cells:
+    """Without blanks around the cells, and with "" for each gap."""
+    clean = {cell: cell.strip(BLANKS) for cell in set(cells)}
+    clean.update({cell: "" for cell, text in clean.items() if len(text) < 10 and text.lower() in GAPS})
+    return cells if list(clean) == list(clean.values()) else np.fromiter(map(clean.get, cells), object)
 
 
 def spread(length: int, most: int = 1000) -> Rows:
@@ -92,17 +45,17 @@ def spread(length: int, most: int = 1000) -> Rows:
     return np.sort(np.random.default_rng(0).integers(length, size=most))
 
 
-def glimpse(cells: Cells) -> Cells:
-    """Some of the cells that are not gaps."""
-    some = cells.take(spread(len(cells), 300))
-    if is_gap(some).sum() > 270:
-        some = cells
-    some = some.filter(~among(some, (*GAPS, "none")))
-    return some.take(spread(len(some), 300))
+def some_filled(cells: Cells) -> Cells:
+    """Up to 300 of the cells that are not gaps."""
+    some = list(filter(is_word, cells[spread(len(cells), 300)]))
+    if len(some) < 30:
+        some = list(filter(is_word, filter(None, cells)))
+    return np.array(some, object)[spread(len(some), 300)]
 
 
-def mostly(mask: Mask) -> bool:
-    return bool(mask.any() and mask.mean() >= 0.5)
+def mostly(test: Callable[[str], object], cells: Iterable[str]) -> bool:
+    passed = [bool(test(cell)) for cell in cells]
+    return any(passed) and 2 * sum(passed) >= len(passed)
 
 
 def quoted(text: object) -> str:

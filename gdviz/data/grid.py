@@ -1,15 +1,13 @@
 """A file's cells as text, before it is known which of them are the table."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from gdviz import limits
-from gdviz.data.cells import Cells, Mask, Rows, as_cells, codes, is_filled
+from gdviz.data.cells import BLANKS, Cells, Mask, Rows
+from gdviz.text import listing
 
 COLUMNS = 2000
 SPARE_LINES = 1000  # for titles, the header and footers, on top of the limit on rows
@@ -22,49 +20,38 @@ def require_size(rows: int, columns: int) -> None:
     limits.require(rows * columns, limits.CELLS, "cells", "Keep only the rows and columns you need.")
 
 
-def transposed(rows: Sequence[Sequence[str]]) -> list[Cells]:
-    require_size(len(rows), max(map(len, rows), default=0))
-    return [as_cells(column) for column in zip_longest(*rows, fillvalue="")]
+def lines_named(lines: Rows) -> str:
+    shown = [str(line) for line in lines[:5]] + ([f"{len(lines) - 5:,} more"] if len(lines) > 5 else [])
+    return f"line{'s' * (len(lines) > 1)} {listing(shown)}"
 
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    columns: list[Cells]
+    cells: Cells  # (rows, columns), with "" after the end of a short row
     lines: Rows  # each row's line in the file, from 1
     widths: Rows  # how many cells each row was written with
+
+    @classmethod
+    def of(cls, rows: Iterable[tuple[int, Sequence[str]]]) -> "Grid":
+        """From numbered rows, without the empty ones, and without blanks around the cells."""
+        flat, lines, widths = [], [], []
+        for line, row in rows:
+            if any(row := [cell.strip(BLANKS) for cell in row]):
+                flat += row
+                lines.append(line)
+                widths.append(len(row))
+        width = max(widths, default=1)
+        require_size(len(lines), width)
+        grid = cls(np.full((len(lines), width), "", object), np.array(lines, int), np.array(widths, int))
+        grid.cells[np.arange(width) < grid.widths[:, None]] = np.array(flat, object)
+        return grid
 
     def __len__(self) -> int:
         return len(self.lines)
 
     def __getitem__(self, rows: slice | Rows | Mask) -> "Grid":
-        if isinstance(rows, slice):
-            return Grid([column[rows] for column in self.columns], self.lines[rows], self.widths[rows])
-        if rows.dtype == bool and rows.all():
-            return self
-        places = np.flatnonzero(rows) if rows.dtype == bool else rows
-        return Grid([column.take(places) for column in self.columns], self.lines[rows], self.widths[rows])
-
-    def row(self, index: int) -> list[str]:
-        return [column[int(index)].as_py() for column in self.columns]
-
-    def flat(self) -> Cells:
-        """All cells, column after column."""
-        return pa.concat_arrays(self.columns)
+        return Grid(self.cells[rows], self.lines[rows], self.widths[rows])
 
     def filled(self) -> Rows:
         """How many cells of each row are not empty."""
-        return is_filled(self.flat()).reshape(len(self.columns), len(self)).sum(axis=0)
-
-    def tidied(self) -> "Grid":
-        """Without empty rows, and without blanks around the cells."""
-        columns = [_trimmed(column) for column in self.columns]
-        filled = np.zeros(len(self), bool)
-        for column in columns:
-            if not filled.all():
-                filled |= is_filled(column)
-        return Grid(columns, self.lines, self.widths)[filled]
-
-
-def _trimmed(cells: Cells) -> Cells:
-    visible_ascii = codes(cells).view(np.int8).min(initial=127) > ord(" ")
-    return cells if visible_ascii else pc.utf8_trim(cells, " \t\r\n\xa0\u202f\u3000\u200b\ufeff\x1a\x0c")
+        return (self.cells != "").sum(axis=1)

@@ -4,56 +4,39 @@ import re
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow as pa
 
-from gdviz.data.cells import (
-    Cells,
-    Mask,
-    Rows,
-    among,
-    as_cells,
-    is_filled,
-    is_gap,
-    matches,
-    mostly,
-    quoted,
-    spread,
-)
+from gdviz.data.cells import GAPS, Cells, Mask, Rows, is_word, matches, mostly, quoted, spread
 from gdviz.data.dates import is_date
 from gdviz.data.grid import SPARE_LINES, Grid
 from gdviz.data.numerals import CURRENCY, MEASURE, is_number
 from gdviz.data.options import Ambiguous, ReadOptions
 
-COMMENT = r"(?:#|//|% ).*|%"
-UNIT = rf"[(\[{{<].*[)\]}}>]|in .+|[%‰°\p{{Sc}}-].{{0,4}}|\S{{1,6}}/\S{{1,6}}|units?:?|{CURRENCY}|{MEASURE}"
+UNIT = rf"[(\[{{<].*[)\]}}>]|in .+|(?:[%‰°-]|{CURRENCY}).{{0,4}}|\S{{1,6}}/\S{{1,6}}|units?:?|{MEASURE}"
 
 
-def is_value(cells: Cells) -> Mask:
-    value = is_number(cells)
-    if len(rows := np.flatnonzero(~value & matches(cells, r".*\d\d.*"))):  # a long pattern is slow to prepare
-        value[rows] = is_date(cells.take(rows))
-    return value
+def is_value(cell: str) -> bool:
+    return bool(re.fullmatch(r"-?\d+(?:\.\d+)?", cell)) or is_number(cell) or is_date(cell)
 
 
 def is_comment(grid: Grid) -> Mask:
-    return matches(grid.columns[0], COMMENT) & ~is_gap(grid.columns[0])
+    first = grid.cells[:, 0]
+    return matches(first, r"(?:#|//|% ).*|%") & np.array([cell.lower() not in GAPS for cell in first], bool)
 
 
-def kinds(grid: Grid, places: Rows) -> tuple[Mask, Mask]:
-    """Which cells of some columns are numbers or dates, and which are words, shaped (rows, places)."""
-    cells, shape = pa.concat_arrays([grid.columns[place] for place in places]), (len(places), len(grid))
-    value = is_value(cells)
-    return value.reshape(shape).T, (~value & ~is_gap(cells) & ~among(cells, ["none"])).reshape(shape).T
+def kinds(cells: Cells) -> tuple[Mask, Mask]:
+    """Which cells are numbers or dates, and which are words."""
+    value, word = (np.vectorize(test, [bool])(cells) for test in (is_value, is_word))
+    return value, word & ~value
 
 
 def value_columns(grid: Grid) -> Rows:
     """The places of the columns that hold numbers or dates, judged by the rows that have some."""
     if not len(grid):
         return np.arange(0)
-    some = grid[spread(len(grid), max(20, min(300, 20_000 // len(grid.columns))))]
+    some = grid[spread(len(grid), max(20, min(300, 5000 // grid.cells.shape[1])))]
     if (comment := is_comment(some)).mean() < 1:
         some = some[~comment]
-    value, word = kinds(some, np.arange(len(some.columns)))
+    value, word = kinds(some.cells)
     counts = value.sum(axis=1)
     rich = counts >= _typical(counts) / 2
     if not rich.any():
@@ -78,16 +61,16 @@ class _Top:
     """The first rows of a grid, and what each of them holds in the columns of numbers."""
 
     def __init__(self, grid: Grid, numeric: Rows, separator: str | None) -> None:
-        self.grid = grid = grid[: max(30, min(SPARE_LINES, 30_000 // len(grid.columns)))]
+        self.grid = grid = grid[: max(30, min(SPARE_LINES, 10_000 // grid.cells.shape[1]))]
         self.numeric, self.separator = numeric, separator
         self.comment = is_comment(grid) & ~is_comment(grid[1:]).all()  # or else they are ranks: #1, #2
-        values, self.words = (kind.sum(axis=1) for kind in kinds(grid, numeric))
+        values, self.words = (kind.sum(axis=1) for kind in kinds(grid.cells[:, numeric]))
         self.values = values * ~self.comment
         self.filled = grid.filled()
         self.is_data = (self.values > self.words) & (self.values >= min(2, _typical(self.values)))
         self.usual = usual = _typical(self.filled * self.is_data)
         # A title is narrower than the table. So is the header ",x", but that leaves its first cell empty.
-        indented = ~is_filled(next(column for column in grid.columns if is_filled(column).any()))
+        indented = grid.cells[:, (grid.cells != "").any(axis=0).argmax()] == ""
         self.wide = (self.filled > usual / 2) | ((self.filled == usual / 2) & indented)
         self.labels = np.flatnonzero((self.words > 0) & (self.values == 0) & self.wide & ~self.comment)
 
@@ -148,7 +131,7 @@ class _Top:
 
     def _may_be_split_numbers(self, row: int) -> bool:
         """1,5,2,5 below x,y is no wider table below a title. It is refused later, for not lining up."""
-        return self.separator == "," and all(re.fullmatch(r"-?\d*", cell) for cell in self.grid.row(row))
+        return self.separator == "," and all(re.fullmatch(r"-?\d*", cell) for cell in self.grid.cells[row])
 
     def _header_among(self, labels: Rows) -> int:
         """The last of the fullest rows of words, unless that one describes the one above."""
@@ -159,10 +142,10 @@ class _Top:
             and grid.lines[row] == grid.lines[row - 1] + 1
             and filled[row - 1] >= filled[row]
         ):
-            units = mostly(matches(as_cells(filter(None, grid.row(row))), UNIT))
+            units = mostly(re.compile(UNIT, re.IGNORECASE).fullmatch, filter(None, grid.cells[row]))
             setting = filled[row - 1] == filled[row] <= 2 and not units  # such as "Operator, Ann"
             title = grid.widths[row - 1] != grid.widths[row] and (filled[row - 1] > self.usual or not units)
-            if setting or title or grid.row(row - 1)[0].endswith(":"):
+            if setting or title or grid.cells[row - 1, 0].endswith(":"):
                 break
             row -= 1
         return row
@@ -189,27 +172,26 @@ def _typical(counts: Rows) -> float:
 
 def _numbers_as_names(grid: Grid, row: int, numeric: Rows) -> bool:
     """Whether the row names its columns by years, or 0, 1, 2 as pandas does, unlike the rows below."""
-    cells = grid.row(row)
-    places = [place for place in numeric if is_number(as_cells([cells[place]]))[0]][:50]
-    names = [cells[place] for place in places]
-    below = [grid.columns[place][row + 1 :] for place in places]
-    if not names or not len(below[0]):
+    cells = grid.cells[row]
+    places = [place for place in numeric if is_number(cells[place])][:50]
+    names, below = list(cells[places]), grid.cells[row + 1 :, places]
+    if not below.size:
         return False
     if all(re.fullmatch(r"(19|20)\d\d", name) for name in names):
         distinct = len(set(names)) == len(names) and (len(names) > 1 or len(numeric) > 1)
         alone = len(names) == len(numeric) == len(cells) or (len(names) == 1 and "" in cells)
-        alike = any(matches(column, r"[12]\d{3}(\.\d*)?(e0)?").any() for column in below)
+        alike = matches(below, r"[12]\d{3}(\.\d*)?(e0)?").any()
         return distinct and not alike and not (alone and len(names) < 3)
     counting = len(names) > 1 and names == [str(place) for place in range(len(names))]
-    indexed = not cells[0] and matches(grid.columns[0][row + 1 : row + 3], "0|1").all()
-    fractions = len(below[0]) > 3 and all(matches(column, r".*\d[.,]\d.*").all() for column in below)
+    indexed = not cells[0] and matches(grid.cells[row + 1 : row + 3, 0], "0|1").all()
+    fractions = len(below) > 3 and matches(below, r".*\d[.,]\d.*").all()
     return bool(counting and (indexed or fractions))
 
 
 def _with_header(grid: Grid, row: int, body: int, separator: str | None) -> Head:
     if is_comment(grid[row : row + 1])[0] and (head := _commented_header(grid, row + 1, separator)):
         return head
-    names = [re.sub(r"^(-?\d+\.\d+)e0$", r"\1", name) for name in grid.row(row)]
+    names = [re.sub(r"^(-?\d+\.\d+)e0$", r"\1", name) for name in grid.cells[row]]
     return _head(grid, row, body, names, int(grid.widths[row]))
 
 
@@ -217,13 +199,13 @@ def _commented_header(grid: Grid, body: int, separator: str | None) -> Head | No
     """The header that NumPy writes as a comment, "# x y", whatever separates the rows below."""
     if body >= len(grid):
         return None
-    cells, width = grid.row(body - 1)[: grid.widths[body - 1]], int(grid.widths[body])
+    cells, width = list(grid.cells[body - 1, : grid.widths[body - 1]]), int(grid.widths[body])
     if separator != " " and len(cells) == width and re.fullmatch(r"[#%]( of .*)?", cells[0]) and all(cells):
         return _head(grid, body - 1, body, cells, width)
     line = (separator or "\t").join(cells).lstrip("#%/ ").rstrip(separator)
     for pattern in (r"[,;\t]" if separator == " " else re.escape(separator or "\t"), r"[,;\t]", r"[,;\s]+"):
         names = [name.strip() for name in re.split(pattern, line)]
-        if len(names) == width and not is_value(as_cells(names)).any():
+        if len(names) == width and not any(map(is_value, names)):
             return _head(grid, body - 1, body, names, width)
     return None
 
@@ -231,7 +213,7 @@ def _commented_header(grid: Grid, body: int, separator: str | None) -> Head | No
 def _header_question(grid: Grid, row: int) -> Ambiguous:
     line = int(grid.lines[row])
     return Ambiguous(
-        f"Line {line}, {quoted(' '.join(grid.row(row)))}, mixes words and numbers, so it may be the header "
+        f"Line {line}, {quoted(' '.join(grid.cells[row]))}, mixes words and numbers, so it may be the header "
         "or a row of data. Say which, with the options header and skip.",
         [
             ("It names the columns", {"header": True, "skip": line - 1}),

@@ -3,13 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from gdviz.data.arrays import Column
-from gdviz.data.cells import Cells, as_cells, glimpse, is_gap, quoted
-from gdviz.data.dates import are_dates, read_dates
-from gdviz.data.numerals import Numerals, are_numbers
+from gdviz.data.cells import Cells, cleaned, mostly, quoted, some_filled
+from gdviz.data.dates import is_date, read_dates
+from gdviz.data.numerals import Numerals, is_number
 from gdviz.errors import InputError
 
 DAY = np.timedelta64(1, "D")
@@ -33,45 +32,39 @@ def values_of(column: Column, name: str) -> Values:
             return _days_since_first(column, name)
         case "m":
             return Values(column / DAY, f"{quoted(name)} is counted in days.")
-    return _from_text(pc.utf8_trim_whitespace(as_cells(column)), name)
+    return _from_text(cleaned(column), name)
 
 
 def _from_text(cells: Cells, name: str) -> Values:
     def place(row: int) -> str:
         return f"Column {quoted(name)}, row {row + 1}"
 
-    some = glimpse(cells)
+    some = some_filled(cells)
     if not len(some):
         return Values(np.full(len(cells), np.nan))
-    if are_numbers(some):
+    if mostly(is_number, some):
         numerals = Numerals(cells)
         if decimal := numerals.decimal(set(), None):
             return Values(numerals.read(decimal))
-        text = quoted(cells[numerals.two_way[0]].as_py())
-        raise InputError(f"{place(numerals.two_way[0])}: {text} has two readings. Give numbers, not text.")
-    if are_dates(some):
+        row = numerals.two_way[0]
+        raise InputError(f"{place(row)}: {quoted(cells[row])} has two readings. Give numbers, not text.")
+    if mostly(is_date, some):
         dates, _ = read_dates(cells, None, place)
         if not np.isnat(dates).all():
             return _days_since_first(dates, name)
-    if len(pc.unique(pc.utf8_lower(some))) <= 2 and (classes := _two_classes(cells, name)):
-        return classes
-    raise InputError(
-        f"Column {quoted(name)} holds text, such as {quoted(some[0].as_py())}. "
-        "Choose a column of numbers or dates, or one with exactly two values."
-    )
-
-
-def _two_classes(cells: Cells, name: str) -> Values | None:
-    folded = pc.utf8_lower(cells)
-    words = pc.unique(folded)
-    words = sorted(words.filter(~is_gap(words)).to_pylist())
-    if len(words) == 3 and "none" in words:
-        words.remove("none")
-    if len(words) != 2:
-        return None
-    no, yes = (cells[pc.index(folded, word).as_py()].as_py() for word in words)
-    numbers = np.asarray(pc.index_in(folded, as_cells(words)).cast("float64"))
-    return Values(numbers, f"In {quoted(name)}, {quoted(no)} counts as 0 and {quoted(yes)} as 1.", (no, yes))
+    spellings = {cell.lower(): cell for cell in reversed(dict.fromkeys(cells)) if cell}  # the first of each
+    if len(spellings) == 3:
+        spellings.pop("none", None)
+    if len(spellings) != 2 and not set(spellings) <= {"true", "false"}:
+        raise InputError(
+            f"Column {quoted(name)} holds text, such as {quoted(some[0])}. "
+            "Choose a column of numbers or dates, or one with exactly two values."
+        )
+    words = sorted(spellings) if len(spellings) == 2 else ["false", "true"]
+    no, yes = (spellings.get(word, word) for word in words)
+    codes = {cell: words.index(cell.lower()) if cell.lower() in words else np.nan for cell in set(cells)}
+    note = f"In {quoted(name)}, {quoted(no)} counts as 0 and {quoted(yes)} as 1."
+    return Values(np.fromiter(map(codes.get, cells), float), note, (no, yes))
 
 
 def _days_since_first(dates: Column, name: str) -> Values:

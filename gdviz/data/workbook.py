@@ -4,12 +4,12 @@ import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import numpy as np
 from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from gdviz.data.archive import require_modest
+from gdviz.data.arrays import written
 from gdviz.data.cells import quoted
-from gdviz.data.grid import Grid, require_size, transposed
+from gdviz.data.grid import Grid, require_size
 from gdviz.data.layout import value_columns
 from gdviz.errors import InputError
 from gdviz.text import listing
@@ -66,14 +66,10 @@ def _cells(book: CalamineWorkbook, name: str, skip: int) -> Grid:
     with _refusing_damage():
         sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         require_size(sheet.height, sheet.width)
-        rows = [list(map(_written, row)) for row in sheet.to_python(preserve_errors=True)]
-    lines = np.arange(1, len(rows) + 1) + (sheet.start or (0, 0))[0]
-    return Grid(transposed(rows), lines, np.full(len(rows), sheet.width))[lines > skip].tidied()
+        rows = sheet.to_python(preserve_errors=True)
+    numbered = enumerate(rows, (sheet.start or (0, 0))[0] + 1)
+    return Grid.of((line, list(map(_written, row))) for line, row in numbered if line > skip)
 
 
 def _written(cell: object) -> str:
-    if isinstance(cell, float):
-        text = repr(cell)
-        # With an exponent, a true 1.234 is never taken for someone's way of writing 1234.
-        return text[:-2] if text.endswith(".0") else text if "e" in text else text + "e0"
-    return cell.value if isinstance(cell, CellError) else str(cell)
+    return cell.value if isinstance(cell, CellError) else written(cell)

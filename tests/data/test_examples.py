@@ -9,7 +9,7 @@ from gdviz.data.examples import EXAMPLES, Recipe
 
 def sample_of(key, **changes):
     example = EXAMPLES[key]
-    table = example.table(Recipe(**example.recipe.model_dump() | changes))
+    table = example.load(Recipe(**example.recipe.model_dump() | changes))
     return select(table, example.x, example.y, two_valued=example.kind == "logistic")
 
 
@@ -20,13 +20,18 @@ def test_each_example_is_clean_and_lists_exactly_its_knobs(key):
     base = example.recipe.model_dump() | {"noise": example.recipe.noise or 1}
     for name, value in base.items():
         changed = Recipe(**base | {name: value / 2 if name in ("correlation", "noise") else value + 1})
-        assert example.table(changed).equals(example.table(Recipe(**base))) != (name in example.knobs)
+        assert (example.load(changed) == example.load(Recipe(**base))) != (name in example.knobs)
 
 
 @pytest.mark.parametrize("key", EXAMPLES)
 @pytest.mark.parametrize("rows", [1, 2])
 def test_the_smallest_recipes_give_rows(key, rows):
-    assert len(EXAMPLES[key].table(Recipe(rows=rows, noise=0, spread=0, outliers=9, correlation=1)).dropna())
+    assert len(
+        EXAMPLES[key]
+        .load(Recipe(rows=rows, noise=0, spread=0, outliers=9, correlation=1))
+        .to_frame()
+        .dropna()
+    )
 
 
 @pytest.mark.parametrize("bad", [{"rows": 0}, {"noise": float("nan")}, {"correlation": 2}, {"colour": 1}])

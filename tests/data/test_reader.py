@@ -9,7 +9,8 @@ import pytest
 
 from gdviz import limits
 from gdviz.data.columns import default_columns, select
-from gdviz.data.reader import Ambiguous, ReadOptions, read_bytes, read_table
+from gdviz.data.options import Ambiguous, ReadOptions
+from gdviz.data.reader import read_bytes, read_table
 from gdviz.errors import InputError
 
 X, Y = [1, 2, 3, 4], [2.5, -4.25, 6, 1200.5]
@@ -22,7 +23,7 @@ def read(text, **options):
 
 
 def columns(text, **options):
-    frame = read(text, **options).frame
+    frame = read(text, **options).table.to_frame()
     return {name: [None if pd.isna(cell) else cell for cell in frame[name]] for name in frame}
 
 
@@ -151,7 +152,7 @@ def test_unquoted_decimal_commas_do_not_pass_for_row_names():
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_encodings(encoding):
-    frame = read_bytes("Größe;€\r\n1;–2,5\r\n2;3\r\n".encode(encoding), "a.csv").frame
+    frame = read_bytes("Größe;€\r\n1;–2,5\r\n2;3\r\n".encode(encoding), "a.csv").table.to_frame()
     assert frame.to_dict("list") == {"Größe": [1, 2], "€": [-2.5, 3]}
 
 
@@ -169,7 +170,7 @@ def test_encodings(encoding):
 def test_an_ambiguous_file_asks_and_each_answer_settles_it(text, column, readings):
     with pytest.raises(Ambiguous, match=r"Line \d.*option") as question:
         read(text)
-    frames = [read(text, **options).frame for _, options in question.value.choices]
+    frames = [read(text, **options).table.to_frame() for _, options in question.value.choices]
     assert [list(f.iloc[:, column] if isinstance(column, int) else f[column]) for f in frames] == readings
 
 
@@ -195,19 +196,22 @@ def test_dates(written, expected):
 def test_ambiguous_dates_matter_only_when_chosen():
     text = "t,x,y\n01/02/2024,1,2\n01/03/2024,3,4\n"
     reading = read(text)
-    assert "1 February 2024 or 2 January 2024" in " ".join(reading.notes)
-    assert select(reading.frame, "x", "y").y.tolist() == [2, 4]
+    assert "1 February 2024 or 2 January 2024" in " ".join(reading.table.notes)
+    assert select(reading.table.to_frame(), "x", "y").y.tolist() == [2, 4]
     with pytest.raises(Ambiguous, match="day_first") as question:
-        select(reading.frame, "t", "y")
-    days = [select(read(text, **options).frame, "t", "y").x[1, 0] for _, options in question.value.choices]
+        select(reading.table.to_frame(), "t", "y")
+    days = [
+        select(read(text, **options).table.to_frame(), "t", "y").x[1, 0]
+        for _, options in question.value.choices
+    ]
     assert days == [29, 1]
 
 
 def test_lines_and_notes_say_where_things_were():
     reading = read('Title\n\nx,y,note\n1,2,"two\nlines"\n\n3,oops,\n# later\n5,6\nTotal,8,\n')
-    assert reading.lines.tolist() == [4, 7, 9]
+    assert reading.table.lines.tolist() == [4, 7, 9]
     assert reading.options == ReadOptions(separator=",", header=True, skip=2)
-    assert reading.notes[1:] == (
+    assert reading.table.notes[1:] == (
         "Skipped line 1: above the table.",
         "Line 3 names the columns.",
         "Skipped line 8: a comment.",
@@ -240,7 +244,7 @@ def test_options_overrule():
         (b'who,x,y\nAl,1,2\n"Bo,3,4\nCy,5,6\nDi,7,8\n', "line 3 is not closed"),
         pytest.param(b"1,2\n" * (limits.ROWS + 5000), "Too many rows", id="rows"),
         pytest.param(b"1," * 5000, "Too many columns", id="columns"),
-        pytest.param(b"1,2\n" * 1000 + b"1," * 10**6, "far too long", id="one wide row"),
+        pytest.param(b"1,2\n" * 1000 + b"1," * 10**6, "Too many columns", id="one wide row"),
     ],
 )
 def test_refusals(raw, message):
@@ -271,7 +275,7 @@ def test_a_long_file_is_read_exactly_with_faults_far_down():
     lines = [f"{x!r},{y!r}" for x, y in numbers.tolist()]
     lines[20_000], lines[25_000] = "1x2,7", "8"
     numbers[20_000], numbers[25_000] = (np.nan, 7), (8, np.nan)
-    np.testing.assert_array_equal(read("\n".join(["x,y", *lines])).frame, numbers)
+    np.testing.assert_array_equal(read("\n".join(["x,y", *lines])).table.to_frame(), numbers)
 
 
 @pytest.mark.parametrize(

@@ -41,8 +41,8 @@ OPTIONS = st.builds(ReadOptions, skip=st.none() | st.integers(0, 3), header=st.n
 def test_any_bytes_give_a_table_or_a_clear_refusal(raw, options):
     with suppress(InputError):
         reading = read_bytes(raw, "a.csv", options)
-        frame = reading.frame
-        assert len(frame) == len(reading.lines) > 0
+        frame = reading.table.to_frame()
+        assert len(frame) == len(reading.table.lines) > 0
         assert frame.columns.is_unique and isinstance(frame.index, pd.RangeIndex)
         assert all(dtype in ("float64", "str") or dtype.kind == "M" for dtype in frame.dtypes)
         sample = select(frame, *default_columns(frame))
@@ -80,6 +80,6 @@ def saved_tables(draw):
 @given(saved_tables())
 def test_a_table_saved_in_any_dialect_reads_back_equal(saved):
     raw, numbers, names, decimal = saved
-    frame = read_bytes(raw, "a.csv", ReadOptions(decimal=decimal)).frame.iloc[:, : len(numbers[0])]
+    frame = read_bytes(raw, "a.csv", ReadOptions(decimal=decimal)).table.to_frame().iloc[:, : len(numbers[0])]
     assert frame.to_numpy().tolist() == numbers
     assert names is None or list(frame) == names

@@ -42,14 +42,14 @@ def edited(raw, old, new):
 
 def test_both_formats_give_the_stored_numbers():
     for raw in (saved(workbook(data=TABLE)), ods()):
-        assert read_bytes(raw, "misnamed.csv").frame.to_numpy().tolist() == TABLE[1:]
+        assert read_bytes(raw, "misnamed.csv").table.to_frame().to_numpy().tolist() == TABLE[1:]
 
 
 def test_the_first_sheet_with_a_table_is_the_default():
     raw = saved(workbook(empty=[], about=[["Notes"], ["Version", 2]], data=TABLE, more=[["a", "b"], [5, 6]]))
     reading = read_bytes(raw, "a.xlsx")
     assert (reading.options.sheet, reading.sheets) == ("data", ("empty", "about", "data", "more"))
-    assert list(read_bytes(raw, "a.xlsx", ReadOptions(sheet="More")).frame) == ["a", "b"]
+    assert list(read_bytes(raw, "a.xlsx", ReadOptions(sheet="More")).table.to_frame()) == ["a", "b"]
     with pytest.raises(InputError, match="The sheets are “empty”"):
         read_bytes(raw, "a.xlsx", ReadOptions(sheet="other"))
 
@@ -58,13 +58,13 @@ def test_a_table_away_from_the_corner_with_typed_cells():
     day = datetime.datetime(2024, 1, 2)
     rows = [["Title"], [], ["day", "x", "y"], [day, 1.234, "1,5"], [day, 2.345, "#DIV/0!"], [day, 3, "2.000"]]
     reading = read_bytes(saved(workbook(data=[[], *([None, *row] for row in rows)])), "a.xlsx")
-    assert reading.frame.fillna({"y": -1}).to_dict("list") == {
+    assert reading.table.to_frame().fillna({"y": -1}).to_dict("list") == {
         "day": [day] * 3,
         "x": [1.234, 2.345, 3],
         "y": [1.5, -1, 2000],
     }
-    assert reading.lines.tolist() == [5, 6, 7]
-    assert "“y” has no number on line 6: “#DIV/0!”." in reading.notes
+    assert reading.table.lines.tolist() == [5, 6, 7]
+    assert "“y” has no number on line 6: “#DIV/0!”." in reading.table.notes
 
 
 def test_a_huge_sparse_sheet_is_refused():
@@ -84,7 +84,7 @@ def test_formatting_far_from_the_table_is_harmless():
         b'<table:table-cell table:number-columns-repeated="1024"/></table:table-row></table:table>'
     )
     for raw in (saved(book), edited(ods(), b"</table:table>", padding)):
-        assert read_bytes(raw, "a").frame.shape == (4, 2)
+        assert read_bytes(raw, "a").table.to_frame().shape == (4, 2)
 
 
 def test_the_limit_applies_to_the_unpacked_size(monkeypatch):

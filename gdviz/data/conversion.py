@@ -1,0 +1,104 @@
+"""Each column of a file's text as numbers, dates or text, with notes on what that took."""
+
+from typing import Any
+
+import numpy as np
+
+from gdviz.data.arrays import Column
+from gdviz.data.bulk import USUAL_GAPS, Middle, NotClean
+from gdviz.data.cells import Cells, Mask, cleaned, mostly, quoted, some_filled
+from gdviz.data.dates import is_date, read_dates
+from gdviz.data.grid import Grid, lines_named
+from gdviz.data.numerals import Numerals, is_number
+from gdviz.data.options import Ambiguous, ReadOptions
+
+
+class Conversion:
+    def __init__(
+        self, body: Grid, places: dict[str, int], options: ReadOptions, middle: Middle | None
+    ) -> None:
+        self.lines, self.options = body.lines, options
+        self.notes: list[str] = []
+        self.decimals: set[str] = set()
+        self.orders: set[bool] = set()
+        self.columns: dict[str, Column] = {name: body.cells[:, place] for name, place in places.items()}
+        numerals = {name: Numerals(cells) for name, cells in self.columns.items() if _are_numbers(cells)}
+        marks = {mark for column in numerals.values() for mark in column.marks}
+        self.columns |= {name: self._numbers(name, column, marks) for name, column in numerals.items()}
+        if "," in self.decimals:
+            self.notes.insert(0, "A comma is the decimal mark.")
+        if middle:
+            self._insert(middle, places, int(body.widths.max()))
+        self.columns |= {name: self._dates_or_text(name) for name in places if name not in numerals}
+
+    def found(self) -> dict[str, Any]:
+        """The options that were given, or that all columns agree on."""
+        found: dict[str, set[Any]] = {"decimal": self.decimals, "day_first": self.orders}
+        return {
+            name: min(made)
+            for name, made in found.items()
+            if len(made) == 1 and getattr(self.options, name) is None
+        }
+
+    def _insert(self, middle: Middle, places: dict[str, int], width: int) -> None:
+        row = middle.place(self.lines)
+        texts = {places[name] for name, column in self.columns.items() if column.dtype == object}
+        customary = "," if self.options.separator == ";" else "."
+        decimal = self.options.decimal or max(self.decimals, default=customary)
+        parts = middle.split(width, set(range(width)) - texts, decimal)
+        unnamed = [part for place, part in enumerate(parts) if place not in places.values()]
+        if len(self.decimals) > 1 or max(places.values()) >= width or not np.isnan(unnamed).all():
+            raise NotClean
+        for name, column in self.columns.items():
+            self.columns[name] = np.concatenate([column[:row], parts[places[name]], column[row:]])
+        self.lines = np.concatenate([self.lines[:row], middle.lines, self.lines[row:]])
+
+    def _numbers(self, name: str, numerals: Numerals, marks: set[str]) -> Column:
+        decimal = self.options.decimal or numerals.decimal(marks, self.options.separator)
+        if decimal is None:
+            raise numerals.question(self._place(name, numerals.two_way[0]))
+        numbers = numerals.read(decimal)
+        if numerals.marks or len(numerals.two_way):
+            self.decimals.add(decimal)
+        for row in numerals.two_way[abs(numbers[numerals.two_way]) >= 1000][:1]:
+            self.notes.append(
+                f"In {quoted(name)}, {quoted(numerals.cells[row])} is read as {numbers[row]:g}."
+            )
+        if numerals.unit:
+            self.notes.append(f"The unit of {quoted(name)} is {quoted(numerals.unit)}.")
+        if numerals.percent.any():
+            self.notes.append(f"In {quoted(name)}, percentages are fractions: 50% is 0.5.")
+        self._note_unread(name, numerals.cells, np.isnan(numbers), "number")
+        return numbers
+
+    def _dates_or_text(self, name: str) -> Column:
+        cells = self.columns[name]
+        if not mostly(is_date, some_filled(cells)):
+            return cleaned(cells)
+        try:
+            dates, day_first = read_dates(cells, self.options.day_first, lambda row: self._place(name, row))
+        except Ambiguous as question:
+            self.notes.append(f"{question} Until then the column is text.")
+            return cleaned(cells)
+        if np.isnat(dates).all():
+            return cleaned(cells)
+        if day_first is not None:
+            self.orders.add(day_first)
+            self.notes.append(f"In {quoted(name)}, the {'day' if day_first else 'month'} comes first.")
+        self._note_unread(name, cells, np.isnat(dates), "date")
+        return dates
+
+    def _note_unread(self, name: str, cells: Cells, unread: Mask, kind: str) -> None:
+        rows = [row for row in np.flatnonzero(unread) if cells[row] not in USUAL_GAPS]
+        if rows:
+            found = ", ".join(map(quoted, list(dict.fromkeys(cells[rows]))[:3]))
+            self.notes.append(f"{quoted(name)} has no {kind} on {lines_named(self.lines[rows])}: {found}.")
+
+    def _place(self, name: str, row: int) -> str:
+        return f"Line {self.lines[row]}, column {quoted(name)}"
+
+
+def _are_numbers(cells: Cells) -> bool:
+    """An empty column counts as one of numbers."""
+    some = some_filled(cells)
+    return not len(some) or mostly(is_number, some)
