@@ -62,7 +62,7 @@ def _array(cells: Any) -> Column:
     if getattr(getattr(cells, "dtype", None), "tz", None):
         return np.asarray(cells, "datetime64[us]")  # in UTC
     if isinstance(cells, np.ma.MaskedArray):
-        return np.where(np.ma.getmaskarray(cells), None, cells.data.astype(object))
+        return np.array(cells.tolist(), object)
     if hasattr(cells, "__array__"):
         return np.asarray(cells)
     return np.fromiter(cells.values() if isinstance(cells, Mapping) else cells, object)

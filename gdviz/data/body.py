@@ -89,7 +89,7 @@ def _end_of_table(body: Grid, labels: Rows, head: Head, settled: bool) -> int:
 def _summaries(body: Grid, numeric: Rows) -> Rows:
     """Totals anywhere; and a last row that is labelled or set apart, if it sums up the others."""
     labels = body.cells[:, : numeric[0] + 1]
-    found = matches(labels, TOTAL).any(axis=1)
+    found = matches(labels, TOTAL).sum(axis=1) > 0
     if len(body) > 2 and (matches(labels[-1], STATISTIC).any() or body.lines[-1] > body.lines[-2] + 1):
         above = body.cells[np.append(~found[:-1], True)]
         for column in (Numerals(above[:, place]).read(".") for place in numeric):

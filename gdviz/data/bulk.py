@@ -5,7 +5,6 @@ not simply go on in the same way, the whole file is read row by row.
 """
 
 import io
-from collections.abc import Container
 from importlib.util import find_spec
 from itertools import chain
 from typing import Any
@@ -51,7 +50,7 @@ class Middle:
             raise NotClean
         return place
 
-    def split(self, width: int, numeric: Container[int], decimal: str) -> list[NDArray[Any]]:
+    def split(self, width: int, numeric: set[Any], decimal: str) -> list[NDArray[Any]]:
         """Its columns: floats at the `numeric` places, and text at the others."""
         import pandas as pd
 
@@ -62,7 +61,7 @@ class Middle:
                 header=None,
                 dtype={place: float if place in numeric else object for place in range(width)},
                 decimal=decimal,
-                na_values={place: USUAL_GAPS for place in range(width) if place in numeric},
+                na_values=dict.fromkeys(numeric, USUAL_GAPS),
                 keep_default_na=False,
                 skip_blank_lines=False,
                 skipinitialspace=True,

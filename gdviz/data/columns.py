@@ -126,7 +126,7 @@ def _association(x: NDArray[np.float64], y: NDArray[np.float64]) -> float:
     ranks = [_ranks(x[rows]), _ranks(y[rows])]
     if min(len(set(each)) for each in ranks) < 2:
         return 0
-    return round(abs(float(np.corrcoef(ranks)[0, 1])), 2)
+    return round(abs(float(np.corrcoef(*ranks)[0, 1])), 2)
 
 
 def _ranks(numbers: NDArray[np.float64]) -> NDArray[np.float64]:

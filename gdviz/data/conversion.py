@@ -44,7 +44,7 @@ class Conversion:
         row = middle.place(self.lines)
         texts = {places[name] for name, column in self.columns.items() if column.dtype == object}
         customary = "," if self.options.separator == ";" else "."
-        decimal = self.options.decimal or max(self.decimals, default=customary)
+        decimal = max(self.decimals or {self.options.decimal or customary})
         parts = middle.split(width, set(range(width)) - texts, decimal)
         unnamed = [part for place, part in enumerate(parts) if place not in places.values()]
         if len(self.decimals) > 1 or max(places.values()) >= width or not np.isnan(unnamed).all():

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from numpy.random import RandomState  # its streams never change, so a link always gives the same data
 from numpy.typing import NDArray
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from gdviz import limits
 from gdviz.data.reader import read_bytes
 from gdviz.data.table import Table
+from gdviz.frozen import Frozen, Number, Seed, Whole
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -20,20 +21,18 @@ if TYPE_CHECKING:
 Column = NDArray[np.float64]
 
 
-class Recipe(BaseModel):
+class Recipe(Frozen):
     """The settings of a generated data set."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
-    rows: int = Field(default=40, ge=1, le=limits.ROWS, title="Rows")
-    slope: float = Field(default=2.0, ge=-1e6, le=1e6, title="Slope")
-    intercept: float = Field(default=1.0, ge=-1e9, le=1e9, title="Intercept")
-    noise: float = Field(default=1.0, ge=0, le=1e9, title="Noise")
-    centre: float = Field(default=1.0, ge=-1e10, le=1e10, title="Centre of x")
-    spread: float = Field(default=1.0, ge=0, le=1e9, title="Spread of x")
-    outliers: int = Field(default=0, ge=0, le=1000, title="Outliers")
-    correlation: float = Field(default=0.9, ge=-1, le=1, title="Correlation")
-    seed: int = Field(default=0, ge=0, le=2**32 - 1, title="Seed")
+    rows: Whole = Field(default=40, ge=1, le=limits.ROWS, title="Rows")
+    slope: Number = Field(default=2.0, ge=-1e6, le=1e6, title="Slope")
+    intercept: Number = Field(default=1.0, ge=-1e9, le=1e9, title="Intercept")
+    noise: Number = Field(default=1.0, ge=0, le=1e9, title="Noise")
+    centre: Number = Field(default=1.0, ge=-1e10, le=1e10, title="Centre of x")
+    spread: Number = Field(default=1.0, ge=0, le=1e9, title="Spread of x")
+    outliers: Whole = Field(default=0, ge=0, le=1000, title="Outliers")
+    correlation: Number = Field(default=0.9, ge=-1, le=1, title="Correlation")
+    seed: Seed = Field(default=0, title="Seed")
 
 
 Maker = Callable[[Recipe, RandomState], Any]  # gives a dict of columns
@@ -53,7 +52,8 @@ class Example:
     lr: float | None = None  # with that start, where the safe rate would tell too little
     window: tuple[tuple[float, float], ...] | None = None
     recipe: Recipe = field(default_factory=Recipe)
-    knobs: tuple[str, ...] = ()  # the fields of the recipe that it uses
+    adjustable: tuple[str, ...] = ()  # the fields of the recipe that it uses
+    knobs = property(lambda self: self.adjustable)
 
     def load(self, recipe: Recipe | None = None) -> Table:
         recipe = recipe or self.recipe
@@ -149,7 +149,7 @@ EXAMPLES: dict[str, Example] = {
         "Your own line",
         "Noisy points around a line that you set.",
         _line,
-        knobs=("rows", "slope", "intercept", "noise", "centre", "spread", "outliers", "seed"),
+        adjustable=("rows", "slope", "intercept", "noise", "centre", "spread", "outliers", "seed"),
     ),
     "penguins": Example(
         "Palmer penguins",
@@ -186,7 +186,7 @@ EXAMPLES: dict[str, Example] = {
         x=("area",),
         y="price",
         recipe=Recipe(rows=50, noise=25_000),
-        knobs=NOISY,
+        adjustable=NOISY,
     ),
     "years": Example(
         "Years as x",
@@ -195,14 +195,14 @@ EXAMPLES: dict[str, Example] = {
         x=("year",),
         y="level",
         recipe=Recipe(noise=3),
-        knobs=("noise", "seed"),
+        adjustable=("noise", "seed"),
     ),
     "far_row": Example(
         "One far-out row",
         "One row lies far from the rest, and sets the rate that stochastic descent can bear.",
         _far_row,
         recipe=Recipe(rows=20),
-        knobs=NOISY,
+        adjustable=NOISY,
     ),
     "correlated": Example(
         "Correlated features",
@@ -210,7 +210,7 @@ EXAMPLES: dict[str, Example] = {
         _correlated,
         x=("x1", "x2"),
         recipe=Recipe(rows=60, noise=0.5),
-        knobs=("correlation", *NOISY),
+        adjustable=("correlation", *NOISY),
     ),
     "curve": Example(
         "A noisy curve",
@@ -218,14 +218,14 @@ EXAMPLES: dict[str, Example] = {
         _on_curve(lambda x: np.sin(np.pi * x), -1, 1),
         degree=3,
         recipe=Recipe(rows=12, noise=0.25, seed=5),
-        knobs=NOISY,
+        adjustable=NOISY,
     ),
     "classes": Example(
         "Two classes",
         "Two classes that overlap along one feature; without noise they separate.",
         _classes,
         kind="logistic",
-        knobs=NOISY,
+        adjustable=NOISY,
     ),
     "blobs": Example(
         "Two blobs",
@@ -234,7 +234,7 @@ EXAMPLES: dict[str, Example] = {
         x=("x1", "x2"),
         kind="logistic",
         recipe=Recipe(rows=80),
-        knobs=NOISY,
+        adjustable=NOISY,
     ),
     "two_units": Example(
         "Two hidden units",
@@ -246,7 +246,7 @@ EXAMPLES: dict[str, Example] = {
         lr=3,
         window=((-0.5, 3), (-0.5, 3)),
         recipe=Recipe(rows=21, noise=0),
-        knobs=NOISY,
+        adjustable=NOISY,
     ),
     "decay": Example(
         "Exponential decay",
@@ -256,7 +256,7 @@ EXAMPLES: dict[str, Example] = {
         model="w0*exp(-w1*x)",
         start=(0.5, 2),
         recipe=Recipe(rows=25, noise=0.08),
-        knobs=NOISY,
+        adjustable=NOISY,
     ),
     "wave": Example(
         "A wave",
@@ -266,6 +266,6 @@ EXAMPLES: dict[str, Example] = {
         model="w0*sin(w1*x)",
         start=(0.5, 1.2),
         recipe=Recipe(noise=0.2),
-        knobs=NOISY,
+        adjustable=NOISY,
     ),
 }

@@ -17,6 +17,7 @@ SEPARATORS: dict[Separator, str] = {
     ",": "commas",
     " ": "spaces",
 }
+CHOICE_TITLES: dict[str, dict[Any, str]] = {"separator": SEPARATORS, "decimal": {".": "point", ",": "comma"}}
 
 
 class ReadOptions(Frozen):

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from gdviz import limits
 from gdviz.data.arrays import Column, as_column, as_columns, named_columns
-from gdviz.data.cells import Rows, quoted, spread
+from gdviz.data.cells import Mask, Rows, quoted, spread
 from gdviz.data.columns import default_columns
 from gdviz.data.options import Ambiguous, Notice
 from gdviz.data.values import values_of
@@ -72,7 +72,7 @@ class Table:
 
         frame = pd.DataFrame(
             {
-                name: pd.array(np.where(column == "", None, column), "str") if is_text(column) else column
+                name: pd.array(_or_none(column, column != ""), "str") if is_text(column) else column
                 for name, column in self.columns.items()
             }
         )
@@ -174,7 +174,7 @@ class Table:
         columns = {}
         for name, column in self.columns.items():
             if column.dtype.kind == "f":
-                columns[name] = np.where(np.isfinite(column), column.astype(object), None).tolist()
+                columns[name] = _or_none(column, np.isfinite(column)).tolist()
             else:
                 columns[name] = [_shown(cell) or None for cell in column.tolist()]
         dates = [name for name, column in self.columns.items() if column.dtype.kind == "M"]
@@ -195,6 +195,10 @@ class Table:
 
 def is_text(column: Column) -> bool:
     return column.dtype.kind == "O"
+
+
+def _or_none(column: Column, known: Mask) -> Column:
+    return np.where(known, column, np.array(None))
 
 
 def _plain(column: Column) -> Column:

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
@@ -66,9 +67,9 @@ def _cells(book: CalamineWorkbook, name: str, skip: int) -> Grid:
     with _refusing_damage():
         sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         require_size(sheet.height, sheet.width)
-        rows = sheet.to_python(preserve_errors=True)
-    numbered = enumerate(rows, (sheet.start or (0, 0))[0] + 1)
-    return Grid.of((line, list(map(_written, row))) for line, row in numbered if line > skip)
+        rows: list[list[Any]] = sheet.to_python(preserve_errors=True)
+    numbered = enumerate((list(map(_written, row)) for row in rows), (sheet.start or (0, 0))[0] + 1)
+    return Grid.of((line, row) for line, row in numbered if line > skip)
 
 
 def _written(cell: object) -> str:

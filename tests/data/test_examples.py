@@ -14,13 +14,13 @@ def sample_of(key, **changes):
 
 
 @pytest.mark.parametrize("key", EXAMPLES)
-def test_each_example_is_clean_and_lists_exactly_its_knobs(key):
+def test_each_example_is_clean_and_lists_exactly_what_is_adjustable(key):
     example = EXAMPLES[key]
     assert not suspect_codes(sample_of(key))
     base = example.recipe.model_dump() | {"noise": example.recipe.noise or 1}
     for name, value in base.items():
         changed = Recipe(**base | {name: value / 2 if name in ("correlation", "noise") else value + 1})
-        assert (example.load(changed) == example.load(Recipe(**base))) != (name in example.knobs)
+        assert (example.load(changed) == example.load(Recipe(**base))) != (name in example.adjustable)
 
 
 @pytest.mark.parametrize("key", EXAMPLES)
