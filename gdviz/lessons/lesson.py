@@ -17,10 +17,10 @@ from gdviz.errors import InputError
 from gdviz.frozen import Frozen
 from gdviz.lessons.facts import fill
 from gdviz.scene import Data, Scene
-from gdviz.session import editing
+from gdviz.scene.migrations import upgrade
 from gdviz.views.stage import Stage
 
-Words = Annotated[str, Field(max_length=2000)]
+Text = Annotated[str, Field(max_length=2000)]
 Sections = dict[str, Any]  # a scene, or the parts of one that differ
 Control = Literal["rate", "steps", "tools"]
 
@@ -39,9 +39,9 @@ def merged(*layers: Sections) -> Sections:
 
 
 class Step(Frozen):
-    ask: Words
-    why: Words = ""
-    verdict: Words = ""  # what the revealed run is expected to give
+    ask: Text
+    why: Text = ""
+    verdict: Text = ""  # what the revealed run is expected to give
     controls: tuple[Control, ...] = ("rate", "steps")
     scene: Sections = Field({})  # on top of the lesson's
     reveal: Sections = Field({})  # on top of that
@@ -57,10 +57,18 @@ class Step(Frozen):
 
 class Lesson(Frozen):
     format: Literal["gdviz lesson"] = "gdviz lesson"
-    version: Literal[1] = 1
-    title: Words
+    version: Literal[1, 2] = 2
+    title: Text
     scene: Sections = Field({})
     steps: tuple[Step, ...] = Field(min_length=1, max_length=100)
+
+    @classmethod
+    def of(cls, /, **values: Any) -> "Lesson":
+        """The lesson with these fields, migrated if they are in format 1."""
+        if values.get("version", 2) not in (1, 2):
+            raise InputError("This lesson is not in format 1 or 2. If a newer gdviz saved it, upgrade.")
+        lesson = super().of(**values)
+        return _from_format_1(lesson) if lesson.version == 1 else lesson
 
     @property
     def beats(self) -> int:
@@ -79,10 +87,10 @@ class Lesson(Frozen):
     def scene_at(self, beat: int, **look: Any) -> Scene:
         """`look` is the viewer's own theme, notation or camera, which holds unless the lesson sets it."""
         with _naming_the_step(beat):
-            return editing.resolve_scene(Scene.of(**merged({"view": look}, self.sections_at(beat))))
+            return Scene.of(**merged({"view": look}, self.sections_at(beat))).resolve()
 
     def caption(self, beat: int, scripted: Scene, shown: Scene) -> dict[str, Any]:
-        """What the player shows. The numbers are the scripted run's, wherever the lecturer has strayed."""
+        """What the player shows. The numbers are the scripted run's, whatever the lecturer has changed."""
         step, revealed = self.steps[beat // 2], bool(beat % 2)
         # The question keeps its own numbers when the reveal changes the scene.
         asked = self.scene_at(beat - 1) if revealed and step.reveal and "{" in step.ask else scripted
@@ -115,7 +123,7 @@ def _naming_the_step(beat: int) -> Iterator[None]:
 def step_from(scene: Scene, ask: str, why: str) -> Step:
     """A lecturer's own scene as a step, with every setting spelled out."""
     if table := scene.data.table:
-        limits.require(table.frame.size, MOST_CELLS, "cells for a lesson", SMALLER_TABLE)
+        limits.require(table.size, MOST_CELLS, "cells for a lesson", SMALLER_TABLE)
     return Step.of(
         ask=ask,
         why=why,
@@ -137,6 +145,7 @@ def _without_gaps(value: Any) -> Any:
 
 
 def to_file(lesson: Lesson) -> bytes:
+    """The lesson as TOML."""
     document = lesson.model_dump()
     data = [step["scene"].get("data") for step in document["steps"]]
     if data[0] and data.count(data[0]) == len(data):  # store one table once
@@ -162,18 +171,40 @@ def parse(raw: bytes) -> Lesson:
         document = json.loads(json.dumps(tomllib.loads(raw.decode("utf-8-sig")), default=str))
     except (ValueError, RecursionError) as error:
         raise InputError(f"This lesson file is not valid TOML in UTF-8: {str(error)[:200]}.") from None
-    if document.get("version", 1) != 1:
-        raise InputError("This lesson is not in format 1. If a newer gdviz saved it, please upgrade.")
-    return Lesson.of(**document)
+    return Lesson.of(**{"version": 1} | document)
+
+
+def _from_format_1(old: Lesson) -> Lesson:
+    """Only a whole scene can be migrated, so each beat's layers are merged, migrated and split again."""
+    scenes = []
+    for beat in range(old.beats):
+        with _naming_the_step(beat):
+            scenes.append(merged({"view": {"step": ""}}, upgrade(old.sections_at(beat))))
+    shared = {name: part for name, part in scenes[0].items() if all(s.get(name) == part for s in scenes)}
+    shared.pop("view", None)  # a question's step would override it
+    steps = [
+        step.replace(
+            scene=_layer(shared, asked), reveal=_layer(merged(asked, {"view": {"step": ""}}), revealed)
+        )
+        for step, asked, revealed in zip(old.steps, scenes[::2], scenes[1::2], strict=True)
+    ]
+    return old.replace(version=2, scene=shared, steps=steps)
+
+
+def _layer(below: Sections, wanted: Sections) -> Sections:
+    """What to put on top of one scene to get another."""
+    layer = {name: section for name, section in wanted.items() if section != below.get(name)}
+    taken_back = {name: dict.fromkeys(below[name], "") for name in layer if isinstance(below.get(name), dict)}
+    return merged(taken_back, layer)
 
 
 def from_file(raw: bytes) -> Lesson:
-    """Every beat is set up once: a slip in a late step should show now, not in front of the class."""
+    """The lesson in a TOML file. Each beat is set up once, so that an error shows before the class."""
     lesson, stored, data = parse(raw), None, Data()
     for beat in range(lesson.beats):
         sections = lesson.sections_at(beat)
         with _naming_the_step(beat):
             if (wanted := sections.get("data", {})) != stored:  # a table is too slow to read at every beat
                 stored, data = wanted, Scene.of(data=wanted).data
-            editing.resolve_scene(Scene.of(**sections | {"data": data}))
+            Scene.of(**sections | {"data": data}).resolve()
     return lesson

@@ -6,7 +6,7 @@ import tomllib
 from contextlib import suppress
 from pathlib import Path
 
-import pandas as pd
+import numpy as np
 import pytest
 import tomli_w
 from hypothesis import given, settings
@@ -19,7 +19,6 @@ from gdviz.exports import standalone
 from gdviz.lessons.facts import FACTS
 from gdviz.lessons.lesson import MOST_CELLS, Lesson, from_file, is_lesson, step_from, to_file
 from gdviz.scene import Scene
-from gdviz.session import editing
 from gdviz.views.stage import Stage
 
 SAVED = (Path(__file__).parent / "fixtures" / "saved.toml").read_bytes()
@@ -31,22 +30,15 @@ seeded = settings(derandomize=True, deadline=None, max_examples=200)
 
 
 def own_scenes():
-    frame = pd.DataFrame(
-        {
-            "hours.slept": [5, 6.5, None, 8, 7, 0.1 + 0.2],
-            'mark "%"': [50, 61, 70, 83, None, 20],
-            "group": ["a", None, "b", "a", "b", "a"],
-            "day": pd.to_datetime(
-                ["2024-01-01", None, "2024-01-03", "2024-01-04", "2024-01-05", "2024-01-06"]
-            ),
-        }
-    )
+    frame = {
+        "hours.slept": [5, 6.5, None, 8, 7, 0.1 + 0.2],
+        'mark "%"': [50, 61, 70, 83, None, 20],
+        "group": ["a", None, "b", "a", "b", "a"],
+        "day": np.array(["2024-01-01", "NaT", *(f"2024-01-0{day}" for day in "3456")], "datetime64[us]"),
+    }
     model = {"x": ["hours.slept"], "y": 'mark "%"'}
-    first = editing.resolve_scene(
-        Scene.of(data={"table": Table("marks.csv", frame)}, model=model, run={"lr": 0.01})
-    )
-    second = editing.change(
-        editing.pin(first),
+    first = Scene.of(data={"table": Table("marks.csv", frame)}, model=model, run={"lr": 0.01}).resolve()
+    second = first.replace(pins=[first.as_pin()]).changed(
         run={"solver": "momentum", "lr": 0.02, "steps": 400},
         view={"step": 7, "camera": {"eye": [1, 2, 0.5]}, "panel": "race", "notation": "theta"},
     )
@@ -62,7 +54,9 @@ def by_hand(*steps, top='title = "Mine"'):
     return "\n[[steps]]\n".join([top, *(f'ask = "Why?"\n{step}' for step in steps)]).encode()
 
 
-@pytest.mark.parametrize("more", [[], [editing.opening(), editing.open_formula(Scene(), "x^2 + 3y^2")]])
+@pytest.mark.parametrize(
+    "more", [[], [Scene().resolve(), Scene.of(model={"kind": "formula", "text": "x^2 + 3y^2"}).resolve()]]
+)
 def test_saved_scenes_and_notes_come_back_as_they_were(more):
     scenes = own_scenes() + more
     lesson = Lesson.of(title=NOTES, steps=[step_from(scene, NOTES, NOTES) for scene in scenes])
@@ -82,7 +76,7 @@ def test_saved_scenes_and_notes_come_back_as_they_were(more):
 def test_notes_stay_text_in_an_exported_page():
     def page(words):
         return standalone.of_lesson(
-            Lesson.of(title=words, steps=[step_from(editing.opening(), words, words)])
+            Lesson.of(title=words, steps=[step_from(Scene().resolve(), words, words)])
         )
 
     marked_up, plain = page(NOTES), page("plain")
@@ -94,7 +88,9 @@ def test_notes_stay_text_in_an_exported_page():
 @pytest.mark.parametrize("raw", [SAVED, b"\xef\xbb\xbf" + SAVED.replace(b"\n", b"\r\n")])
 def test_a_file_saved_in_format_1_still_opens(raw):
     lesson = from_file(raw)
-    assert is_lesson(raw) and [lesson.scene_at(1), lesson.scene_at(3)] == own_scenes()
+    assert is_lesson(raw) and lesson.version == 2
+    for beat, scene in zip((1, 3), own_scenes(), strict=True):
+        assert (lesson.scene_at(beat).data, lesson.scene_at(beat).run) == (scene.data, scene.run)
     assert [Stage.of(lesson.scene_at(beat)).live.verdicts[0] for beat in (1, 3)] == [
         step.verdict for step in lesson.steps
     ]
@@ -114,14 +110,16 @@ def test_the_manual_lists_every_fact():
     assert [name for name in FACTS if f"`{{{name}}}`" not in MANUAL] == []
 
 
-def test_layers_win_setting_by_setting_and_empty_text_takes_one_back():
-    top = 'title = "Mine"\nscene.run = { lr = 0.1, steps = 9 }\nscene.model.loss = "mse"'
+@pytest.mark.parametrize("version", [1, 2])
+def test_layers_win_setting_by_setting_and_empty_text_takes_one_back(version):
+    top = f'version = {version}\ntitle = "A"\n[scene]\nrun = {{ lr = 0.1, steps = 9 }}\nmodel.loss = "mse"'
     step = (
         'scene.run.lr = 0.2\nscene.view.enlarged = "loss"\nreveal.view.enlarged = ""\nreveal.model.loss = ""'
     )
     asked, revealed = map(from_file(by_hand(step, top=top)).scene_at, (0, 1))
     assert (asked.run.lr, asked.run.steps, asked.view.enlarged, asked.model.loss) == (0.2, 9, "loss", "mse")
     assert (revealed.run.lr, revealed.view.enlarged, revealed.model.loss) == (0.2, None, "half_mse")
+    assert (asked.view.step, revealed.view.step) == (0, None)
 
 
 def test_the_numbers_keep_to_the_script_when_the_lecturer_strays():
@@ -139,7 +137,7 @@ def test_the_numbers_keep_to_the_script_when_the_lecturer_strays():
         (b"\xff\xfe", "not valid TOML in UTF-8"),
         (by_hand("why = oops"), r"not valid TOML.*line 4"),
         (by_hand("scene = " + "[" * 5000), "not valid TOML"),
-        (by_hand("", top="version = 2"), "newer gdviz"),
+        (by_hand("", top="version = 3"), "newer gdviz"),
         (by_hand("", top=""), "title is missing"),
         (by_hand(), "steps is missing"),
         (by_hand("", "wy = 1"), "no setting called wy"),
@@ -160,8 +158,8 @@ def test_a_slip_is_named_when_the_file_is_opened(raw, complaint):
 
 
 def test_a_table_too_large_to_save_is_refused_when_it_is_added():
-    column = range(MOST_CELLS // 2 + 1)
-    scene = Scene.of(data={"table": Table("large", pd.DataFrame({"x": column, "y": column}))})
+    column = np.arange(MOST_CELLS // 2 + 1)
+    scene = Scene.of(data={"table": Table("large", {"x": column, "y": column})})
     with pytest.raises(InputError, match="smaller table"):
         step_from(scene, "", "")
 
