@@ -1,4 +1,4 @@
-"""The command-line door."""
+"""The command line."""
 
 import io
 import json
@@ -13,32 +13,24 @@ import click
 
 from gdviz import lessons, limits, storage
 from gdviz.api import Run
-from gdviz.data.columns import default_target, find_column
+from gdviz.data.columns import default_target
 from gdviz.data.options import ReadOptions
 from gdviz.data.reader import read_bytes
+from gdviz.data.selection import find_column
 from gdviz.data.table import Table
 from gdviz.engine.settings import Settings
 from gdviz.errors import InputError
 from gdviz.exports import standalone
+from gdviz.frozen import Declaration
 from gdviz.lessons import lesson as lesson_files
 from gdviz.scene import Data, Model, Scene
 from gdviz.session import editing
 from gdviz.session.editing import typed
-from gdviz.solvers import SOLVERS
 from gdviz.text import count, number, point
 from gdviz.views.stage import Stage
 
 OUTPUT = click.Path(dir_okay=False, path_type=Path)
-RUN_FLAGS = {name: setting.description for name, setting in Settings.declared().items()}
-RUN_FLAGS |= {"solver": f"One of {', '.join(SOLVERS)}.", "start": "The first weights, or random."}
-MODEL_FLAGS = {name: setting.description for name, setting in Model.declared().items() if name != "intercept"}
-READ_FLAGS = {name: f"{field.title}." for name, field in ReadOptions.model_fields.items()}
-UNUSED_FLAGS = {
-    "linear": ("least squares", ()),
-    "logistic": ("logistic regression", ("model", "loss")),
-    "curve": ("a typed model", ("scaling", "intercept", "degree", "ridge")),
-    "formula": ("a typed loss", (*MODEL_FLAGS, "intercept", "logistic", "model")),
-}
+MODEL_FLAGS, RUN_FLAGS, READ_FLAGS = Model.declared(), Settings.declared(), ReadOptions.declared()
 
 
 class Commands(click.Group):
@@ -63,14 +55,21 @@ class TakesLists(click.Command):
         return super().parse_args(context, spread)
 
 
-def flags(described: dict[str, Any]) -> Callable[[Any], Any]:
-    """An option for each setting. The settings' own models check the values."""
+def flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
+
+
+def flags(settings: dict[str, Declaration]) -> Callable[[Any], Any]:
+    """An option for each declared setting. The settings' own models check the values."""
 
     def add(command: Any) -> Any:
-        for name, text in reversed(described.items()):
-            command = click.option(
-                f"--{name.replace('_', '-')}", name, help=text, multiple=name in ("x", "start")
-            )(command)
+        for name, setting in reversed(settings.items()):
+            choices = f"One of {', '.join(setting.choices)}." if setting.choices else ""
+            text = f"{setting.title}. {setting.description} {choices}"
+            is_switch = isinstance(setting.default, bool)
+            spelling = f"{flag(name)}/{flag('no_' + name)}" if is_switch else flag(name)
+            option = click.option(spelling, name, help=text, default=None, multiple=setting.kind == "list")
+            command = option(command)
         return command
 
     return add
@@ -103,7 +102,6 @@ def serve(port: int | None, host: str, base_path: str, no_browser: bool) -> None
 @click.option("--formula", help='Instead of FILE: a typed loss, such as "x^2 + 3y^2".')
 @click.option("--model", help='A typed model to fit, such as "w0*exp(-w1*x)".')
 @click.option("--logistic", is_flag=True, default=None, help="Logistic regression.")
-@click.option("--intercept/--no-intercept", default=None, help="Fit an intercept (the default).")
 @flags(MODEL_FLAGS | RUN_FLAGS | READ_FLAGS)
 @click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON.")
 @click.option("--html", type=OUTPUT, help="Write the player as one file.")
@@ -127,7 +125,7 @@ def run(
         html: lambda: standalone.of_stage(Stage.of(scene)),
         csv: result.csv,
         script: result.script,
-        scene_file: lambda: storage.to_file(editing.resolve_scene(scene)).decode(),
+        scene_file: lambda: storage.to_file(scene.resolve()).decode(),
     }
     # All are made before any is written, so that a refusal leaves every file as it was.
     for path, text in [(path, make()) for path, make in makers.items() if path]:
@@ -195,16 +193,14 @@ def _among(given: dict[str, Any], names: Iterable[str]) -> dict[str, Any]:
 
 def _refuse(given: dict[str, Any], names: Iterable[str], what: str) -> None:
     for name in _among(given, names):
-        raise InputError(f"--{name.replace('_', '-')} does not apply to {what}. Leave it out.")
+        raise InputError(f"{flag(name)} does not apply to {what}. Leave it out.")
 
 
 def _scene(file: Path | None, given: dict[str, Any]) -> Scene:
     if bool(file) + len(_among(given, ("example", "formula"))) != 1:
         raise InputError("Give one of FILE, --example and --formula.")
     scene = _source(file, given)
-    what, unused = UNUSED_FLAGS[scene.model.kind]
-    _refuse(given, unused, what)
-    run = _among(given, (*RUN_FLAGS,))
+    run = _among(given, RUN_FLAGS)
     if "start" in run:
         run["start"] = typed.start(" ".join(run["start"]), scene.problem().size)
     solver = Settings.of(solver=run.pop("solver", scene.run.solver)).solver
@@ -215,30 +211,44 @@ def _scene(file: Path | None, given: dict[str, Any]) -> Scene:
 
 def _source(file: Path | None, given: dict[str, Any]) -> Scene:
     """The data and the model, with a scene's or an example's own run."""
-    model = _among(given, (*MODEL_FLAGS, "intercept"))
-    if "logistic" in given:
-        model |= {"kind": "logistic"}
-    elif "model" in given:
-        model |= {"kind": "curve", "text": given["model"]}
     raw = _content(file) if file else b""
     if lesson_files.is_lesson(raw) and not storage.is_scene(raw):
         raise InputError(f"{file} is a lesson. Export it with: gdviz lessons FILE --html OUT")
     if file and not storage.is_scene(raw):
-        table = Table.of(file.name, read_bytes(raw, file.name, ReadOptions.of(**_among(given, READ_FLAGS))))
+        table = read_bytes(raw, file.name, ReadOptions.of(**_among(given, READ_FLAGS))).table
+        model = _model_changes(Model(), given)
         return Scene(data=Data(table=table), model=Model.of(**model | _columns(table, model)))
     _refuse(given, READ_FLAGS, "anything but a table in a file")
     if "formula" in given:
-        return Scene(model=Model.of(kind="formula", text=given["formula"]))
-    scene = storage.from_file(raw) if file else editing.open_example(Scene(), given["example"])
-    return scene if scene.model.kind == "formula" else editing.change(scene, model=model)
+        scene = Scene(model=Model.of(kind="formula", text=given["formula"]))
+    else:
+        scene = storage.from_file(raw) if file else editing.open_example(Scene(), given["example"])
+    model = _model_changes(scene.model, given)
+    return editing.change(scene, model=model) if model else scene
+
+
+def _model_changes(model: Model, given: dict[str, Any]) -> dict[str, Any]:
+    """The flags that shape the problem. One that its kind does not take is refused."""
+    kind = {"kind": "curve", "text": given["model"]} if "model" in given else {}
+    if "logistic" in given:
+        _refuse(given, ["model"], "logistic regression")
+        kind = {"kind": "logistic"}
+    if model.kind == "formula":
+        _refuse(given, ["logistic", "model"], "a typed loss")
+    for name in _among(_among(given, MODEL_FLAGS), Model.model_fields):
+        try:
+            model.replace(**kind).require(name)
+        except InputError as error:
+            raise InputError(str(error).replace(name, flag(name), 1)) from None
+    return kind | _among(given, MODEL_FLAGS)
 
 
 def _columns(table: Table, model: dict[str, Any]) -> dict[str, Any]:
     """The columns that were named, and sensible ones for the rest."""
-    x = tuple(find_column(table.frame, name) for name in model.get("x", ()))
-    y = find_column(table.frame, model["y"]) if "y" in model else None
+    x = tuple(find_column(table, name) for name in model.get("x", ()))
+    y = find_column(table, model["y"]) if "y" in model else None
     if y is None and model.get("kind") == "logistic":
-        y = default_target(table.frame.drop(columns=list(x)))
+        y = default_target(table.only(set(table.columns) - set(x)))
     if not (x and y):
         usual_x, usual_y = table.default_columns()
         y = y or (usual_x if usual_y in x else usual_y)
@@ -247,7 +257,7 @@ def _columns(table: Table, model: dict[str, Any]) -> dict[str, Any]:
 
 
 def _report(result: Run, scene: Scene) -> str:
-    summary, sample = result.summary(), getattr(result.problem, "sample", None)
+    summary, sample = result.summary(), result.problem.fit and result.problem.fit.sample
     optimum, lines = summary["optimum"], {}
     if scene.data.table and scene.data.table.notes:
         lines["file"] = " ".join(scene.data.table.notes)

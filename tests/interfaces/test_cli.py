@@ -63,6 +63,11 @@ def summary(line, *more):
             lambda: gdviz.linear(TABLE, "Area", "price", validation=0.3),
             {"patience": 2},
         ),
+        (
+            "--loss huber --delta 0.5 --solver bfgs",
+            lambda: gdviz.linear(TABLE, "Area", "price", loss="huber", delta=0.5),
+            {"solver": "bfgs"},
+        ),
         ("--logistic --y sold", lambda: gdviz.logistic(TABLE, "Area", "sold"), {}),
         ("--model a*x^b", lambda: gdviz.curve(TABLE, "Area", "price", model="a*x^b"), {}),
     ],
@@ -107,6 +112,17 @@ def test_a_written_scene_runs_again_and_flags_overrule_it():
     assert summary("s.json --solver newton")["lr"] == 1
 
 
+@pytest.mark.parametrize("kind", ["curve", "formula"])
+@pytest.mark.parametrize("name", ["scaling", "degree", "ridge"])
+def test_a_scene_refuses_what_the_flags_refuse(kind, name):
+    model = {"kind": kind, "text": "a*x", name: "center" if name == "scaling" else 2}
+    Path("s.json").write_text(json.dumps({"format": "gdviz scene", "version": 2, "model": model}))
+    source = "two.csv --model" if kind == "curve" else "--formula"
+    refusal = cli("run s.json").stderr
+    assert "does not apply" in refusal
+    assert cli(f"run {source} a*x --{name} {model[name]}").stderr == refusal.replace(name, f"--{name}")
+
+
 def test_the_outputs_are_the_apis():
     assert cli("run two.csv --steps 5 --html a.html --csv a.csv --script a.py").exit_code == 0
     run = gdviz.descend(gdviz.linear(gdviz.read_table("two.csv"), "hours", "mark"), steps=5)
@@ -144,7 +160,8 @@ def test_lessons_are_listed_by_name_and_exported():
         ("run two.csv --separator x", "separator"),
         ("run two.csv --logistic", "exactly two"),
         ("run two.csv --patience 3", "validation"),
-        ("run houses.csv --logistic --ridge 1", "--ridge does not apply"),
+        ("run houses.csv --logistic --loss mse", "--loss does not apply"),
+        ("run two.csv --delta 2", "no delta"),
         ("run two.csv --model a*x --scaling center", "--scaling does not apply"),
         ("run --formula x^2 --x a", "--x does not apply"),
         ("run --example five --skip 2", "--skip does not apply"),
@@ -153,7 +170,7 @@ def test_lessons_are_listed_by_name_and_exported():
         ("run two.csv --csv two.csv", "overwrite"),
         ("run two.csv --csv out --html ./out", "overwrite"),
         ("run two.csv --csv out.csv --html no/out.html", "no folder"),
-        ("run two.csv --solver adam --csv out.csv --script out.py", "gd and sgd"),
+        ("run two.csv --solver adam --csv out.csv --script out.py", "A script is made for"),
         ("run two.csv --fast", "No such option"),
         ("lessons nothing --html out.html", "no lesson"),
         ("lessons lesson.toml --html lesson.toml", "overwrite"),

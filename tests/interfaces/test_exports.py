@@ -13,9 +13,9 @@ import numpy as np
 import pytest
 
 import gdviz
-from gdviz.engine.settings import SCHEDULES
-from gdviz.problems.fit import CONVENTIONS, SCALINGS
+from gdviz.engine.schedules import SCHEDULES
 from gdviz.problems.gallery import GALLERY
+from gdviz.problems.options import SCALINGS, regression_losses
 from gdviz.symbolic.functions import FUNCTIONS
 
 A, B, NOISE = np.random.RandomState(1).normal(size=(3, 7))
@@ -46,7 +46,9 @@ def test_the_script_follows_the_schedule(schedule):
     reproduces(gdviz.descend(gdviz.linear(DATA, "a", "y"), "sgd", schedule=schedule, period=7, steps=30))
 
 
-@pytest.mark.parametrize(("loss", "scaling", "ridge"), [*itertools.product(CONVENTIONS, SCALINGS, [0, 0.3])])
+@pytest.mark.parametrize(
+    ("loss", "scaling", "ridge"), [*itertools.product(regression_losses(), SCALINGS, [0, 0.3])]
+)
 def test_the_script_has_the_same_loss(loss, scaling, ridge):
     problem = gdviz.linear(
         DATA, "a", "y", loss=loss, scaling=scaling, ridge=ridge, degree=2, intercept=scaling != "none"
@@ -91,7 +93,7 @@ def test_the_script_runs_alone_and_column_names_stay_text(tmp_path):
 
 
 def test_other_runs_get_no_script():
-    with pytest.raises(gdviz.InputError, match="gd and sgd"):
+    with pytest.raises(gdviz.InputError, match="A script is made for"):
         gdviz.descend(gdviz.linear(DATA, "a", "y"), "adam").script()
 
 

@@ -12,7 +12,6 @@ import pytest
 from gdviz import storage
 from gdviz.api import Run
 from gdviz.data.reader import read_bytes
-from gdviz.data.table import Table
 from gdviz.lessons import lesson
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -48,7 +47,7 @@ def test_a_file_that_leaves_settings_out(name):
 def test_a_link_still_recognises_its_file(name):
     def table(rows):
         lines = [case["line"].format(i, i * i % 17, "ab"[i % 2], 1 + i % 28) for i in range(rows)]
-        return Table.of("big.csv", read_bytes("\n".join([case["header"], *lines]).encode(), "big.csv"))
+        return read_bytes("\n".join([case["header"], *lines]).encode(), "big.csv").table
 
     case = RECORDED["links that need a file"][name]
     assert_gives(storage.from_link(case["link"], table(3000)), case["runs"])

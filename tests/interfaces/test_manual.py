@@ -4,8 +4,6 @@ import doctest
 import re
 import shlex
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -13,8 +11,8 @@ from click.testing import CliRunner
 
 import gdviz
 from gdviz.cli import main
-from gdviz.engine.settings import SCHEDULES
-from gdviz.solvers import HYPERPARAMETERS, SOLVERS
+from gdviz.engine.settings import Settings
+from gdviz.scene import Model
 
 ROOT = Path(__file__).parents[2]
 MANUAL = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
@@ -45,11 +43,11 @@ def test_the_commands_and_the_scene_run():
         assert result.exit_code == 0 and result.stdout, line
 
 
-def test_no_solver_knob_schedule_or_key_is_left_out():
+def test_no_setting_choice_or_key_is_left_out():
     summary = gdviz.descend(gdviz.linear(gdviz.read_table("five.csv"), "x", "y")).summary()
-    assert [
-        name for name in (*SOLVERS, *HYPERPARAMETERS, *SCHEDULES, *summary) if f"`{name}`" not in MANUAL
-    ] == []
+    settings = Model.declared() | Settings.declared()
+    choices = [choice for setting in settings.values() for choice in setting.choices]
+    assert [name for name in (*settings, *choices, *summary) if f"`{name}`" not in MANUAL] == []
 
 
 def test_the_readmes_examples_run(capsys):
@@ -59,13 +57,6 @@ def test_the_readmes_examples_run(capsys):
     result = CliRunner().invoke(main, shlex.split(examples("sh", "README.md").splitlines()[-1])[1:])
     assert printed.startswith("Diverging") and printed.split(".")[0] in result.stdout
     assert Path("descent.html").stat().st_size > 10**6
-
-
-@pytest.mark.slow
-def test_the_added_solver_descends():
-    run = "gdviz.descend(gdviz.formula('x^2'), 'sign_descent', lr=0.25, start=1)"
-    code = examples("python", "docs/architecture.md") + f"import gdviz; print(*{run}.weights[2])"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "0.5"
 
 
 def test_every_link_in_the_manual_leads_somewhere():

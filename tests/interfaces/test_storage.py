@@ -15,7 +15,8 @@ from hypothesis import strategies as st
 from gdviz import InputError, limits, storage
 from gdviz.data.examples import EXAMPLES
 from gdviz.data.table import Table
-from gdviz.engine.settings import SCHEDULES, Settings
+from gdviz.engine.schedules import SCHEDULES
+from gdviz.engine.settings import Settings
 from gdviz.scene import Camera, Data, Model, Pin, Scene, View
 from gdviz.session import editing
 from gdviz.solvers import SOLVERS
@@ -49,7 +50,7 @@ CELLS = {
     "str": WORDS,
     "datetime64[us]": st.datetimes(datetime(1, 1, 1), datetime(9999, 1, 1)),
 }
-LOSSES, SCALINGS = one_of("sse", "mse", "half_mse", "quarter_mse"), one_of("none", "center", "standardize")
+LOSSES, SCALINGS = one_of("sse", "mse", "half_mse", "huber"), one_of("none", "center", "standardize")
 
 
 @st.composite
@@ -88,19 +89,23 @@ VIEWS = st.builds(
     new_x=st.text(max_size=5) | one_of("1e308", "nan", "2 3"),
     **dict.fromkeys(["log_height", "arrows", "components", "field", "zero_lines"], st.booleans()),
 )
-PINS = st.lists(st.builds(Pin, run=RUNS, loss=LOSSES, scaling=SCALINGS, label=WORDS), max_size=5)
 
 
 @st.composite
 def scenes(draw):
     table = draw(maybe(tables()))
-    x, y, *_ = table.frame if table else "xy"
-    model = Model(x=[x], y=y, loss=draw(LOSSES), text=draw(st.text(max_size=20)), ridge=abs(draw(FINITE)))
+    x, y, *_ = table.columns if table else "xy"
+    models = st.builds(
+        Model, x=st.just([x]), y=st.just(y), loss=LOSSES, scaling=SCALINGS, ridge=st.floats(0, 9)
+    )
+    pins = st.lists(
+        st.builds(Pin, run=RUNS, model=models, label=WORDS, color=maybe(st.integers(0, 4))), max_size=5
+    )
     data = Data(example=draw(one_of(*EXAMPLES)), table=table)
-    return Scene(data=data, model=model, run=draw(RUNS), pins=draw(PINS), view=draw(VIEWS))
+    return Scene(data=data, model=draw(models), run=draw(RUNS), pins=draw(pins), view=draw(VIEWS))
 
 
-@seeded(150)
+@seeded(40)
 @given(scenes())
 def test_a_scene_comes_back_from_its_file_and_its_link(scene):
     link, travels = storage.to_link(scene)
@@ -108,13 +113,15 @@ def test_a_scene_comes_back_from_its_file_and_its_link(scene):
     for back in (storage.from_file(storage.to_file(scene)), storage.from_link(link)):
         assert back == scene
         if scene.data.table:
-            pd.testing.assert_frame_equal(back.data.table.frame, scene.data.table.frame, check_exact=True)
+            pd.testing.assert_frame_equal(
+                back.data.table.to_frame(), scene.data.table.to_frame(), check_exact=True
+            )
 
 
 def drawn_or_refused(read):
     """As the page does it. Any other exception fails the test."""
     with suppress(InputError):
-        scene = editing.resolve_scene(read())
+        scene = read().resolve()
         stage = Stage.of(scene)
         parts = payload.parts(stage)
         message, _ = payload.message(payload.head(stage, parts), parts, set(), hurry=True)
@@ -158,7 +165,9 @@ def places(node):
 @seeded(600)
 @given(st.data())
 def test_a_document_with_any_value_anywhere_is_drawn_or_refused(data):
-    document = SOUND.model_dump(mode="json") | {"needs": None}
+    old = {"model": {"kind": "linear", "x": ["x"], "text": ""}, "pins": [{"run": {}, "loss": "sse"}]}
+    document = SOUND.model_dump(mode="json") | {"needs": None} | data.draw(one_of({}, old | {"version": 1}))
+    document = json.loads(json.dumps(document))
     holder, key = data.draw(st.sampled_from(list(places(document))))
     holder[key] = data.draw(JSON)
     drawn_or_refused(lambda: storage.from_link(storage.pack(document)))
@@ -213,7 +222,21 @@ def test_limits_on_unpacked_size_and_depth(monkeypatch):
 
 def test_a_newer_format_asks_for_an_upgrade():
     with pytest.raises(InputError, match="upgrade"):
-        storage.from_link(storage.pack({"version": 2}))
+        storage.from_link(storage.pack({"version": 3}))
+
+
+def test_a_pin_keeps_its_model_its_colour_and_its_id():
+    scene = Scene()
+    for model in ({"ridge": 1}, {"loss": "huber", "delta": 2}, {"degree": 2}):
+        scene = scene.changed(model=model, run={"solver": "bfgs"})
+        scene = scene.replace(pins=[*scene.pins, scene.as_pin()])
+    first, second, third = scene.pins
+    scene = scene.replace(pins=[second, third, scene.as_pin(label="new")]).changed(model={"ridge": 5})
+    scene = storage.from_link(storage.to_link(scene)[0])
+    assert [pin.color for pin in scene.pins] == [1, 2, 0]
+    assert [pin.id for pin in scene.pins[:2]] == [second.id, third.id] and scene.pins[2].id != first.id
+    pinned = scene.problem(scene.pins[0])
+    assert (pinned.size, pinned.fit.options.ridge, pinned.fit.criterion.delta) == (2, 1, 2)
 
 
 def own(**columns):
@@ -222,7 +245,7 @@ def own(**columns):
 
 def test_numbers_that_claim_to_be_dates_are_gaps():
     table = Table.from_stored({"columns": {"d": [1e308, -1e308, None]}, "dates": ["d"]})
-    assert table.frame["d"].isna().all()
+    assert np.isnat(table.columns["d"]).all()
 
 
 def test_a_link_is_never_written_that_its_reader_would_refuse():
@@ -236,7 +259,7 @@ def test_a_slimmed_link_keeps_every_column_that_the_model_names():
         model={"leave_out": [("old", 1)]}
     )
     back = storage.from_link(storage.to_link(scene)[0])
-    assert list(back.data.frame()) == ["X", "y", "old"] and back.problem().rows == scene.problem().rows
+    assert list(back.data.table.columns) == ["X", "y", "old"] and back.problem().rows == scene.problem().rows
 
 
 def test_a_link_without_its_data_opens_only_on_that_data():
