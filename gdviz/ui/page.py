@@ -1,22 +1,19 @@
-"""One run of the page: take in the changes, draw the stage, then the sidebar."""
+"""One run of the page: pass the visitor's changes to the session, then draw the stage and the sidebar."""
 
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from urllib.parse import urlencode
 
 import streamlit as st
-from streamlit.components.v1 import declare_component
 from streamlit.delta_generator import DeltaGenerator
 
 from gdviz import progress
-from gdviz.data.columns import suspect_codes
-from gdviz.problems.fit import Fit
-from gdviz.text import count, number
-from gdviz.ui.sidebar import sidebar
-from gdviz.ui.state import Page
-from gdviz.views import PLOTLY, STYLES, WEB, payload
-from gdviz.views.stage import Stage
+from gdviz.session.session import Session
+from gdviz.ui.internals import serve_folder
+from gdviz.ui.network import room_address
+from gdviz.ui.widgets import Sidebar
+from gdviz.views import PLOTLY, STYLES, WEB
 
 HERE = Path(__file__).parent
 LOADER = (HERE / "loader.js").read_text(encoding="utf-8")
@@ -28,21 +25,24 @@ def main() -> None:
     st.html(HERE / "page.css")
     # These two are always there, since an element that came and went above the stage would remount it.
     busy, stage = st.container(key="progress").empty(), st.container(key="stage")
-    page = Page.current()
     progress.listener.set(_reporter(busy))
-    address = st.query_params.to_dict()
-    # An action may have left the browser before the newest address reached it.
-    if not page.take_in() and address != page.address:
-        page.attempt(lambda: page.follow(address))
+    if "session" not in st.session_state:
+        url = st.context.url or ""
+        room = room_address(url, st.get_option("server.address") or "")
+        st.session_state["sidebar"] = Sidebar()
+        st.session_state["session"] = Session(urlencode(st.query_params.to_dict()), room or url, bool(room))
+    session, sidebar = st.session_state["session"], st.session_state["sidebar"]
+    sidebar.send_changes(session)
+    session.receive(st.session_state.get("player", {}).get("actions") or [])
+    sidebar.send_clicks(session)
+
+    folders = [serve_folder("player", WEB), serve_folder("plotly", PLOTLY.parent)]
+    script = f"const FOLDERS = {folders}, STYLES = {STYLES};\n{LOADER}"
+    player = st.components.v2.component("gdviz", js=script, isolate_styles=False)
     with stage:
-        if not page.attempt(lambda: _draw(page)):
-            page.take_back()
-            page.attempt(lambda: _draw(page))
-    page.address = page.new_address()
-    if page.address != address:
-        st.query_params.from_dict(page.address)
+        player(key="player", data=session.message(), on_actions_change=lambda: None)
     with st.sidebar:
-        sidebar(page)
+        sidebar.draw(session.controls())
     busy.empty()
 
 
@@ -57,47 +57,3 @@ def _reporter(place: DeltaGenerator) -> Callable[[float], None]:
             due = time.monotonic() + 0.1
 
     return report
-
-
-def _draw(page: Page) -> None:
-    stage = Stage.of(page.scene)
-    parts = payload.parts(stage)
-    head = payload.head(stage, parts) | {
-        "page": page.name,
-        "done": page.done,
-        "undo": bool(page.history),
-        "notices": page.notices + _flags(page, stage),
-        "lesson": page.lesson and page.lesson.caption(page.beat, page.scripted, page.scene),
-        "awaiting": bool(page.awaited),
-    }
-    message, held = payload.message(head, parts, page.held, page.hurry)
-
-    # Declaring a folder as a component makes Streamlit serve it, also under a base path.
-    folders = [
-        declare_component(name, path=folder).name
-        for name, folder in (("player", WEB), ("plotly", PLOTLY.parent))
-    ]
-    player = st.components.v2.component(
-        "gdviz", js=f"const FOLDERS = {folders}, STYLES = {STYLES};\n{LOADER}", isolate_styles=False
-    )
-
-    player(key="player", data=message, on_actions_change=lambda: None)
-    page.shown, page.held, page.hurry = page.scene, held, True
-
-
-def _flags(page: Page, stage: Stage) -> list[dict[str, Any]]:
-    """Numbers that look like a code for "missing". They stay in the fit until the user says otherwise."""
-    problem, flags = stage.problem, []
-    for code in (
-        stage.kept(lambda: suspect_codes(problem.sample), "codes")[:2] if isinstance(problem, Fit) else []
-    ):
-        action = {
-            "do": "change",
-            "model": {"leave_out": [*page.scene.model.leave_out, (code.column, code.value)]},
-        }
-        found = f"{code.column[:40]} is {number(code.value, 8)} in {count(code.count, 'row')}"
-        text = f"{found}. Is that a code for “missing”?"
-        flags.append(
-            {"id": f"{stage.key} {text}", "text": text, "offers": [{"label": "Leave out", "action": action}]}
-        )
-    return flags

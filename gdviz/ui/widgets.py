@@ -1,96 +1,149 @@
-"""Widgets that show the scene. A change becomes an edit, so the scene stays the one truth.
+"""Draws the session's controls with Streamlit's widgets, and turns their changes into actions.
 
-Labels are ours, since Streamlit reads them as Markdown. Users' text goes only where it stays text: in
-options of a select box, in fields, and in st.text.
+Streamlit reads labels and help as Markdown. Values and options, where users' text goes, stay text.
 """
 
-from collections.abc import Callable, Mapping
+import itertools
+from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
-from pydantic import BaseModel
 
-from gdviz.session import editing
-from gdviz.ui.state import Page
+from gdviz.session.session import Session
+from gdviz.ui import internals
 
-Act = Callable[[Any], None]
+Control = dict[str, Any]
+NUMBERS = itertools.count()
 
 
-class Widgets:
-    def __init__(self, page: Page) -> None:
-        self.page, self.scene = page, page.scene
+@dataclass
+class Widget:
+    key: str
+    type: str
+    value: Any
+    options: list[Any]
 
-    def field(
-        self, widget: Callable[..., Any], label: str, name: str, value: Any, act: Act, **options: Any
-    ) -> None:
-        """Text that was refused stays in its field, to be mended."""
-        value = self.page.refused.get(name, value)
-        widget(label, value=value, key=self.page.watch(name, value, act, isinstance(value, str)), **options)
 
-    def choice(
-        self, label: str, name: str, value: Any, titles: Mapping[Any, str], act: Act, **options: Any
-    ) -> None:
-        titles = _distinct(titles)
-        values, key = list(titles), self.page.watch(name, value, act, options=titles)
-        st.selectbox(label, values, values.index(value), titles.__getitem__, key, **options)
+class Sidebar:
+    def __init__(self) -> None:
+        self.widgets: dict[str, Widget] = {}  # by the id of the control
+        self.clicks: list[tuple[str, Any]] = []
 
-    def several(self, label: str, name: str, values: list[str], among: list[str], act: Act) -> None:
-        key = self.page.watch(name, values, act, options=among)
-        st.multiselect(
-            label,
-            among,
-            values,
-            key=key,
-            placeholder=f"{label}…",
-            label_visibility="collapsed",
-            select_all=False,
+    def send_changes(self, session: Session) -> None:
+        """A newer change can cut a run short, so a value counts as sent only once the session has it."""
+        values = st.session_state.to_dict()
+        for id, widget in self.widgets.items():
+            given = values.get(widget.key, widget.value)
+            if given != widget.value:
+                value = internals.take_upload(given) if widget.type == "file" else given
+                if value or widget.type != "file":
+                    session.act({"do": "set", "id": id, "value": value})
+                widget.value = given
+
+    def send_clicks(self, session: Session) -> None:
+        while self.clicks:
+            id, value = self.clicks[0]
+            session.act({"do": "set", "id": id, "value": value})
+            del self.clicks[0]
+
+    def _key(self, control: Control) -> str:
+        """A value that the user did not enter gets a new widget, and so do other options.
+
+        Setting the old widget would race with the browser, which sends all its values with every action.
+        """
+        id, value, options = control["id"], control["value"], control["options"]
+        old = self.widgets.get(id)
+        key = old.key if old and (old.value, old.options) == (value, options) else f"{id} {next(NUMBERS)}"
+        self.widgets[id] = Widget(key, control["type"], value, options)
+        return key
+
+    def draw(self, controls: list[Control]) -> None:
+        for control in controls:
+            label, value, children = control["label"], control["value"], control["children"]
+            match control["type"]:
+                case "group" | "row" as type:
+                    with st.container(horizontal=type == "row", vertical_alignment="bottom"):
+                        self.draw(children)
+                case "section":
+                    lazy = {"key": self._key(control), "on_change": "rerun"} if control["id"] else {}
+                    with st.expander(label, bool(value), **lazy):
+                        self.draw(children)
+                case "toggle":
+                    st.toggle(label, value, key=self._key(control))
+                    self.draw(children)
+                case "dialog":
+                    self._button(control)
+                    if value:
+                        self._dialog(control)
+                case "button":
+                    self._button(control)
+                case "table":
+                    edited = st.data_editor(value, num_rows="dynamic", hide_index=True)
+                    if st.button(label, type="primary"):
+                        self.clicks.append((control["id"], edited))
+                case "note":
+                    st.text(value, width="stretch")
+                case "link":
+                    st.code(value, language=None)
+                case "image":
+                    st.image(value, width="stretch")
+                case _:
+                    self._input(control)
+
+    def _input(self, control: Control) -> None:
+        label, value, hint = control["label"], control["value"], control["placeholder"]
+        titles = _distinct(control["options"])
+        common: dict[str, Any] = {
+            "key": self._key(control),
+            "help": control["help"],
+            "label_visibility": "collapsed" if control["style"] == "unlabelled" else "visible",
+        }
+        match control["type"]:
+            case "select":
+                st.selectbox(label, list(titles), list(titles).index(value), titles.__getitem__, **common)
+            case "multiselect":
+                st.multiselect(label, list(titles), value, placeholder=hint, select_all=False, **common)
+            case "text":
+                st.text_input(label, value, placeholder=hint, **common)
+            case "area":
+                st.text_area(label, value, height=72, placeholder=hint, **common)
+            case "integer":
+                low, high = control["bounds"]
+                st.number_input(label, low, high, value, control["step"], placeholder=hint, **common)
+            case "checkbox":
+                st.checkbox(label, value, **common)
+            case "file":  # its value is always None, so it empties and the same file can be dropped again
+                st.file_uploader(label, **common)
+
+    def _button(self, control: Control) -> None:
+        st.button(
+            control["label"],
+            key=control["id"],
+            help=control["help"],
+            on_click=lambda: self.clicks.append((control["id"], True)),
+            type="tertiary" if control["style"] == "quiet" else "secondary",
+            width="stretch" if control["style"] == "wide" else "content",
+            disabled=control["disabled"],
         )
 
-    def button(self, label: str, act: Callable[[], None], **options: Any) -> None:
-        st.button(label, on_click=lambda: self.page.queue.append(act), **options)
+    def _dialog(self, control: Control) -> None:
+        def close() -> None:
+            self.clicks.append((control["id"], False))
 
-    def setter(self, setting: str, read: Callable[[Any], Any] = lambda value: value) -> Act:
-        """The edit that changes a setting such as "run.steps"."""
-        section, name = setting.split(".")
-        return lambda value: self.page.edit(editing.change, merge=False, **{section: {name: read(value)}})
+        @st.dialog(control["label"], width="medium", on_dismiss=close)
+        def dialog() -> None:
+            self.draw(control["children"])
+            if self.clicks:  # a click in a dialog reruns only the dialog
+                st.rerun()
 
-    def _section(self, name: str) -> BaseModel:
-        return self.scene.data.recipe if name == "recipe" else getattr(self.scene, name)
-
-    def value(self, setting: str) -> Any:
-        section, name = setting.split(".")
-        return getattr(self._section(section), name)
-
-    def select(self, label: str, setting: str, titles: Mapping[Any, str], **options: Any) -> None:
-        self.choice(label, setting, self.value(setting), titles, self.setter(setting), **options)
-
-    def switch(self, label: str, setting: str) -> None:
-        self.field(st.checkbox, label, setting, self.value(setting), self.setter(setting))
-
-    def whole(self, label: str, setting: str, step: int = 1, **options: Any) -> None:
-        self.field(
-            st.number_input, label, setting, self.value(setting), self.setter(setting), step=step, **options
-        )
-
-    def typed(self, label: str, setting: str, **options: Any) -> None:
-        """A number in any spelling, checked by the scene. Left empty, it takes its default."""
-        section, name = setting.split(".")
-        default = type(self._section(section)).model_fields[name].default
-        act = self.setter(setting, lambda text: text.strip() or default)
-        self.field(st.text_input, label, setting, spelled(self.value(setting)), act, **options)
+        dialog()
 
 
-def _distinct(titles: Mapping[Any, str]) -> dict[Any, str]:
-    """The browser answers with the title, and a user's file may be called anything."""
+def _distinct(options: list[list[Any]]) -> dict[Any, str]:
+    """Each value's title. The browser answers with the title, and a user's file may be called anything."""
     values: dict[str, Any] = {}
-    for value, title in titles.items():
+    for value, title in options:
         while title in values:
             title += " "
         values[title] = value
     return {value: title for title, value in values.items()}
-
-
-def spelled(value: Any) -> str:
-    if isinstance(value, tuple):
-        return ", ".join(spelled(entry) for entry in value)
-    return "" if value is None else f"{value:.10g}" if isinstance(value, float) else str(value)

@@ -132,8 +132,6 @@ class Client:
         message = ForwardMsg.FromString(self.socket.recv(PATIENCE))
         if message.HasField("new_session"):
             self.session = message.new_session.initialize.session_id
-        elif message.HasField("page_info_changed"):
-            self.query = message.page_info_changed.query_string
         elif kind := message.delta.new_element.WhichOneof("type"):
             self._show(kind, getattr(message.delta.new_element, kind))
         return message
@@ -144,6 +142,7 @@ class Client:
             # A hundred clients share a process, so they leave the megabytes of bodies unparsed.
             head, _, bodies = data.partition(b',"bodies":')
             self.head = json.loads(head + b"}")["head"]
+            self.query = self.head["query"]
             keys = self.head["parts"].values()
             self.held = {key for key in keys if key in self.held or f'"{key}":'.encode() in bodies}
             if not self.pictured and self.missing <= SLOW_PARTS:

@@ -2,17 +2,12 @@
 
 import gc
 import weakref
-from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 import segno
-from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 
 from gdviz import lessons, storage
-from gdviz.lessons import lesson as lesson_files
-from gdviz.lessons.lesson import Lesson
-from gdviz.ui import memory
-from gdviz.ui.links import room_address
+from gdviz.session import history
 from tests.page import files
 from tests.page.files import PLAIN, ROWS, long_table, workbook
 from tests.page.visitor import HOSTILE, Visitor
@@ -24,7 +19,7 @@ def visitor():
 
 
 def columns(visitor):
-    return visitor.scene.data.frame().to_dict("list")
+    return visitor.scene.data.table.stored()["columns"]
 
 
 @pytest.mark.parametrize("bad", ["", "name\nAda\nBo\n", b"PK\x03\x04", '{"format": "gdviz', "[[steps]]\n"])
@@ -33,20 +28,22 @@ def test_a_bad_file_leaves_the_picture_and_the_last_files_reading(visitor, bad):
     before, parts = visitor.scene, visitor.head["parts"]
     visitor.upload("bad.csv", bad)
     assert visitor.head["notices"][0]["error"] and (visitor.scene, visitor.head["parts"]) == (before, parts)
-    assert visitor.widget("Lines above").value == 1
+    assert visitor.control("Lines above")["value"] == 1
     assert visitor.set("Lines above", 2).scene.problem().rows == 2
 
 
 def test_a_reading_that_fails_is_not_kept(visitor):
     before = visitor.upload("mine.csv", PLAIN).scene
     visitor.set("Separator", "|")
-    assert visitor.said and visitor.scene == before and visitor.widget("Separator").value == ""
+    assert visitor.said and visitor.scene == before and visitor.control("Separator")["value"] == ""
 
 
 def test_a_refused_file_can_be_read_by_hand(visitor):
     visitor.upload("two.txt", "only\n1\n2\n").accept("Choose how to read it")
-    assert visitor.set("Lines above", 1).widget("Lines above").value == 1  # choices add up until one works
-    assert "two.txt" in [text.value for text in visitor.app.text]
+    assert (
+        visitor.set("Lines above", 1).control("Lines above")["value"] == 1
+    )  # choices add up until one works
+    assert "two.txt" in visitor.notes
 
 
 def test_a_reading_that_gives_the_same_numbers_keeps_the_run(visitor):
@@ -59,7 +56,7 @@ def test_a_sheet_of_notes_is_passed_over_and_every_sheet_is_offered(visitor):
     assert list(columns(visitor)) == ["u", "v"]
     assert "sheet First" in visitor.said and list(visitor.offers) == ["Read sheet Notes", "Read sheet Second"]
     assert list(columns(visitor.accept("Second"))) == ["p", "q"]
-    assert list(columns(visitor.send("undo"))) == ["u", "v"] and visitor.widget("Sheet").value == ""
+    assert list(columns(visitor.send("undo"))) == ["u", "v"] and visitor.control("Sheet")["value"] == ""
     assert list(columns(visitor.set("Sheet", "Second"))) == ["p", "q"]
     assert visitor.set("Sheet", "Notes").said and list(columns(visitor)) == ["p", "q"]
 
@@ -88,60 +85,45 @@ def test_an_ambiguous_file_asks_with_buttons_that_work(visitor, content, answer,
 
 def test_ambiguous_dates_beside_usable_columns_give_a_picture_and_the_question(visitor):
     visitor.upload("log.csv", "day,a,b\n01/02/2020,3,1\n01/03/2020,5,4\n01/05/2020,9,2\n")
-    assert visitor.scene.problem().rows == 3 and "day" not in visitor.widget("x").options
-    assert "day" in visitor.accept("1 February").widget("x").options
+    assert visitor.scene.problem().rows == 3 and "day" not in visitor.options("x")
+    assert "day" in visitor.accept("1 February").options("x")
 
 
-def test_a_file_named_like_an_example_is_still_the_users(visitor):
-    visitor.upload("House prices", PLAIN)
-    assert len(set(titles := visitor.widget("Data").options)) == len(titles)
-
-
-def test_users_text_reaches_no_element_that_reads_markdown(visitor):
-    """Visitor looks through every label, help text and caption after each run."""
+def test_users_text_reaches_no_label(visitor):
+    """Visitor looks through every label and help text after each action."""
     visitor.unfold().upload(HOSTILE, files.MARKED_UP).click("Preview").click("Edit the table")
-    assert HOSTILE in visitor.widget("x").options and HOSTILE in [text.value for text in visitor.app.text]
+    assert HOSTILE in visitor.options("x") and HOSTILE in visitor.notes
     visitor.set("x", HOSTILE).set("y", "third").set("More features", [f"={HOSTILE}"])
     visitor.set("Axes", "weights").send("change", model={"leave_out": [[HOSTILE, 6]]}).set("Start", HOSTILE)
     visitor.set("Title", HOSTILE).set("Question", HOSTILE).set("Notes", HOSTILE).click("Add this scene")
-    saved = lesson_files.to_file(Lesson(title=HOSTILE, steps=visitor.page.draft))
+    saved = visitor.download("Save the lesson")
     assert visitor.upload(HOSTILE, saved).head["lesson"]["ask"] == HOSTILE
     visitor.set("Show all settings", True).set("Data", "own formula").set("Loss", "a_b_^2 + c_d_^2")
-    assert "a_b_" in visitor.scene.model.text and "_" not in visitor.widget("Start").label
+    assert "a_b_" in visitor.scene.model.text and "_" not in visitor.control("Start")["label"]
 
 
 def test_a_shared_page_offers_a_qr_code_of_its_link():
-    visitor = Visitor("http://lectern.example:8501/gd/").send("change", run={"lr": 0.49}).unfold()
-    link = visitor.app.code[0].value
-    assert link.startswith("http://lectern.example:8501/gd?scene=")
-    assert Visitor(**dict(parse_qsl(urlsplit(link).query))).scene == visitor.scene
-    (image,) = [node for node in visitor.click("QR code").app if node.type in ("imgs", "image")]
-    assert image.proto.imgs[0].url == segno.make(link, error="l", micro=False).png_data_uri(scale=12)
+    visitor = Visitor(url="http://lectern.example/gd", shared=True).send("change", run={"lr": 0.49}).unfold()
+    link, image = [
+        each["value"] for each in visitor.click("QR").controls if each["type"] in ("link", "image")
+    ]
+    assert (
+        link == f"http://lectern.example/gd?{visitor.query}" and Visitor(visitor.query).scene == visitor.scene
+    )
+    assert image == segno.make(link, error="l", micro=False).png_data_uri(scale=12)
 
 
 def test_a_private_page_says_that_its_link_stays_on_this_computer(visitor):
-    assert "this computer only" in visitor.unfold().markdown() and "QR" not in visitor.markdown()
-
-
-@pytest.mark.parametrize(
-    ("listening_on", "room"),
-    [
-        ("127.0.0.1", None),
-        ("192.0.2.7", "http://192.0.2.7:8501/"),
-        ("2001:db8::7", "http://[2001:db8::7]:8501/"),
-    ],
-)
-def test_the_room_gets_the_address_that_the_server_listens_on(listening_on, room):
-    assert room_address("http://localhost:8501/", listening_on) == room
+    assert "this computer only" in str(visitor.unfold().notes) and "QR" not in str(visitor.controls)
 
 
 def test_a_link_to_large_data_keeps_asking_until_that_data_comes(visitor):
     visitor.upload("large.csv", long_table(4000)).send("change", run={"lr": 0.0123})
-    other = Visitor(**visitor.address).set("Steps", 7)
-    assert other.head["awaiting"] and "large.csv" in other.said and other.address == visitor.address
+    other = Visitor(visitor.query).set("Steps", 7)
+    assert other.head["awaiting"] and "large.csv" in other.said and other.query == visitor.query
     assert other.upload("renamed.csv", long_table(4000)).scene.run == visitor.scene.run
-    assert "not the table" in Visitor(**visitor.address).upload("large.csv", PLAIN).said
-    assert not Visitor(**visitor.address).set("Lesson", next(iter(lessons.lessons()))).head["awaiting"]
+    assert "not the table" in Visitor(visitor.query).upload("large.csv", PLAIN).said
+    assert not Visitor(visitor.query).set("Lesson", next(iter(lessons.lessons()))).head["awaiting"]
 
 
 def test_two_visitors_never_see_each_others_data():
@@ -149,36 +131,29 @@ def test_two_visitors_never_see_each_others_data():
     table, first, second = long_table(4000), Visitor(), Visitor()
     line = table.splitlines()[2000]
     first.upload("same.csv", table.replace(line, "9000.000,1.000000"))
-    assert second.run().scene.data.table is None and "same.csv" not in second.widget("Data").options
+    assert second.look().scene.data.table is None and "same.csv" not in second.options("Data").values()
     second.upload("same.csv", table)
     assert first.scene.problem().sample.x.max() == 9000 and second.scene.problem().sample.x.max() < 5
     assert first.part("readout")["best"] != second.part("readout")["best"]
-    assert Visitor(**first.address).scene.data.table is None
+    assert Visitor(first.query).scene.data.table is None
 
 
 def test_a_visitors_memory_is_bounded(visitor, monkeypatch):
-    monkeypatch.setattr(memory, "UNDO_BYTES", 20_000)  # room for two of these tables
+    monkeypatch.setattr(history, "UNDO_BYTES", 45_000)  # room for two of these tables
     tables = []
     for seed in range(8):
         tables.append(weakref.ref(visitor.upload("next.csv", long_table(600, seed)).scene.data.table))
     gc.collect()
     assert sum(table() is not None for table in tables) <= 4
     assert visitor.send("undo").scene.data.table is tables[-2]()
-    for steps in range(memory.UNDO_STEPS + 5):
-        visitor.page.act({"do": "change", "run": {"steps": steps}})
-    assert len(visitor.page.history) == memory.UNDO_STEPS
-
-
-def test_streamlit_is_told_to_let_go_of_each_upload(visitor, monkeypatch):
-    removed = []
-    monkeypatch.setattr(MemoryUploadedFileManager, "remove_file", lambda _, *ids: removed.append(ids))
-    visitor.upload("a.csv", PLAIN).upload("bad.csv", "")
-    assert len(set(removed)) == 2
+    for steps in range(history.UNDO_STEPS + 5):
+        visitor.session.act({"do": "change", "run": {"steps": steps}})
+    assert len(visitor.session.history) == history.UNDO_STEPS
 
 
 def test_a_lesson_in_the_making_holds_its_table_once(visitor):
     visitor.unfold().upload("mine.csv", PLAIN).click("Add this scene").set("Steps", 9).click("Add this scene")
-    first, second = visitor.page.draft
+    first, second = visitor.session.draft.steps
     assert first.scene["data"] is second.scene["data"]
 
 

@@ -2,13 +2,13 @@
 
 import numpy as np
 import pytest
-import streamlit as st
 
-from gdviz import InputError, lessons
+from gdviz import lessons
 from gdviz.engine.settings import Settings
 from gdviz.problems.gallery import GALLERY
 from gdviz.scene import Scene, View
 from gdviz.session import editing
+from gdviz.session.editing import loading
 from gdviz.views.stage import Stage
 from tests.page.files import CODED, PLAIN, WIDE
 from tests.page.visitor import Visitor
@@ -77,14 +77,14 @@ def test_editing_points_keeps_the_rate_and_the_start(visitor):
     run = visitor.send("change", run={"lr": 0.49}).scene.run
     visitor.send("edit_point", row=None, x=4, y=9).send("edit_point", row=0, x=-1, y=0)
     visitor.send("edit_point", row=1)
-    assert visitor.scene.data.frame().to_dict("list") == {"x": [-1, 1.5, 2, 3, 4], "y": [0, 5, 4, 7.5, 9]}
+    assert visitor.scene.data.table.stored()["columns"] == {"x": [-1, 1.5, 2, 3, 4], "y": [0, 5, 4, 7.5, 9]}
     assert visitor.scene.run == run
     assert visitor.send("undo").send("undo").send("undo").scene.data.table is None
 
 
 def test_a_new_point_takes_the_tables_spelling_of_its_class(visitor):
     visitor.upload("wide.csv", WIDE).set("Model", "logistic").send("edit_point", row=None, x=2, y=0.9)
-    assert visitor.scene.data.frame()["passed"].iloc[-1] == "yes" and visitor.scene.problem().rows == 25
+    assert visitor.scene.data.table.columns["passed"][-1] == "yes" and visitor.scene.problem().rows == 25
 
 
 def test_rescaling_keeps_the_starting_line_and_says_so(visitor):
@@ -135,7 +135,7 @@ def test_an_upload_keeps_what_the_user_chose(visitor):
 def test_an_upload_inherits_nothing_from_a_landscape(visitor, name):
     visitor.set("Data", f"loss {name}")
     assert visitor.scene.run.steps == GALLERY[name].steps
-    for who in (Visitor(**visitor.address), visitor):
+    for who in (Visitor(visitor.query), visitor):
         scene = who.upload("mine.csv", PLAIN).scene
         assert (options(scene), scene.view) == (Settings(), View())
 
@@ -145,19 +145,19 @@ def test_other_data_inherits_nothing_from_a_lesson(name):
     lesson = lessons.named(name)
     for beat in range(lesson.beats):
         scripted = lesson.scene_at(beat)
-        scene = editing.open_example(editing.without(scripted, scripted), "five")
-        assert editing.seen_as(scene, View()) == editing.opening()
+        scene = editing.open_example(loading.without_preset(scripted, scripted), "five")
+        assert loading.with_preferences(scene, View()) == editing.opening()
 
 
 def test_what_the_lecturer_changed_in_a_lesson_outlasts_it():
     name = next(name for name, each in lessons.lessons().items() if each.scene_at(0).run.solver == "sgd")
-    visitor = Visitor(lesson=name).set("Show all settings", True).set("Steps", 33).set("Lesson", "")
+    visitor = Visitor(f"lesson={name}").set("Show all settings", True).set("Steps", 33).set("Lesson", "")
     assert options(visitor.upload("mine.csv", PLAIN).scene) == Settings(steps=33)
     assert visitor.scene.view == View()
 
 
 def test_undo_turns_a_lesson_back_with_its_words():
-    visitor = Visitor(lesson=next(iter(lessons.lessons())))
+    visitor = Visitor("lesson=downhill")
     first = visitor.head["lesson"]
     assert visitor.send("turn_page", by=1).send("undo").head["lesson"] == first
     assert visitor.upload("mine.csv", PLAIN).head["lesson"] is None
@@ -190,7 +190,7 @@ def test_comparing_rates_says_that_it_replaced_the_pins(visitor):
 
 
 def test_validation_can_be_turned_off_under_a_pinned_run_with_patience(visitor):
-    visitor.set("Validation rows", 40).set("Patience", "3").send("pin").set("Validation rows", 0)
+    visitor.set("Validation share", "0.4").set("Patience", "3").send("pin").set("Validation share", "")
     assert not visitor.said and len(visitor.scene.pins) == 1 and not visitor.scene.model.validation
 
 
@@ -201,30 +201,10 @@ def test_a_scene_that_cannot_be_drawn_changes_nothing(visitor):
     assert visitor.send("undo").scene == editing.opening()
 
 
-@pytest.mark.parametrize(
-    ("move", "done"),
-    [
-        (lambda visitor: visitor.set("Steps", 7), lambda scene: scene.run.steps == 7),
-        (lambda visitor: visitor.send("change", run={"lr": 0.1}), lambda scene: scene.run.lr == 0.1),
-        (lambda visitor: visitor.upload("mine.csv", PLAIN), lambda scene: scene.data.table),
-    ],
-)
-def test_a_change_that_is_cut_short_is_not_lost(visitor, monkeypatch, move, done):
-    def give_way(*_):
-        monkeypatch.undo()
-        st.rerun()
-
-    monkeypatch.setattr(editing.fresh, "complete", give_way)
-    assert done(move(visitor).scene) and len(visitor.page.history) == 1
-    assert editing.fresh.resolve is not give_way
-
-
-def test_the_tables_editor_may_leave_gaps_but_not_nothing():
-    scene = editing.opening()
-    with_gap = scene.data.frame().reindex(range(6))
-    assert editing.with_rows(scene, with_gap).problem().rows == 5
-    with pytest.raises(InputError, match="No rows"):
-        editing.with_rows(scene, with_gap[:0])
+def test_the_tables_editor_may_leave_gaps_but_not_nothing(visitor):
+    visitor.click("Edit the table").set("Apply", {"x": [1, 2, None], "y": [3, 5, 6]})
+    assert visitor.scene.problem().rows == 2
+    assert "No rows" in visitor.click("Edit the table").set("Apply", {"x": [], "y": []}).said
 
 
 def test_other_generated_rows_keep_the_window():

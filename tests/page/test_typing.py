@@ -62,7 +62,7 @@ def test_every_field_takes_a_decimal_comma_and_a_typographic_minus():
     visitor = Visitor().set("Data", "line").set("Slope", "−0,5").set("Solver", "momentum").set("β", "0,5")
     visitor.set("Start", "−4; 0,5").set("Ridge penalty", "0,5").set("Or your own", "0,5; −1\n\n2,3\n")
     scene = visitor.send("change", run={"lr": "0,05"}).scene
-    assert (scene.data.recipe.slope, scene.run.knobs, scene.run.lr) == (-0.5, {"beta": 0.5}, 0.05)
+    assert (scene.data.recipe.slope, scene.run.hyperparameters, scene.run.lr) == (-0.5, {"beta": 0.5}, 0.05)
     assert (scene.run.start, scene.model.ridge) == ((-4, 0.5), 0.5)
     assert scene.model.validation_rows == ((0.5, -1), (2, 3))
 
@@ -70,14 +70,14 @@ def test_every_field_takes_a_decimal_comma_and_a_typographic_minus():
 def test_an_emptied_field_takes_its_default():
     visitor = Visitor().set("Solver", "momentum").set("β", "0.5").set("Ridge penalty", "2")
     scene = visitor.set("β", "").set("Ridge penalty", " ").set("Start", "").scene
-    assert (scene.run.knobs, scene.model.ridge, scene.run.start) == ({"beta": 0.9}, 0, (0, 0))
+    assert (scene.run.hyperparameters, scene.model.ridge, scene.run.start) == ({"beta": 0.9}, 0, (0, 0))
 
 
 def test_refused_text_stays_until_it_is_mended():
     visitor = Visitor().set("Data", "loss well")
     before = visitor.scene
     assert "needs 4 numbers" in visitor.set("Window", "−4; 2").said
-    assert (visitor.scene, visitor.widget("Window").value) == (before, "−4; 2")
+    assert (visitor.scene, visitor.control("Window")["value"]) == (before, "−4; 2")
     assert visitor.set("Window", "−4; 2; 0; 1").scene.view.window == ((-4, 2), (0, 1)) and not visitor.said
 
 

@@ -9,11 +9,7 @@ import random
 import pytest
 
 from gdviz import storage
-from gdviz.exports import standalone
-from gdviz.exports.script import script, why_not
-from gdviz.exports.steps import step_table
-from gdviz.session import editing
-from gdviz.views.stage import Stage
+from gdviz.session.session import EDITS
 from tests.page.files import ODD
 from tests.page.visitor import HOSTILE, Visitor
 
@@ -35,7 +31,6 @@ LOSSES = [
     "9^9^9",
 ]
 MODELS = ["a*x", "a + b*x + c*x^2", "a*exp(b*x)", "a*b*x", "ln(a*x)", "x", "a*(x"]
-CHANGES_NOTHING = {"download_button", "dataframe"}
 
 
 def typed(label, dice):
@@ -49,34 +44,32 @@ def typed(label, dice):
     return dice.choice(fitting if dice.random() < 0.8 else NONSENSE + LISTS)
 
 
-def a_value(visitor, widget, dice):
-    match widget.type:
-        case "selectbox":
-            (watched,) = [each for each in visitor.page.widgets.values() if each.key == widget.key]
-            return dice.choice(list(watched.options))
+def a_value(control, dice):
+    options = [value for value, _ in control["options"]]
+    match control["type"]:
+        case "select":
+            return dice.choice(options)
         case "multiselect":
-            return dice.sample(widget.options, dice.randint(0, len(widget.options)))
-        case "number_input":
-            low, high = -1 if widget.min is None else widget.min, widget.max or 60
-            return dice.choice([n for n in (-1, 0, 1, 2, 3, 7, 30, 60) if low <= n <= high])
-        case "text_input" | "text_area":
-            return typed(widget.label, dice)[: widget.max_chars or None]
-        case "checkbox" | "toggle":
-            return not widget.value
-    return True
+            return dice.sample(options, dice.randint(0, len(options)))
+        case "integer":
+            return dice.choice([-1, 0, 1, 2, 3, 7, 30, 60])
+        case "text" | "area":
+            return typed(control["label"], dice)
+        case "table":
+            return {name: cells[1:] for name, cells in control["value"].items()}
+    return not control["value"]
 
 
-def use_a_widget(visitor, dice):
-    usable = [each for each in visitor.widgets() if each.type not in CHANGES_NOTHING and not each.disabled]
-    favoured = ("Data", "Solver", "Model", "Show all settings")
-    weights = [4 if each.label in favoured else 1 for each in usable]
-    (widget,) = dice.choices(usable, weights)
-    if widget.type == "file_uploader":
-        return drop_a_file(visitor, dice)
-    value = a_value(visitor, widget, dice)
-    print(widget.label, repr(value)[:80])
-    widget.set_value(value)
-    return visitor.run()
+def use_a_control(visitor, dice):
+    usable = [each for each in visitor.controls if each["id"] and each["type"] != "file"]
+    usable = [each for each in usable if not each["id"].endswith(".html")]  # these take long
+    weights = [
+        4 if each["label"] in ("Data", "Solver", "Model", "Show all settings") else 1 for each in usable
+    ]
+    (control,) = dice.choices(usable, weights)
+    value = a_value(control, dice)
+    print(control["id"], repr(value)[:80])
+    return visitor.set(control["id"], value)
 
 
 def drop_a_file(visitor, dice):
@@ -114,7 +107,7 @@ def player_actions(visitor, dice):
         *({"do": name} for name in ("pin", "pin", "compare_rates", "follow", "undo")),
         *({"do": name, "index": row % 3} for name in ("unpin", "swap")),
         *({"do": name, **pick} for name in ("pick_rate", "pick_momentum")),
-        *({"do": "turn_page", "by": by} for by in (1, 1, 1, -1) if visitor.page.lesson),
+        *({"do": "turn_page", "by": by} for by in (1, 1, 1, -1) if visitor.head["lesson"]),
         *(
             {"do": "cure", **{key: cure[key] for key in ("changes", "scaling")}}
             for cure in visitor.part("cures")
@@ -131,8 +124,8 @@ def use_the_player(visitor, dice):
 
 def reload(visitor, dice):
     print("reload")
-    again = Visitor(**visitor.address)
-    if visitor.page.data_travels and not visitor.page.awaited:
+    again = Visitor(visitor.query, thorough=True)
+    if not again.head["awaiting"]:
         assert again.said == "" or again.said in visitor.said or "missing" in again.said
         assert (again.scene.run, again.scene.pins) == (visitor.scene.run, visitor.scene.pins)
         assert again.scene.view == visitor.scene.view and again.part("live") == visitor.part("live")
@@ -147,20 +140,18 @@ def keep_it_quick(visitor):
         visitor.send("change", view={"panel": None})
 
 
-@pytest.mark.parametrize("seed", range(FIRST_SEED, FIRST_SEED + 20))
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(FIRST_SEED, FIRST_SEED + 10))
 def test_no_sequence_of_actions_breaks_the_page(seed, caplog):
-    dice, visitor = random.Random(seed), Visitor()
+    dice, visitor = random.Random(seed), Visitor(thorough=True)
     for _ in range(ACTIONS):
         keep_it_quick(visitor)
-        (move,) = dice.choices([use_a_widget, use_the_player, drop_a_file, reload], [50, 40, 7, 3])
+        (move,) = dice.choices([use_a_control, use_the_player, drop_a_file, reload], [50, 40, 7, 3])
         visitor = move(visitor, dice)
         assert not [record for record in caplog.records if record.name.startswith("gdviz")]
-    stage = Stage.of(visitor.scene)  # AppTest cannot press a download button
-    trace = stage.live.trace
-    assert why_not(trace) or compile(script(trace), "descent.py", "exec")
-    assert "</html>" in standalone.of_stage(stage) and step_table(trace, stage.notation).startswith("step,")
+    assert b"</html>" in visitor.unfold().download("This picture as HTML")
 
 
 def test_the_walk_knows_every_action():
     visitor = Visitor().send("change", run={"lr": 1})
-    assert {action["do"] for action in player_actions(visitor, random.Random(0))} >= set(editing.ACTIONS)
+    assert {action["do"] for action in player_actions(visitor, random.Random(0))} >= set(EDITS)

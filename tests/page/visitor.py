@@ -1,14 +1,11 @@
-"""The dashboard under AppTest, with a stand-in for the player that keeps its side of the protocol."""
+"""A visitor who drives a Session as a host does, and keeps the player's side of the protocol."""
 
+import base64
 import json
-from pathlib import Path
 
-from streamlit.testing.v1 import AppTest
-from streamlit.testing.v1.element_tree import Widget
+from gdviz.session.session import Session
 
-APP = Path(__file__).parents[2] / "app.py"
 HOSTILE = "![p](http://example.invalid/p.png) <b>*x*</b> $y$"
-STAYS_TEXT = ("text", "code", "bidi_component", "dataframe")
 
 
 def strictly(raw):
@@ -18,25 +15,24 @@ def strictly(raw):
     return json.loads(raw, parse_constant=refuse)
 
 
-class Visitor:
-    def __init__(self, url="http://localhost:8501/", **query):
-        self.app, self.bodies, self.count = AppTest.from_file(APP, default_timeout=300), {}, 0
-        self.app.context["url"] = url
-        self.app.query_params.update(query)
-        self.unfolded = False
-        self.run()
+def flattened(controls):
+    return [each for control in controls for each in (control, *flattened(control["children"]))]
 
-    @property
-    def page(self):
-        return self.app.session_state["page"]
+
+class Visitor:
+    """Unless it is `thorough`, it does not ask for the slow parts of the picture until a test does."""
+
+    def __init__(self, query="", thorough=False, **site):
+        self.session, self.bodies, self.thorough = Session(query, **site), {}, thorough
+        self.look()
 
     @property
     def scene(self):
-        return self.page.scene
+        return self.session.scene
 
     @property
-    def address(self):
-        return dict(self.app.query_params)
+    def query(self):
+        return self.head["query"]
 
     @property
     def said(self):
@@ -46,72 +42,57 @@ class Visitor:
     def offers(self):
         return {offer["label"]: offer["action"] for each in self.head["notices"] for offer in each["offers"]}
 
+    @property
+    def notes(self):
+        return [control["value"] for control in self.controls if control["type"] == "note"]
+
     def part(self, name):
+        if self.head["parts"][name] not in self.bodies:
+            self.send("resend", held=list(self.bodies))
         return self.bodies[self.head["parts"][name]]
 
-    def run(self):
-        """One rerun, and another for the parts that were slow. After it there is always a whole picture."""
-        self._receive()
-        if self._lacking():
-            self._post({"do": "resend", "held": list(self.bodies)})
-            self._receive()
-        assert not self._lacking(), self.said
-        assert {"surface", "loss", "live"} <= set(self.head["parts"])
-        return self
-
-    def _lacking(self):
-        return [name for name, key in self.head["parts"].items() if key not in self.bodies]
-
-    def _post(self, action):
-        self.count += 1
-        numbered = json.loads(json.dumps(action)) | {"page": self.head["page"], "number": self.count}
-        self.app.session_state["player"] = {"actions": [numbered]}
-
-    def _receive(self):
-        self.app.session_state["sharing"] = self.app.session_state["writing"] = self.unfolded
-        self.app.run()
-        assert not self.app.exception, self.app.exception[0].proto
-        (player,) = self.app.get("bidi_component")
-        message = strictly(player.proto.bytes)
+    def look(self):
+        message = strictly(self.session.message())
         self.head, known = message["head"], self.bodies | message["bodies"]
         self.bodies = {key: known[key] for key in self.head["parts"].values() if key in known}
+        self.controls = flattened(strictly(json.dumps(self.session.controls())))
         assert "fault in gdviz" not in self.said
-        assert "example.invalid" not in self.markdown()
-
-    def markdown(self):
-        """All the text that Streamlit would read as Markdown."""
-        protos = [getattr(node, "proto", None) for node in self.app if node.type not in STAYS_TEXT]
-        fields = ("label", "help", "body", "title", "caption", "text")
-        protos += [getattr(proto, "dialog", None) for proto in protos]
-        return " ".join(str(getattr(proto, field, "")) for proto in protos for field in fields)
+        assert "example.invalid" not in str([(each["label"], each["help"]) for each in self.controls])
+        for name in self.head["parts"] if self.thorough else ():
+            self.part(name)
+        return self
 
     def send(self, do, **arguments):
-        self._post({"do": do, **arguments})
-        return self.run()
+        self.session.act({"do": do, **arguments})
+        return self.look()
 
     def accept(self, label):
         (action,) = [action for offer, action in self.offers.items() if label in offer]
         return self.send(**action)
 
-    def widgets(self):
-        return [node for node in self.app if isinstance(node, Widget)]
-
-    def widget(self, label):
-        found = [each for each in self.widgets() if getattr(each, "label", "").startswith(label)]
-        (one,) = [each for each in found if each.label == label] or found
+    def control(self, name):
+        """By its id, its label, or the start of its label."""
+        usable = [each for each in self.controls if each["id"]]
+        exact = [each for each in usable if name in (each["id"], each["label"])]
+        (one,) = exact or [each for each in usable if each["label"].startswith(name)]
         return one
 
-    def set(self, label, value):
-        self.widget(label).set_value(value)
-        return self.run()
+    def options(self, name):
+        return dict(self.control(name)["options"])
 
-    def click(self, label):
-        return self.set(label, True)
+    def set(self, name, value):
+        return self.send("set", id=self.control(name)["id"], value=value)
+
+    def click(self, name):
+        return self.set(name, True)
 
     def upload(self, name, content):
-        raw = content.encode() if isinstance(content, str) else content
-        return self.set("Data, a scene or a lesson", (name, raw, "application/octet-stream"))
+        return self.set("file", (name, content.encode() if isinstance(content, str) else content))
+
+    def download(self, name):
+        content = base64.b64decode(self.click(name).head["download"]["content"])
+        self.send("downloaded")
+        return content
 
     def unfold(self):
-        self.unfolded = True
-        return self.run()
+        return self.click("Share and export").click("Write a lesson")

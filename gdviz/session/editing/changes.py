@@ -5,9 +5,9 @@ from gdviz.data.examples import EXAMPLES
 from gdviz.diagnosis.cures import rescale
 from gdviz.engine.settings import Settings
 from gdviz.errors import InputError
-from gdviz.scene import Data, Scene
+from gdviz.scene import Scene
 from gdviz.session.editing import typed
-from gdviz.session.editing.loading import Changes, afresh, resolve_scene, unframed
+from gdviz.session.editing.loading import Changes, for_new_problem, reset_frame, resolve_scene
 from gdviz.views.stage import Stage
 
 RESHAPING = {"kind", "x", "y", "text", "intercept", "degree"}  # these give the weights another meaning
@@ -34,22 +34,17 @@ def change(
 
 def _change_recipe(scene: Scene, changes: Changes) -> Scene:
     """Other rows under the same model: a safe rate and start, in the same window."""
-    example = scene.data.example
-    changes = {
-        name: typed.numbers(value, [1], f"The {name} needs one number")[0]
-        if isinstance(value, str)
-        else value
-        for name, value in changes.items()
-    }
-    scene = scene.replace(data=Data.of(example=example, recipe=scene.data.recipe.model_dump() | changes))
-    start = EXAMPLES[example].start
-    refitted = afresh(scene, start=start if len(start or ()) == scene.problem().size else None)
+    scene = scene.changed(data={"recipe": scene.data.recipe.replace(**changes)})
+    start = EXAMPLES[scene.data.example].start
+    refitted = for_new_problem(scene, start=start if len(start or ()) == scene.problem().size else None)
     return refitted.changed(view={"window": scene.view.window, "log_height": scene.view.log_height})
 
 
 def _change_model(scene: Scene, changes: Changes) -> Scene:
     if isinstance(text := changes.get("validation_rows"), str):
         changes = changes | {"validation_rows": typed.rows(text, len(scene.model.x))}
+    if changes.get("validation"):
+        changes = {"validation_rows": ()} | changes
     scene = resolve_scene(scene)
     wanted, before = scene.model.replace(**changes), scene.problem()
     changed = {name for name, value in wanted if value != getattr(scene.model, name)}
@@ -59,13 +54,13 @@ def _change_model(scene: Scene, changes: Changes) -> Scene:
         changes = {"validation_rows": (), **({"degree": 1} if len(wanted.x) > 1 else {}), **changes}
     scene = scene.changed(model=changes)
     if changed & RESHAPING:
-        return afresh(scene)
+        return for_new_problem(scene)
     if not scene.problem().validation:
         pins = tuple(pin.replace(run=pin.run.replace(patience=None)) for pin in scene.pins)
         scene = scene.replace(run=scene.run.replace(patience=None), pins=pins)
     if "scaling" in changed and before.linear:
         start = rescale(before.linear, scene.run, wanted.scaling)[1].start
-        return scene.replace(run=scene.run.replace(start=start, lr=None), view=unframed(scene.view))
+        return scene.replace(run=scene.run.replace(start=start, lr=None), view=reset_frame(scene.view))
     return scene.changed(run={"lr": None}) if "leave_out" in changed else scene
 
 
@@ -113,4 +108,6 @@ def _change_view(scene: Scene, changes: Changes) -> Scene:
         changes = changes | {"window": typed.window(text, min(2, scene.problem().size))}
     if isinstance(text := changes.get("new_x"), str):
         changes = changes | {"new_x": typed.new_x(text, len(scene.model.x))}
+    if (changes.get("arrows") or changes.get("components")) and scene.view.step is None:
+        changes = {"step": 0} | changes  # the end of the run has no next step to show
     return scene.changed(view=changes)

@@ -6,7 +6,7 @@ from gdviz.diagnosis.rates import resolve
 from gdviz.errors import InputError
 from gdviz.scene import MOST_PINS, Pin, Scene
 from gdviz.session.editing.changes import change
-from gdviz.session.editing.loading import Changes, resolve_scene, unframed
+from gdviz.session.editing.loading import Changes, reset_frame, resolve_scene
 from gdviz.text import rounded, rounded_down
 from gdviz.views.maps import with_momentum
 from gdviz.views.stage import Stage
@@ -45,7 +45,7 @@ def swap(scene: Scene, index: int) -> Scene:
     if index >= len(scene.pins):
         return scene
     chosen, pins = scene.pins[index], (*scene.pins[:index], as_pin(scene), *scene.pins[index + 1 :])
-    view = scene.view if chosen.scaling == scene.model.scaling else unframed(scene.view)
+    view = scene.view if chosen.scaling == scene.model.scaling else reset_frame(scene.view)
     return resolve_scene(scene.replace(model=scene.model_of(chosen), run=chosen.run, pins=pins, view=view))
 
 

@@ -13,7 +13,7 @@ from gdviz.problems.gallery import GALLERY
 from gdviz.scene import Data, Model, Scene, View
 
 Changes = dict[str, Any]
-LOOK = ("camera", "theme", "notation")  # these are the viewer's, whatever is shown
+PREFERENCES = ("camera", "theme", "notation")  # these are the viewer's, whatever is shown
 FRAME = ("anchor", "zoom", "plane", "window", "log_height", "step")
 
 
@@ -29,12 +29,12 @@ def _spelled_out(problem: Problem, run: Settings) -> Settings:
     return run.replace(start=filled.start, lr=filled.lr, random_start=False)
 
 
-def unframed(view: View, *also: str) -> View:
+def reset_frame(view: View, *also: str) -> View:
     """For weights that have another meaning."""
     return view.replace(**{name: getattr(View(), name) for name in (*FRAME, *also)})
 
 
-def afresh(scene: Scene, **given: Any) -> Scene:
+def for_new_problem(scene: Scene, **given: Any) -> Scene:
     """For a new problem: no pins, a new frame, and a safe start and rate for a solver that suits it."""
     problem, run = scene.problem(), scene.run.replace(start=None, lr=None)
     if run.method.skip(problem) or (run.method.batch_size and not problem.rows):
@@ -43,7 +43,7 @@ def afresh(scene: Scene, **given: Any) -> Scene:
         run = run.replace(batch_size=None)
     if not problem.validation:
         run = run.replace(patience=None)
-    view = unframed(scene.view, "new_x", "hands", "hide_optimum")
+    view = reset_frame(scene.view, "new_x", "hands", "hide_optimum")
     return resolve_scene(scene.replace(run=run.replace(**given), pins=(), view=view))
 
 
@@ -58,7 +58,7 @@ def open_example(scene: Scene, name: str) -> Scene:
     model = {"kind": example.kind, "x": example.x, "y": example.y, "degree": example.degree}
     scene = _with(scene, data.replace(recipe=example.recipe), **model, text=example.model)
     usual = (scene.run.solver, scene.model.loss, scene.run.batch_size) == ("gd", "half_mse", None)
-    scene = afresh(scene, start=example.start, lr=example.lr if usual else None)
+    scene = for_new_problem(scene, start=example.start, lr=example.lr if usual else None)
     return scene.changed(view={"window": example.window})
 
 
@@ -66,7 +66,7 @@ def open_landscape(scene: Scene, name: str) -> Scene:
     entry = GALLERY[name]
     scene = _with(scene, Data(), kind="formula", text=entry.text)
     run = Settings.of(solver=entry.solver, steps=entry.steps)
-    scene = afresh(scene.replace(run=run), lr=entry.lr, start=entry.start)
+    scene = for_new_problem(scene.replace(run=run), lr=entry.lr, start=entry.start)
     return scene.changed(view={"window": entry.window, "log_height": entry.log_height})
 
 
@@ -77,43 +77,43 @@ def landscape_of(scene: Scene) -> str | None:
 
 
 def open_formula(scene: Scene, text: str) -> Scene:
-    return afresh(_with(scene, Data(), kind="formula", text=text))
+    return for_new_problem(_with(scene, Data(), kind="formula", text=text))
 
 
 def open_table(scene: Scene, table: Table, reread: bool = False) -> Scene:
     """Start from sensible columns, unless the file is only read again and the chosen ones are still there."""
     before, model = scene.data.table, scene.model
     needed = {*model.x, model.y, *(column for column, _ in model.leave_out)}
-    if reread and before and before.name == table.name and needed <= {*usable_columns(table.frame)}:
+    if reread and before and before.name == table.name and needed <= {*usable_columns(table)}:
         same_numbers = before.only(needed) == table.only(needed)
-        return (resolve_scene if same_numbers else afresh)(scene.replace(data=Data(table=table)))
+        return (resolve_scene if same_numbers else for_new_problem)(scene.replace(data=Data(table=table)))
     x, y = table.default_columns()
-    return afresh(_with(scene, Data(table=table), x=(x,), y=y))
+    return for_new_problem(_with(scene, Data(table=table), x=(x,), y=y))
 
 
 def opening() -> Scene:
     return open_example(Scene(), "five")
 
 
-def unveiled(scene: Scene) -> Scene:
+def after_lesson(scene: Scene) -> Scene:
     """After a lesson, nothing stays hidden."""
     return scene.changed(view={"hide_optimum": False, "step": None})
 
 
-def seen_as(scene: Scene, view: View, *also: str) -> Scene:
+def with_preferences(scene: Scene, view: View, *also: str) -> Scene:
     """The scene with this viewer's camera, theme and notation."""
-    return scene.changed(view={name: getattr(view, name) for name in (*LOOK, *also)})
+    return scene.changed(view={name: getattr(view, name) for name in (*PREFERENCES, *also)})
 
 
-def without(scene: Scene, preset: Scene) -> Scene:
+def without_preset(scene: Scene, preset: Scene) -> Scene:
     """Undo what a lesson or a landscape set for its own ends, and keep what the user has changed since."""
 
     def defaults(now: Frozen, given: Frozen) -> Changes:
         return {name: value for name, value in type(now)() if getattr(now, name) == getattr(given, name)}
 
     run = defaults(scene.run, preset.run)
-    if "solver" not in run or "hyperparameters" not in run:  # a solver and its knobs go together
+    if "solver" not in run or "hyperparameters" not in run:  # the two go together
         run |= {"solver": scene.run.solver, "hyperparameters": scene.run.hyperparameters}
     loss = defaults(scene.model, preset.model).get("loss", scene.model.loss)
     plain = scene.changed(run=run, model={"loss": loss}, view=defaults(scene.view, preset.view))
-    return seen_as(plain, scene.view)
+    return with_preferences(plain, scene.view)

@@ -3,10 +3,12 @@
 from collections.abc import Callable
 from typing import Any
 
+from gdviz.data.codes import suspect_codes
 from gdviz.scene import Scene
 from gdviz.session.editing.changes import change
 from gdviz.session.editing.comparing import compare_rates, cure, is_pinned
-from gdviz.text import NOTATIONS, number, rounded
+from gdviz.text import NOTATIONS, count, number, rounded
+from gdviz.views.stage import Stage
 
 Offer = tuple[str, dict[str, Any]]  # a button's label, and its action
 
@@ -23,7 +25,7 @@ def equivalent_rate(before: Scene, after: Scene) -> float | None:
     return None if old == new else rounded(after.run.lr * old / new, 12)
 
 
-def remark(edit: Callable[..., Scene], old: Scene, new: Scene) -> tuple[str, list[Offer]]:
+def notice(edit: Callable[..., Scene], old: Scene, new: Scene) -> tuple[str, list[Offer]]:
     """The text is empty if there is nothing to say."""
     undo: list[Offer] = [("Undo", {"do": "undo"})]
     if edit is compare_rates and any(not (pin.label or pin.ghost) for pin in old.pins):
@@ -48,3 +50,15 @@ def _moved(old: Scene, new: Scene) -> str:
     if new.run.solver != old.run.solver and old.run.method.rate and new.model == old.model:
         return f"A rate means something else to {new.run.method.title}, so it has moved to {rate}."
     return ""
+
+
+def questions(scene: Scene, stage: Stage) -> list[dict[str, Any]]:
+    """Numbers that look like a code for "missing". They stay in the fit until the user says otherwise."""
+    fit, asked = stage.problem.fit, []
+    for code in stage.kept(lambda: suspect_codes(fit.sample), "codes")[:2] if fit else []:
+        found = f"{code.column[:40]} is {number(code.value, 8)} in {count(code.count, 'row')}"
+        leave_out = [*scene.model.leave_out, (code.column, code.value)]
+        offer = {"label": "Leave out", "action": {"do": "change", "model": {"leave_out": leave_out}}}
+        text = f"{found}. Is that a code for “missing”?"
+        asked.append({"id": f"{stage.key} {text}", "text": text, "offers": [offer]})
+    return asked

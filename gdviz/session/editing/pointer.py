@@ -1,9 +1,8 @@
-"""What a hand does on the stage: moving the start, the line and the points, and following the path."""
+"""What the pointer does on the stage: moving the start, the line and the points, and following the path."""
 
 from collections.abc import Iterable
 
 import numpy as np
-import pandas as pd
 
 from gdviz.data.examples import EXAMPLES
 from gdviz.data.table import Table
@@ -49,47 +48,41 @@ def draw_start(scene: Scene) -> Scene:
 def place_line(scene: Scene, x: list[float], y: list[float]) -> Scene:
     """Start from the line through two points."""
     problem = scene.problem().linear
-    if not (
-        problem
-        and problem.predicts_linearly
-        and problem.design.intercept
-        and problem.size == 2
-        and x[0] != x[1]
-    ):
+    if not problem or not problem.predicts_linearly or x[0] == x[1]:
+        return scene
+    if problem.size != 2 or not problem.design.intercept:
         return scene
     slope = rounded((y[1] - y[0]) / (x[1] - x[0]), 3)
     intercept = _snapped(float(np.mean(y) - slope * np.mean(x)), np.ptp(problem.sample.y))
     return start_at(scene, problem.weights_for(np.array([intercept, slope]))).changed(view={"step": 0})
 
 
-def with_rows(scene: Scene, frame: pd.DataFrame) -> Scene:
+def with_table(scene: Scene, table: Table) -> Scene:
     """Edited points keep the rate and the start."""
     name = scene.data.table.name if scene.data.table else f"{EXAMPLES[scene.data.example].title}, edited"
-    return resolve_scene(scene.replace(data=Data(table=Table(name, frame.reset_index(drop=True)))))
+    return resolve_scene(scene.replace(data=Data(table=Table(name, table))))
 
 
 def edit_point(scene: Scene, row: int | None = None, x: float | None = None, y: float | None = None) -> Scene:
     """Add a point (no row), move one, or delete one (no x and y)."""
-    problem, frame = scene.problem().fit, scene.data.frame()
-    if not problem or len(problem.sample.x_names) > 1:
+    fit, table = scene.problem().fit, Table("", scene.data.frame())
+    if not fit or len(fit.sample.x_names) > 1:
         raise InputError("Points can be edited by hand where there is one x. Edit these in the table.")
-    if row is not None and row not in frame.index:
+    if row is not None and row not in range(table.rows):
         raise InputError("That point is no longer there.")
     if x is None or y is None:
-        return scene if row is None else with_rows(scene, frame.drop(index=row))
-    sample, row = problem.sample, len(frame) if row is None else row
+        return scene if row is None else with_table(scene, table.without_row(row))
+    sample = fit.sample
     cells = {sample.x_names[0]: _snapped(x, np.ptp(sample.x))}
     if not sample.classes:
         cells[sample.y_name] = _snapped(y, np.ptp(sample.y))
-    if any(frame[name].dtype.kind not in "fi" for name in cells):
+    if any(table.columns[name].dtype.kind != "f" for name in cells):
         raise InputError("Only columns of numbers can be edited by hand. Edit this one in the table.")
-    frame = frame.astype(dict.fromkeys(cells, float))
     if sample.classes:  # spelled as the table spells that class
-        cells[sample.y_name] = frame[sample.y_name][sample.positions[np.argmax(sample.y == (y > 0.5))]]
-    frame = frame.reindex(range(max(len(frame), row + 1)))
-    for name, value in cells.items():
-        frame.loc[row, name] = value
-    return with_rows(scene, frame)
+        cells[sample.y_name] = table.columns[sample.y_name][
+            sample.positions[np.argmax(sample.y == (y > 0.5))]
+        ]
+    return with_table(scene, table.with_row(row, cells))
 
 
 @np.errstate(all="ignore")

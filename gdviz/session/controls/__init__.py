@@ -1,0 +1,68 @@
+"""The sidebar as data: a few controls that are always there, and the rest folded away."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from gdviz import lessons
+from gdviz.errors import InputError
+from gdviz.session.controls import settings, sharing, sources
+from gdviz.session.controls.control import Control, group, on_demand, walk
+from gdviz.session.state import State
+
+__all__ = ["Control", "set_value", "sidebar"]
+
+
+def sidebar(state: State) -> Iterator[Control]:
+    """Groups keep what follows them in its place, so that a host need not draw it anew."""
+    yield _lesson(state)
+    if state.now.lesson:  # only the controls that matter show, but the lecturer can go off script
+        yield sources.drop_zone(state)
+        yield on_demand(state, "toggle", "Show all settings", _settings(state))
+    else:
+        yield from _settings(state)
+    yield on_demand(state, "section", "Share and export", sharing.share(state))
+    yield on_demand(state, "section", "Write a lesson", sharing.write(state))
+
+
+def set_value(state: State, id: str, value: Any) -> None:
+    """Give a control a new value. One that has gone since the visitor saw it does nothing."""
+    control = next((each for each in walk(sidebar(state)) if each.id == id), None)
+    if not control or not control.act or control.disabled:
+        return
+    if control.type == "select" and value not in (control.options or {}):
+        return
+    if state.refused.pop(id, None) is not None:
+        state.clear_notices()
+    try:
+        control.act(value)
+    except InputError:
+        if control.type in ("text", "area"):
+            state.refused[id] = value
+        raise
+
+
+def _settings(state: State) -> Iterator[Control]:
+    yield sources.chooser(state)
+    if not state.now.lesson:
+        yield sources.drop_zone(state)
+    yield group(sources.columns(state))
+    yield group(settings.main(state))
+    yield group(sources.details(state))
+    yield from settings.folded(state)
+
+
+def _lesson(state: State) -> Control:
+    own, current, built_in = state.now.lesson, state.now.lesson_name, lessons.lessons()
+    titles = {"": "Leave the lesson" if own else "Choose a lesson…"}
+    titles |= {name: f"{i}. {lesson.title}" for i, (name, lesson) in enumerate(built_in.items(), 1)}
+    if own and not current:
+        current = "own lesson"
+        titles[current] = own.title
+
+    def choose(name: str) -> None:
+        if name in built_in:
+            state.open_lesson(built_in[name], name)
+        elif not name:
+            state.leave_lesson()
+
+    return Control("select", "Lesson", "lesson", current, choose, titles, style="unlabelled")

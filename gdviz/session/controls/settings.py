@@ -1,0 +1,121 @@
+"""The controls of the run, the model and the view. A declared setting shows wherever it has an effect."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from gdviz.problems.options import KINDS
+from gdviz.session.controls.control import Control, button, group, note
+from gdviz.session.controls.declared import field, setting, spelled
+from gdviz.session.editing import pointer
+from gdviz.session.state import State
+from gdviz.solvers import SOLVERS
+from gdviz.text import NOTATIONS, count
+
+# These have places of their own: on the stage, among the main controls, or beside the validation rows.
+PLACED = {"lr", "solver", "start", "steps", "scaling", "x", "y", "validation", "split_seed", "patience"}
+
+
+def main(state: State) -> Iterator[Control]:
+    scene, problem = state.scene, state.scene.problem()
+    titles = {
+        name: each.title if each.family in ("Plain", "Other", each.title) else f"{each.family}: {each.title}"
+        for name, each in SOLVERS.items()
+    }
+    yield setting(state, "run.solver", options=titles, help=None)
+    yield group(setting(state, f"run.{name}") for name in _run_settings(state, prominent=True))
+    names = problem.names(NOTATIONS[scene.view.notation])
+    # A formula's variables are the user's text, which a label must not hold unless it is plain.
+    listed = len(names) < 5 and all(name.isalnum() and len(name) < 10 for name in names)
+    label = f"Start ({', '.join(names) if listed else count(len(names), 'weight')})"
+    hint = "Draw a start from the seed. You can also click the contour or the surface."
+    draw = button("Random", "random", partial(state.edit, pointer.draw_start), help=hint)
+    yield group([setting(state, "run.start", label=label, help=None), draw], "row")
+    yield setting(state, "run.steps", step=50, help=None)
+    if scene.model.applies("scaling"):
+        yield setting(state, "model.scaling")
+
+
+def folded(state: State) -> Iterator[Control]:
+    if state.scene.problem().rows:
+        yield group(_model(state), "section", "Model and loss")
+    others = [setting(state, f"run.{name}") for name in _run_settings(state, prominent=False)]
+    yield group(others, "section", "Solver options")
+    yield group(_show(state), "section", "Show")
+
+
+def _run_settings(state: State, prominent: bool) -> list[str]:
+    """The prominent ones are what the solver is chosen for: its momentum, or its batches."""
+    run, problem = state.scene.run, state.scene.problem()
+    first = {*run.hyperparameters} if run.method.momentum is not None else set()
+    if run.method.batch_size:
+        first |= {"batch_size", "order"}
+    names = [name for name in run.declared() if name not in PLACED and run.applies(name, problem)]
+    names.sort(key=lambda name: name not in run.hyperparameters)
+    return [name for name in names if (name in first) == prominent]
+
+
+def _model(state: State) -> Iterator[Control]:
+    model = state.scene.model
+    kinds = {kind: title for kind, title in KINDS.items() if kind != "formula"}  # which takes no data
+    yield field(state, "select", "Model", "model.kind", model.kind, options=kinds)
+    for name, declared in model.declared().items():
+        if name not in PLACED and model.applies(name):
+            yield setting(state, f"model.{name}", options=declared.choices and model.choices(name))
+    yield setting(state, "model.validation")
+    if model.validation:
+        yield setting(state, "model.split_seed")
+    else:
+        rows, hint = "\n".join(map(spelled, model.validation_rows)), "One to a line: each x, then y"
+        yield field(
+            state, "area", "Or your own validation rows", "model.validation_rows", rows, placeholder=hint
+        )
+    if state.scene.run.applies("patience", state.scene.problem()):
+        yield setting(state, "run.patience", placeholder="never stop")
+    if model.leave_out:
+        yield note("Left out: " + ", ".join(f"{column} = {value:g}" for column, value in model.leave_out))
+        yield button("Bring them back", "model.leave_out", partial(state.change, model={"leave_out": ()}))
+
+
+def _show(state: State) -> Iterator[Control]:
+    view, problem = state.scene.view, state.scene.problem()
+    symbols = {name: f"{n.weight(0)}, {n.weight(1)}, {n.lr}, {n.E}" for name, n in NOTATIONS.items()}
+    yield field(state, "select", "Notation", "view.notation", view.notation, options=symbols)
+    if problem.size > 1:
+        yield field(state, "checkbox", "Arrows for the step", "view.arrows", view.arrows)
+        yield field(state, "checkbox", "The gradient's components", "view.components", view.components)
+        yield field(state, "checkbox", "Gradient field", "view.field", view.field)
+        yield field(state, "checkbox", "Lines of zero derivative", "view.zero_lines", view.zero_lines)
+    yield field(state, "checkbox", "Logarithmic height", "view.log_height", view.log_height)
+    if problem.size > 2 or (problem.size == 2 and problem.convex):
+        yield from _plane(state)
+    if not (problem.convex and problem.rows):
+        sides = "; ".join(map(spelled, view.window or ()))
+        yield field(
+            state, "text", "Window (from, to; from, to)", "view.window", sides, placeholder="automatic"
+        )
+
+
+def _plane(state: State) -> Iterator[Control]:
+    problem, plane = state.scene.problem(), state.scene.view.plane
+
+    def show(plane: Any) -> None:
+        state.change(view={"plane": plane})
+
+    planes = {"auto": None, "weights": (0, 1), "valley": "valley"}
+    titles = {"auto": "Automatic", "weights": "Two weights"}
+    if problem.convex:
+        titles["valley"] = "Steepest and shallowest"
+    current = "weights" if isinstance(plane, tuple) else plane if plane in titles else "auto"
+    yield Control("select", "Axes of the surface", "view.plane", current, lambda n: show(planes[n]), titles)
+    if isinstance(plane, tuple) and problem.size > max(2, *plane):
+        names = problem.names(NOTATIONS[state.scene.view.notation])
+        if problem.linear:
+            names = [
+                f"{name} ({term})" for name, term in zip(names, problem.linear.design.terms, strict=True)
+            ]
+        first, second = plane
+        free = {index: name for index, name in enumerate(names) if index == first or index != second}
+        yield Control("select", "First weight", "view.first", first, lambda i: show((i, second)), free)
+        free = {index: name for index, name in enumerate(names) if index == second or index != first}
+        yield Control("select", "Second weight", "view.second", second, lambda i: show((first, i)), free)

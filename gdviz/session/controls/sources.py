@@ -1,0 +1,150 @@
+"""Where the data comes from: examples, landscapes, generators, files and typing."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from gdviz.cache import Cache
+from gdviz.data.columns import two_valued_columns, usable_columns
+from gdviz.data.examples import EXAMPLES
+from gdviz.data.options import CHOICE_TITLES, ReadOptions
+from gdviz.data.table import Table
+from gdviz.problems.gallery import GALLERY
+from gdviz.session import files
+from gdviz.session.controls.control import Control, button, group, note, on_demand
+from gdviz.session.controls.declared import control_for, field, setting
+from gdviz.session.editing import loading, pointer
+from gdviz.session.history import Upload
+from gdviz.session.state import State
+from gdviz.text import count
+
+COLUMNS = Cache[tuple[list[str], list[str]]](5, lambda found: 500 + 100 * len(found[0]))
+OWN, TYPED, AWAITED = "own data", "own formula", "awaited data"
+EDITABLE_ROWS = 5000
+
+
+def chooser(state: State) -> Control:
+    scene, own = state.scene, state.own
+    titles = {OWN: own.scene.data.table.name} if own and own.scene.data.table else {}
+    titles |= {name: example.title for name, example in EXAMPLES.items()}
+    titles |= {f"loss {name}": f"ƒ {entry.title}" for name, entry in GALLERY.items()}
+    titles[TYPED] = "ƒ Type your own loss"
+    current = OWN if scene.data.table else scene.data.example
+    if not scene.problem().rows:
+        current = f"loss {landscape}" if (landscape := loading.landscape_of(scene)) else TYPED
+    if state.awaited:
+        current = AWAITED
+        titles[current] = "Waiting for the link's file…"
+
+    def choose(name: str) -> None:
+        if name == OWN and own:
+            state.show(loading.with_preferences(loading.after_lesson(own.scene), scene.view), own.upload)
+        elif name == TYPED:
+            state.open(loading.open_formula, "x^4 - 2x^2 + x*y + y^2")
+        elif name in EXAMPLES:
+            state.open(loading.open_example, name)
+        elif name != AWAITED:
+            state.open(loading.open_landscape, name.removeprefix("loss "))
+
+    about = EXAMPLES[current].about if current in EXAMPLES else None
+    return Control("select", "Data", "source", current, choose, titles, help=about)
+
+
+def drop_zone(state: State) -> Control:
+    label = "Data, a scene or a lesson"
+    return Control("file", label, "file", act=lambda file: files.drop(state, *file), style="unlabelled")
+
+
+def columns(state: State) -> Iterator[Control]:
+    scene, problem = state.scene, state.scene.problem()
+    if scene.model.text:
+        label = "Model ŷ" if problem.rows else "Loss"
+        hint = "Such as x^2 + 3sin(y). Functions include sin, tanh, exp, ln, sqrt and abs."
+        yield field(state, "text", label, "model.text", scene.model.text, help=hint)
+    if not problem.fit:
+        return
+    sample = problem.fit.sample
+    yield from _x_and_y(state, list(sample.x_names), sample.y_name, bool(sample.classes))
+    left_out = sum(len(rows) for rows in sample.left_out.values())
+    if scene.data.table or left_out:
+        used = f"{count(problem.rows, 'row')} used" + (f", {left_out:,} left out" if left_out else "")
+        preview = partial(state.change, view={"panel": "data", "enlarged": None})
+        yield group([note(used), button("Preview", "preview", preview, style="quiet")], "row")
+
+
+def _x_and_y(state: State, x: list[str], y: str, classifies: bool) -> Iterator[Control]:
+    data, table = state.scene.data, state.scene.data.frame()
+    usable, two_valued = COLUMNS.get(data.key, lambda: (usable_columns(table), two_valued_columns(table)))
+    if not data.table and len(usable) <= 2:
+        return
+
+    def choose_x(first: str, more: list[str]) -> None:
+        """The column that was y changes places with it."""
+        names = (first, *(name for name in more if name != first))
+        state.change(model={"x": names, "y": x[0] if first == y else y})
+
+    def choose_y(name: str) -> None:
+        state.change(model={"y": name, "x": [y if each == name else each for each in x]})
+
+    names = {name: name for name in [*usable, *x]}
+    yield Control("select", "x", "model.x", x[0], partial(choose_x, more=x[1:]), names)
+    if len(usable) > 2:
+        among = {name: name for name in names if name not in (x[0], y)}
+        more, add = [name for name in dict.fromkeys(x[1:]) if name in among], partial(choose_x, x[0])
+        unlabelled: dict[str, Any] = {"style": "unlabelled", "placeholder": "More features…"}
+        yield Control("multiselect", "More features", "model.more", more, add, among, **unlabelled)
+    targets = {name: name for name in [*(two_valued if classifies else usable), y]}
+    yield Control("select", "y", "model.y", y, choose_y, targets)
+
+
+def details(state: State) -> Iterator[Control]:
+    data, rows = state.scene.data, state.scene.problem().rows
+    if rows and not data.table and (names := EXAMPLES[data.example].knobs):
+        recipe = [setting(state, f"recipe.{name}") for name in names]
+        yield group(recipe, "section", "Generate", value=data.example in ("line", "correlated"))
+    if file := state.unread or state.now.upload:
+        yield group(_reading(state, file), "section", "How the file is read", value=file.found is None)
+
+    def paste(text: str) -> None:
+        if text.strip():
+            files.drop(state, "Pasted table", text.encode())
+
+    pasted = Control("area", "Paste cells from a spreadsheet", "pasted", "", paste)
+    limit = f"For tables of up to {EDITABLE_ROWS:,} rows."
+    editable = rows and len(data.frame()) <= EDITABLE_ROWS
+    editor = on_demand(state, "dialog", "Edit the table", _editor(state), help=limit, disabled=not editable)
+    yield group([pasted, editor], "section", "Paste or edit a table")
+
+
+def _reading(state: State, file: Upload) -> Iterator[Control]:
+    def overrule(name: str, value: Any) -> None:
+        files.read(state, file, {name: None if value == "" else value})
+
+    menus = CHOICE_TITLES | {"sheet": {sheet: sheet for sheet in file.sheets}}
+    needless = {"sheet": len(file.sheets) < 2, "separator": file.sheets, "encoding": file.sheets}
+    yield note(file.name)
+    for name, declared in ReadOptions.declared().items():
+        if needless.get(name):
+            continue
+        chosen, found = file.chosen.get(name), file.found and file.found.get(name)
+        control = control_for(declared, f"read.{name}", chosen, partial(overrule, name))
+        titles = (
+            {True: "yes", False: "no"} if declared.kind == "switch" else menus.get(name, declared.choices)
+        )
+        if titles:
+            automatic = f"automatic: {titles[found]}" if found in titles and chosen is None else "automatic"
+            value = chosen if chosen in titles else ""
+            yield replace(control, type="select", value=value, options={"": automatic, **titles})
+        else:
+            yield replace(control, placeholder="automatic")
+
+
+def _editor(state: State) -> Iterator[Control]:
+    stored = Table("", state.scene.data.frame()).stored()
+
+    def apply(columns: dict[str, list[Any]]) -> None:
+        state.opened.discard("Edit the table")
+        state.edit(pointer.with_table, Table.from_stored(stored | {"columns": columns}))
+
+    yield Control("table", "Apply", "table", stored["columns"], apply)

@@ -1,0 +1,144 @@
+"""The session: actions in, and the player's message and the controls out."""
+
+import base64
+import logging
+import secrets
+from collections.abc import Callable
+from typing import Any
+
+from gdviz.errors import InputError
+from gdviz.scene import Scene
+from gdviz.session import address, controls, files
+from gdviz.session.editing import changes, comparing, notices, pointer
+from gdviz.session.state import State
+from gdviz.views import payload
+from gdviz.views.stage import Stage
+
+Action = dict[str, Any]
+log = logging.getLogger(__name__)
+
+
+class Session(State):
+    """One visitor's dashboard, without the drawing. A host passes actions in and shows what comes out.
+
+    Parameters:
+        query: the query of the address that the visitor opened, without the question mark.
+        url: the page's address without a query, from which links are made.
+        shared: whether other computers can open that address.
+
+    Example:
+        >>> session = Session("lesson=edge")
+        >>> session.act({"do": "change", "run": {"lr": "0,49"}})
+        >>> session.scene.run.lr
+        0.49
+        >>> [control["label"] for control in session.controls()][:1]
+        ['Lesson']
+    """
+
+    def __init__(self, query: str = "", url: str = "", shared: bool = False) -> None:
+        super().__init__(url, shared)
+        self.name = secrets.token_hex(8)  # after a restart, the browser still repeats older actions
+        self.done = 0  # the number of the player's last action
+        self.held: set[str] = set()  # the parts of the picture that the player holds
+        self.hurry = True
+        self.drawn = self.now, self.history, self.own
+        self.query = query
+        self.act({"do": "open_address", "query": query})
+
+    def act(self, action: Action) -> None:
+        """Do what `action["do"]` names, with the other keys as its arguments. A refusal becomes a notice."""
+        name = action["do"]
+        arguments = {key: value for key, value in action.items() if key not in ("do", "number", "page")}
+        if name in ACTIONS:
+            self._attempt(lambda: ACTIONS[name](self, **arguments))
+        else:
+            self._attempt(lambda: self.edit(EDITS[name], **arguments))
+
+    def receive(self, actions: list[Action]) -> None:
+        """Do the player's numbered actions, each once. It repeats them until a message confirms them."""
+        for action in actions:
+            if action["page"] == self.name and action["number"] > self.done:
+                self.act(action)
+                self.done = action["number"]
+
+    def message(self) -> bytes:
+        """JSON for the player. If the scene cannot be drawn, the last one that could comes back."""
+        message = self._attempt(self._message)
+        if message is None:
+            self.now, self.history, self.own = self.drawn
+            message = self._message()
+        self.drawn = self.now, self.history, self.own
+        return message
+
+    def controls(self) -> list[dict[str, Any]]:
+        """The sidebar as plain data. `controls.Control` describes the format."""
+        return [control.as_data(self.refused) for control in controls.sidebar(self)]
+
+    def _attempt(self, work: Callable[[], Any]) -> Any:
+        try:
+            return work()
+        except InputError as error:
+            self.tell(str(error), error=True)
+        except Exception:  # nobody sees a traceback; whoever runs the server gets it
+            log.exception("A change failed")
+            fault = "gdviz could not make that change, so nothing has changed. This is a fault in gdviz."
+            self.tell(fault, error=True)
+        return None
+
+    def _message(self) -> bytes:
+        now, stage = self.now, Stage.of(self.scene)
+        if not self.awaited:  # such a link stays, so that a reload still asks for its data
+            self.query = address.query_of(now)[0]
+        parts = payload.parts(stage)
+        head = payload.head(stage, parts) | {
+            "page": self.name,
+            "done": self.done,
+            "query": self.query,
+            "undo": bool(self.history),
+            "notices": self.notices + notices.questions(self.scene, stage),
+            "lesson": now.lesson and now.lesson.caption(now.beat, now.scripted, now.scene),
+            "awaiting": bool(self.awaited),
+        }
+        if self.download:
+            name, content = self.download
+            head["download"] = {"name": name, "content": base64.b64encode(content).decode()}
+        message, self.held = payload.message(head, parts, self.held, self.hurry)
+        self.hurry = True
+        return message
+
+    def _resend(self, held: list[str]) -> None:
+        self.held, self.hurry = set(held), False
+
+    def _downloaded(self) -> None:
+        self.download = None
+
+    def _open_address(self, query: str) -> None:
+        self.query = query
+        address.follow(self, query)
+
+
+# What a host can ask for: edits of the scene, and other actions.
+EDITS: dict[str, Callable[..., Scene]] = {
+    "change": changes.change,
+    "place": pointer.place,
+    "place_line": pointer.place_line,
+    "edit_point": pointer.edit_point,
+    "follow": pointer.follow,
+    "pin": comparing.pin,
+    "unpin": comparing.unpin,
+    "swap": comparing.swap,
+    "cure": comparing.cure,
+    "compare_rates": comparing.compare_rates,
+    "pick_rate": comparing.pick_rate,
+    "pick_momentum": comparing.pick_momentum,
+}
+ACTIONS: dict[str, Callable[..., None]] = {
+    "set": controls.set_value,
+    "undo": Session.undo,
+    "turn_page": Session.turn_page,
+    "answer": files.answer,
+    "offer_reading": files.offer_reading,
+    "open_address": Session._open_address,
+    "resend": Session._resend,
+    "downloaded": Session._downloaded,
+}

@@ -1,0 +1,24 @@
+"""All the uses of Streamlit that its documentation does not promise. Tests pin each of them."""
+
+from pathlib import Path
+from typing import cast
+
+from streamlit.components.v1 import declare_component
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+
+def serve_folder(name: str, folder: Path) -> str:
+    """Serve a folder at component/<the name returned>/, also under a base path."""
+    return declare_component(name, path=folder).name
+
+
+def take_upload(file: object) -> tuple[str, bytes] | None:
+    """A file's name and content. Streamlit is told to let go of it, or it would keep it for the visit."""
+    if not isinstance(file, UploadedFile):  # the browser still names the one that was let go
+        return None
+    if context := get_script_run_ctx():
+        uploads = cast(MemoryUploadedFileManager, context.uploaded_file_mgr)
+        uploads.remove_file(context.session_id, file.file_id)
+    return file.name, file.getvalue()
