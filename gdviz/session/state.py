@@ -72,7 +72,7 @@ class State:
 
     def show(self, scene: Scene, upload: Upload | None = None) -> None:
         """Open a whole scene, which ends a lesson."""
-        scene = loading.resolve_scene(scene)
+        scene = scene.resolve()
         scripted = Scene(run=scene.run) if loading.landscape_of(scene) else Scene()
         self._open(Snapshot(scene, scripted, upload=upload))
 

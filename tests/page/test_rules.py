@@ -108,7 +108,7 @@ def test_a_look_at_the_closed_form_changes_no_setting(visitor):
     run = visitor.send("change", run={"lr": 0.49, "tolerance": 1e-3}).scene.run
     visitor.set("Solver", "closed_form").send("pin").set("Solver", "gd")
     assert visitor.scene.run == run
-    assert visitor.send("swap", index=0).set("Solver", "gd").scene.run == run
+    assert visitor.send("swap", id=visitor.scene.pins[0].id).set("Solver", "gd").scene.run == run
 
 
 def test_a_rate_that_would_mean_another_thing_moves_with_a_word(visitor):

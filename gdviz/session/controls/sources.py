@@ -74,7 +74,7 @@ def columns(state: State) -> Iterator[Control]:
 
 
 def _x_and_y(state: State, x: list[str], y: str, classifies: bool) -> Iterator[Control]:
-    data, table = state.scene.data, state.scene.data.frame()
+    data, table = state.scene.data, state.scene.data.load()
     usable, two_valued = COLUMNS.get(data.key, lambda: (usable_columns(table), two_valued_columns(table)))
     if not data.table and len(usable) <= 2:
         return
@@ -112,7 +112,7 @@ def details(state: State) -> Iterator[Control]:
 
     pasted = Control("area", "Paste cells from a spreadsheet", "pasted", "", paste)
     limit = f"For tables of up to {EDITABLE_ROWS:,} rows."
-    editable = rows and len(data.frame()) <= EDITABLE_ROWS
+    editable = rows and data.load().rows <= EDITABLE_ROWS
     editor = on_demand(state, "dialog", "Edit the table", _editor(state), help=limit, disabled=not editable)
     yield group([pasted, editor], "section", "Paste or edit a table")
 
@@ -141,7 +141,7 @@ def _reading(state: State, file: Upload) -> Iterator[Control]:
 
 
 def _editor(state: State) -> Iterator[Control]:
-    stored = Table("", state.scene.data.frame()).stored()
+    stored = state.scene.data.load().stored()
 
     def apply(columns: dict[str, list[Any]]) -> None:
         state.opened.discard("Edit the table")

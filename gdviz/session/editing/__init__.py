@@ -1,5 +1,6 @@
 """How a scene answers a change. Other data brings a safe rate and start; nothing else moves a setting."""
 
+from gdviz.scene import Scene
 from gdviz.session.editing.changes import change
 from gdviz.session.editing.comparing import compare_rates, pin
 from gdviz.session.editing.loading import (
@@ -8,7 +9,6 @@ from gdviz.session.editing.loading import (
     open_landscape,
     open_table,
     opening,
-    resolve_scene,
 )
 
 __all__ = [
@@ -20,5 +20,6 @@ __all__ = [
     "open_table",
     "opening",
     "pin",
-    "resolve_scene",
 ]
+
+resolve_scene = Scene.resolve

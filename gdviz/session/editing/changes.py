@@ -7,7 +7,7 @@ from gdviz.engine.settings import Settings
 from gdviz.errors import InputError
 from gdviz.scene import Scene
 from gdviz.session.editing import typed
-from gdviz.session.editing.loading import Changes, for_new_problem, reset_frame, resolve_scene
+from gdviz.session.editing.loading import Changes, for_new_problem, reset_frame
 from gdviz.views.stage import Stage
 
 RESHAPING = {"kind", "x", "y", "text", "intercept", "degree"}  # these give the weights another meaning
@@ -29,7 +29,7 @@ def change(
         scene = _change_run(scene, run)
     if view:
         scene = _change_view(scene, view)
-    return resolve_scene(scene)
+    return scene.resolve()
 
 
 def _change_recipe(scene: Scene, changes: Changes) -> Scene:
@@ -45,7 +45,7 @@ def _change_model(scene: Scene, changes: Changes) -> Scene:
         changes = changes | {"validation_rows": typed.rows(text, len(scene.model.x))}
     if changes.get("validation"):
         changes = {"validation_rows": ()} | changes
-    scene = resolve_scene(scene)
+    scene = scene.resolve()
     wanted, before = scene.model.replace(**changes), scene.problem()
     changed = {name for name, value in wanted if value != getattr(scene.model, name)}
     if "kind" in changed:
@@ -56,8 +56,7 @@ def _change_model(scene: Scene, changes: Changes) -> Scene:
     if changed & RESHAPING:
         return for_new_problem(scene)
     if not scene.problem().validation:
-        pins = tuple(pin.replace(run=pin.run.replace(patience=None)) for pin in scene.pins)
-        scene = scene.replace(run=scene.run.replace(patience=None), pins=pins)
+        scene = scene.changed(run={"patience": None})
     if "scaling" in changed and before.linear:
         start = rescale(before.linear, scene.run, wanted.scaling)[1].start
         return scene.replace(run=scene.run.replace(start=start, lr=None), view=reset_frame(scene.view))
@@ -70,7 +69,7 @@ def _defaults_for(scene: Scene, kind: str) -> Changes:
         return {"x": model.x[:1], "text": "w0*tanh(w1*x)", "scaling": "none"}
     if kind != "logistic":
         return {"text": ""}
-    frame = scene.data.frame()
+    frame = scene.data.load()
     if (target := default_target(frame)) is None:
         raise InputError(
             "Logistic regression needs a column with exactly two values, and this data has none."

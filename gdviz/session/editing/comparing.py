@@ -1,25 +1,18 @@
 """Runs side by side: pins, cures with their ghosts, a spread of rates, and picks from the maps."""
 
-from typing import Any
-
 from gdviz.diagnosis.rates import resolve
 from gdviz.errors import InputError
 from gdviz.scene import MOST_PINS, Pin, Scene
 from gdviz.session.editing.changes import change
-from gdviz.session.editing.loading import Changes, reset_frame, resolve_scene
+from gdviz.session.editing.loading import Changes, reset_frame
 from gdviz.text import rounded, rounded_down
 from gdviz.views.maps import with_momentum
 from gdviz.views.stage import Stage
 
 
-def as_pin(scene: Scene, **more: Any) -> Pin:
-    """The live run."""
-    return Pin(run=scene.run, loss=scene.model.loss, scaling=scene.model.scaling).replace(**more)
-
-
 def is_pinned(scene: Scene, pins: tuple[Pin, ...]) -> bool:
     """Whether the live run is among these, under whatever name."""
-    return any(pin == as_pin(scene, label=pin.label, ghost=pin.ghost) for pin in pins)
+    return any((pin.run, pin.model) == (scene.run, scene.model) for pin in pins)
 
 
 def _chosen(scene: Scene) -> tuple[Pin, ...]:
@@ -33,27 +26,28 @@ def pin(scene: Scene) -> Scene:
     pins = scene.pins if len(scene.pins) < MOST_PINS else _chosen(scene)
     if len(pins) == MOST_PINS:
         raise InputError(f"Up to {MOST_PINS + 1} runs can race. Remove a pinned run first.")
-    return scene.replace(pins=(*pins, as_pin(scene)))
+    return scene.replace(pins=(*pins, scene.as_pin()))
 
 
-def unpin(scene: Scene, index: int) -> Scene:
-    return scene.replace(pins=scene.pins[:index] + scene.pins[index + 1 :])
+def unpin(scene: Scene, id: str = "", index: int | None = None) -> Scene:
+    return scene.replace(pins=[pin for i, pin in enumerate(scene.pins) if pin.id != id and i != index])
 
 
-def swap(scene: Scene, index: int) -> Scene:
+def swap(scene: Scene, id: str = "", index: int | None = None) -> Scene:
     """Make a pinned run the live one, and pin the live one in its place."""
-    if index >= len(scene.pins):
+    chosen = next((pin for i, pin in enumerate(scene.pins) if pin.id == id or i == index), None)
+    if not chosen:
         return scene
-    chosen, pins = scene.pins[index], (*scene.pins[:index], as_pin(scene), *scene.pins[index + 1 :])
-    view = scene.view if chosen.scaling == scene.model.scaling else reset_frame(scene.view)
-    return resolve_scene(scene.replace(model=scene.model_of(chosen), run=chosen.run, pins=pins, view=view))
+    pins = [scene.as_pin(color=pin.color) if pin is chosen else pin for pin in scene.pins]
+    view = scene.view if chosen.model == scene.model else reset_frame(scene.view)
+    return scene.replace(model=chosen.model, run=chosen.run, pins=pins, view=view).resolve()
 
 
 def cure(scene: Scene, changes: Changes, scaling: str | None = None) -> Scene:
     """Apply a cure, and keep the failed run as a ghost if there is room."""
     pins = _chosen(scene)
     if len(pins) < MOST_PINS and not is_pinned(scene, pins):
-        pins += (as_pin(scene, ghost=True),)
+        pins += (scene.as_pin(ghost=True),)
     model = {"scaling": scaling} if scaling else None
     return change(scene.replace(pins=pins), run=changes, model=model, view={"step": None, "zoom": 1})
 
@@ -74,7 +68,7 @@ def compare_rates(scene: Scene) -> Scene:
     else:  # without a limit, the runs must speak for themselves
         factors = {"÷25": 0.04, "×2": 2, "×4": 4, "×10": 10}
         rates = {label: rounded(safe * factor) for label, factor in factors.items()}
-    pins = tuple(as_pin(scene, run=scene.run.replace(lr=rate), label=label) for label, rate in rates.items())
+    pins = tuple(scene.as_pin(run=scene.run.replace(lr=rate), label=label) for label, rate in rates.items())
     return scene.replace(pins=pins).changed(run={"lr": safe}, view={"step": None})
 
 
@@ -83,6 +77,4 @@ def pick_rate(scene: Scene, x: float, y: float) -> Scene:
 
 
 def pick_momentum(scene: Scene, x: float, y: float) -> Scene:
-    return resolve_scene(
-        scene.replace(run=with_momentum(scene.run).replace(lr=x, hyperparameters={"beta": y}))
-    )
+    return scene.replace(run=with_momentum(scene.run).replace(lr=x, beta=y)).resolve()

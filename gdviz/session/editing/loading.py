@@ -5,28 +5,14 @@ from typing import Any
 from gdviz.data.columns import usable_columns
 from gdviz.data.examples import EXAMPLES
 from gdviz.data.table import Table
-from gdviz.diagnosis.rates import resolve
 from gdviz.engine.settings import Settings
 from gdviz.frozen import Frozen
-from gdviz.problems.base import Problem
 from gdviz.problems.gallery import GALLERY
 from gdviz.scene import Data, Model, Scene, View
 
 Changes = dict[str, Any]
 PREFERENCES = ("camera", "theme", "notation")  # these are the viewer's, whatever is shown
 FRAME = ("anchor", "zoom", "plane", "window", "log_height", "step")
-
-
-def resolve_scene(scene: Scene) -> Scene:
-    """The scene with every start and rate spelled out; an InputError if a run does not suit its problem."""
-    run = _spelled_out(scene.problem(), scene.run)
-    pins = tuple(pin.replace(run=_spelled_out(scene.problem(pin), pin.run)) for pin in scene.pins)
-    return scene.replace(run=run, pins=pins)
-
-
-def _spelled_out(problem: Problem, run: Settings) -> Settings:
-    filled = resolve(problem, run)
-    return run.replace(start=filled.start, lr=filled.lr, random_start=False)
 
 
 def reset_frame(view: View, *also: str) -> View:
@@ -44,7 +30,7 @@ def for_new_problem(scene: Scene, **given: Any) -> Scene:
     if not problem.validation:
         run = run.replace(patience=None)
     view = reset_frame(scene.view, "new_x", "hands", "hide_optimum")
-    return resolve_scene(scene.replace(run=run.replace(**given), pins=(), view=view))
+    return scene.replace(run=run.replace(**given), pins=(), view=view).resolve()
 
 
 def _with(scene: Scene, data: Data, **model: Any) -> Scene:
@@ -83,10 +69,10 @@ def open_formula(scene: Scene, text: str) -> Scene:
 def open_table(scene: Scene, table: Table, reread: bool = False) -> Scene:
     """Start from sensible columns, unless the file is only read again and the chosen ones are still there."""
     before, model = scene.data.table, scene.model
-    needed = {*model.x, model.y, *(column for column, _ in model.leave_out)}
+    needed = {*model.columns}
     if reread and before and before.name == table.name and needed <= {*usable_columns(table)}:
         same_numbers = before.only(needed) == table.only(needed)
-        return (resolve_scene if same_numbers else for_new_problem)(scene.replace(data=Data(table=table)))
+        return (Scene.resolve if same_numbers else for_new_problem)(scene.replace(data=Data(table=table)))
     x, y = table.default_columns()
     return for_new_problem(_with(scene, Data(table=table), x=(x,), y=y))
 

@@ -9,7 +9,6 @@ from gdviz.data.table import Table
 from gdviz.diagnosis.rates import random_start
 from gdviz.errors import InputError
 from gdviz.scene import Data, Scene
-from gdviz.session.editing.loading import resolve_scene
 from gdviz.text import rounded
 from gdviz.views.stage import Stage
 
@@ -24,7 +23,7 @@ def _snapped(value: float, span: float) -> float:
 def start_at(scene: Scene, start: Iterable[float]) -> Scene:
     """Move the start within the picture, which stays as it is."""
     anchor = scene.view.anchor or scene.run.start
-    return resolve_scene(scene.changed(run={"start": tuple(start)}, view={"anchor": anchor}))
+    return scene.changed(run={"start": tuple(start)}, view={"anchor": anchor}).resolve()
 
 
 def place(scene: Scene, x: float, y: float = 0.0) -> Scene:
@@ -60,12 +59,12 @@ def place_line(scene: Scene, x: list[float], y: list[float]) -> Scene:
 def with_table(scene: Scene, table: Table) -> Scene:
     """Edited points keep the rate and the start."""
     name = scene.data.table.name if scene.data.table else f"{EXAMPLES[scene.data.example].title}, edited"
-    return resolve_scene(scene.replace(data=Data(table=Table(name, table))))
+    return scene.replace(data=Data(table=Table(name, table))).resolve()
 
 
 def edit_point(scene: Scene, row: int | None = None, x: float | None = None, y: float | None = None) -> Scene:
     """Add a point (no row), move one, or delete one (no x and y)."""
-    fit, table = scene.problem().fit, Table("", scene.data.frame())
+    fit, table = scene.problem().fit, scene.data.load()
     if not fit or len(fit.sample.x_names) > 1:
         raise InputError("Points can be edited by hand where there is one x. Edit these in the table.")
     if row is not None and row not in range(table.rows):
