@@ -3,7 +3,7 @@
 from urllib.parse import parse_qsl, urlencode
 
 from gdviz import lessons, storage
-from gdviz.lessons.lesson import from_document
+from gdviz.lessons.lesson import Lesson
 from gdviz.session.history import Snapshot
 from gdviz.session.state import State
 
@@ -27,7 +27,7 @@ def follow(state: State, query: str) -> None:
     name, beat = parts.get("lesson", ""), parts.get("beat", "")
     in_lesson = bool(name) or "own" in parts
     if in_lesson:
-        lesson = lessons.named(name) if name else from_document(storage.unpack(parts["own"]))
+        lesson = lessons.named(name) if name else Lesson.of(**storage.unpack(parts["own"]))
         state.open_lesson(lesson, name, min(int(beat[:4]), lesson.beats - 1) if beat.isdecimal() else 0)
     if "scene" in parts:
         try:

@@ -72,6 +72,7 @@ def upload(visitor, chance):
     visitor.upload("walk.csv", chance.choice(FILES), wait=False)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_a_random_walk_meets_no_fault(visit, seed):
     visitor, chance, done = visit(), random.Random(seed), 0

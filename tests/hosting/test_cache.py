@@ -4,7 +4,6 @@ import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-import pandas as pd
 import pytest
 
 from gdviz import progress
@@ -62,7 +61,7 @@ def test_those_who_want_one_value_share_the_work_and_hold_up_nobody_else(first_f
 
 def test_only_bounded_caches_keep_data_that_has_been_drawn():
     x = np.linspace(0, 1, 321)
-    scene = editing.open_table(editing.opening(), Table("mine", pd.DataFrame({"x": x, "y": x**2})))
+    scene = editing.open_table(editing.opening(), Table("mine", {"x": x, "y": x**2}))
     payload.bodies(payload.parts(Stage.of(scene)).values())
     kept = [weakref.ref(scene.problem()), weakref.ref(scene.data.table)]
     del scene

@@ -159,4 +159,5 @@ def test_a_lesson_in_the_making_holds_its_table_once(visitor):
 
 def test_a_scene_file_brings_back_the_screen(visitor):
     visitor.upload("wide.csv", files.WIDE).set("Solver", "adam").send("pin").click("Random")
-    assert Visitor().upload("saved", storage.to_file(visitor.scene)).head["parts"] == visitor.head["parts"]
+    other = Visitor().upload("saved", storage.to_file(visitor.scene))
+    assert all(other.part(name) == visitor.part(name) for name in visitor.head["parts"])

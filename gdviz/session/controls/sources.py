@@ -100,7 +100,7 @@ def _x_and_y(state: State, x: list[str], y: str, classifies: bool) -> Iterator[C
 
 def details(state: State) -> Iterator[Control]:
     data, rows = state.scene.data, state.scene.problem().rows
-    if rows and not data.table and (names := EXAMPLES[data.example].knobs):
+    if rows and not data.table and (names := EXAMPLES[data.example].adjustable):
         recipe = [setting(state, f"recipe.{name}") for name in names]
         yield group(recipe, "section", "Generate", value=data.example in ("line", "correlated"))
     if file := state.unread or state.now.upload:
