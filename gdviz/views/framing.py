@@ -44,12 +44,12 @@ class Frame:
     def lift(self, uv: Array) -> Array:
         return self.centre + (uv * self.half) @ self.axes.T
 
-    def dusted(self, w: Array) -> Array:
-        """Weights for reading, with 0 for what rounding has left of it."""
+    def readable(self, w: Array) -> Array:
+        """The weights, with 0 for any that is only rounding error."""
         return np.where(np.abs(w) < 1e-12 * self.half.min(), 0, w)
 
     def rise(self, w: Array, losses: Array | None = None) -> Array:
-        """The loss above the base. A bowl knows it without cancellation."""
+        """The loss above the base. A quadratic gives it without cancellation."""
         if quadratic := self.problem.quadratic:
             return quadratic.gap(w)
         return (self.problem.loss(w) if losses is None else losses) - self.base
@@ -115,7 +115,6 @@ def fineness(problem: Problem) -> int:
 def frame(
     problem: Problem,
     starts: Array,
-    *,
     plane: Plane = None,
     window: Window | None = None,
     zoom: float = 1.0,

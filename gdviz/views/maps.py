@@ -35,7 +35,7 @@ def _affordable(problem: Problem, settings: Settings, most: int) -> int:
     return runs
 
 
-def _in_turn(
+def _in_batches(
     problem: Problem,
     settings: Settings,
     rates: Array,
@@ -49,10 +49,10 @@ def _in_turn(
     starts = np.broadcast_to(starts, (len(rates), problem.size))
     for first in range(0, len(rates), size):
         part = slice(first, first + size)
-        own_hyperparameters = {name: knob[part, None] for name, knob in hyperparameters.items()}
+        own = {name: values[part, None] for name, values in hyperparameters.items()}
         begin, middle, end = np.linspace(first, min(part.stop, len(rates)), 3) / len(rates)
         with progress.within(begin, middle):
-            trace = engine.run(problem, settings, rates[part], starts[part], own_hyperparameters)
+            trace = engine.run(problem, settings, rates[part], starts[part], own)
         with progress.within(middle, end):
             diagnosis = Diagnosis(trace, known)
         yield diagnosis
@@ -73,7 +73,7 @@ def over_rates(problem: Problem, settings: Settings, known: Stability) -> Map:
     rates = rate_grid(problem, settings, known, _affordable(problem, settings, 120))
     found = [
         (d.verdicts, d.converged_at, d.predicted_steps)
-        for d in _in_turn(problem, settings, rates, np.array(settings.start), known)
+        for d in _in_batches(problem, settings, rates, np.array(settings.start), known)
     ]
     verdicts, actual, predicted = (np.concatenate(column) for column in zip(*found, strict=True))
     return Map(rates, np.zeros(0), verdicts, actual, settings.steps, predicted)
@@ -102,7 +102,7 @@ def over_momentum(problem: Problem, settings: Settings) -> Map:
         boundary, highest = np.zeros(0), 15 * safe_rate(problem, settings)
     rates = np.array([float(f"{rate:.3g}") for rate in np.linspace(0, highest, side + 1)[1:]])
     lrs, hyperparameters = (part.ravel() for part in np.meshgrid(rates, betas))
-    runs = _in_turn(problem, settings, lrs, np.array(settings.start), Stability(""), beta=hyperparameters)
+    runs = _in_batches(problem, settings, lrs, np.array(settings.start), Stability(""), beta=hyperparameters)
     verdicts, steps = (
         np.concatenate(column).reshape(side, side)
         for column in zip(*((d.verdicts, d.converged_at) for d in runs), strict=True)
@@ -123,7 +123,7 @@ def over_starts(frame: Frame, settings: Settings, known: Stability) -> Map:
     inside = np.isfinite(problem.loss(starts))
     verdicts, ends = np.full(len(uv), "outside the domain", dtype=object), np.full(uv.shape, np.nan)
     found = []
-    for diagnosis in _in_turn(
+    for diagnosis in _in_batches(
         problem, settings, np.full(inside.sum(), settings.lr or 1.0), starts[inside], known
     ):
         settling = np.isin(diagnosis.verdicts, ["converged", "converging", "local_minimum", "noise_floor"])

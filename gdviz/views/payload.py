@@ -2,19 +2,25 @@
 
 import json
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from gdviz import budgets
-from gdviz.cache import Cache, key_of
+from gdviz.cache import Cache
 from gdviz.diagnosis.cures import cures
 from gdviz.diagnosis.rates import rate_grid
+from gdviz.engine.settings import Settings
+from gdviz.problems.base import Problem
+from gdviz.scene import View
+from gdviz.solvers.theory import Stability
 from gdviz.text import number
 from gdviz.views import panels, tracks
 from gdviz.views.figures import landscape, theme
+from gdviz.views.figures.data import data_view
+from gdviz.views.figures.loss import LossAxis
 from gdviz.views.stage import Stage
 
 BODIES = Cache[bytes](200, lambda body: len(body) + 1000)
@@ -36,63 +42,39 @@ class Part:
 
 def parts(stage: Stage) -> dict[str, Part]:
     problem, settings, view, notation = stage.problem, stage.settings, stage.view, stage.notation
-    scenery = (stage.frame_key, view.notation)
-    drawn = (*scenery, stage.loss_axis, stage.data_key, view.arrows or view.components, view.hands == "line")
-    any_rate = settings.replace(lr=None)
     costly = tracks.grid_work(stage) > budgets.QUICK_RUN or not problem.quadratic or settings.steps > 2000
+    shown = stage.without("camera", "theme", "enlarged")
+    drawn = shown.without("step", "panel", "new_x", "field", "zero_lines")
     found: dict[str, Part] = {}
 
-    def add(name: str, inputs: tuple[object, ...], build: Callable[[], Any], slow: bool = False) -> None:
-        found[name] = Part(key_of(name.rstrip("0123456789"), *inputs), build, slow)
+    def add(name: str, build: Callable[..., Any], *arguments: object, slow: bool = False) -> None:
+        found[name] = Part(stage.key_for(build, *arguments), partial(build, *arguments), slow)
 
-    add("theme", (), _theme)
-    add("surface", scenery, lambda: landscape.surface(stage.frame, notation))
-    add("landmarks", scenery, lambda: landscape.landmarks(stage.frame))
-    add("readout", (*scenery, settings.solver), lambda: _readout(stage))
+    found["theme"] = Part("theme", _theme)
+    add("surface", landscape.surface, stage.frame, notation)
+    add("landmarks", landscape.landmarks, stage.frame)
+    add("readout", _readout, drawn.without_rate())
     if problem.size > 1:
-        extras = (view.field, view.zero_lines)
-        add("contour", (*scenery, *extras), lambda: landscape.contour(stage.frame, notation, *extras))
-    if data := stage.data_view:
-        add(
-            "data",
-            (stage.data_key,),
-            lambda: data.figure | {"shapes": tracks.shapes(stage), "handles": data.handles},
-        )
+        add("contour", landscape.contour, stage.frame, notation, view.field, view.zero_lines)
+    if problem.fit:
+        add("data", _data, problem, stage.data_heights)
     note = "dotted: validation" if problem.validation else ""
-    add(
-        "loss",
-        (stage.loss_axis, stage.length, view.notation, note),
-        lambda: stage.loss_axis.figure(stage.length, notation, note),
-    )
-    add(
-        "live",
-        (*drawn, settings, key_of(tracks.live_frames(stage).tolist())),
-        lambda: tracks.live_track(stage),
-    )
-    for index, (pin, _) in enumerate(stage.pins):
-        add(f"pin{index}", (*drawn, pin), partial(tracks.pinned_track, stage, index))
+    add("loss", LossAxis.figure, stage.loss_axis, stage.length, notation, note)
+    add("live", tracks.live_track, drawn, tracks.live_frames(stage))
+    for index in range(len(stage.pins)):
+        add(f"pin{index}", tracks.pinned_track, drawn.without_rate(), index)
     if settings.method.rate:
-        add("slider", (stage.key, any_rate), lambda: _slider(stage))
-        add("ladder", (*drawn, any_rate), lambda: tracks.grid_track(stage), slow=True)
-    add(
-        "cures",
-        (stage.key, settings, view.notation),
-        lambda: [vars(cure) for cure in cures(stage.live, notation)],
-        costly,
-    )
+        add("slider", _slider, problem, settings.replace(lr=None), stage.stability)
+        add("rateGrid", tracks.grid_track, drawn.without_rate(), slow=True)
+    add("cures", _cures, replace(drawn, view=View(notation=view.notation), pins=(), pin_keys=()), slow=costly)
     if tab := panels.open_tab(stage):
-        add(
-            "panel",
-            (view.panel, *scenery, settings, *tab.inputs(stage)),
-            lambda: panels.blocks(tab, stage),
-            costly or tab.slow,
-        )
+        add("panel", _panel, shown if tab.inputs(stage) else shown.without("step"), slow=costly or tab.slow)
     return found
 
 
 def head(stage: Stage, parts: dict[str, Part]) -> dict[str, Any]:
     """The small things, which are sent every time."""
-    styles, rule, notation = iter(theme.PIN_STYLES), stage.settings.method, stage.notation
+    rule, notation = stage.settings.method, stage.notation
     rest = (
         "batch noise"
         if stage.settings.is_stochastic(stage.problem.rows) and rule.momentum == 0
@@ -104,11 +86,17 @@ def head(stage: Stage, parts: dict[str, Part]) -> dict[str, Any]:
         "parts": {name: part.key for name, part in parts.items()},
         "view": stage.view.model_dump(mode="json"),
         "length": stage.length,
-        "live": stage.live_label,
+        "live": f"live: {stage.differences[0]}",
         "pins": [
-            dict(zip(("color", "dash"), theme.GHOST_STYLE if pin.ghost else next(styles), strict=True))
-            | {"label": stage.label(pin)}
-            for pin, _ in stage.pins
+            dict(
+                zip(
+                    ("color", "dash"),
+                    theme.GHOST_STYLE if pin.ghost else theme.PIN_STYLES[pin.color or 0],
+                    strict=True,
+                )
+            )
+            | {"label": name, "id": pin.id}
+            for (pin, _), name in zip(stage.pins, stage.names[1:], strict=True)
         ],
         "tabs": [[name, tab.title] for name, tab in panels.TABS.items() if tab.suits(stage)],
         "arrows": {
@@ -139,8 +127,8 @@ def bodies(parts: Iterable[Part]) -> bytes:
 
 
 def _theme() -> dict[str, Any]:
-    looks = {name: inks | {"template": theme.template(name)} for name, inks in theme.INKS.items()}
-    return looks | {
+    themes = {name: inks | {"template": theme.template(name)} for name, inks in theme.INKS.items()}
+    return themes | {
         "live": theme.LIVE,
         "green": theme.GREEN,
         "purple": theme.PURPLE,
@@ -156,7 +144,7 @@ def _readout(stage: Stage) -> dict[str, Any]:
     if optimum.weights is not None:
         shown = slice(tracks.SHOWN_WEIGHTS)
         best = {
-            "w": stage.frame.dusted(optimum.weights)[shown].tolist(),
+            "w": stage.frame.readable(optimum.weights)[shown].tolist(),
             "units": problem.coefficients(optimum.weights)[shown].tolist(),
             "loss": optimum.loss,
         }
@@ -180,9 +168,21 @@ def _readout(stage: Stage) -> dict[str, Any]:
     }
 
 
-def _slider(stage: Stage) -> dict[str, Any]:
-    known = stage.stability
-    rates = rate_grid(stage.problem, stage.settings, known, tracks.GRID_SIZE)
+def _data(problem: Problem, heights: tuple[float, ...]) -> dict[str, Any] | None:
+    view = data_view(problem, heights)
+    return view and view.figure | {"shapes": tracks.shapes(view), "handles": view.handles}
+
+
+def _cures(stage: Stage) -> list[dict[str, Any]]:
+    return [vars(cure) for cure in cures(stage.live, stage.notation)]
+
+
+def _panel(stage: Stage) -> list[dict[str, Any]]:
+    return panels.blocks(panels.TABS[str(stage.view.panel)], stage)
+
+
+def _slider(problem: Problem, settings: Settings, known: Stability) -> dict[str, Any]:
+    rates = rate_grid(problem, settings, known, tracks.GRID_SIZE)
     bands: list[tuple[float, str, str]] = []
     if known.limit:
         safe = (

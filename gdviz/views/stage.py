@@ -1,8 +1,10 @@
 """The runs and the frame behind one picture. Each is computed when first needed."""
 
+import hashlib
 import secrets
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields, is_dataclass, replace
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -13,17 +15,17 @@ from gdviz.diagnosis.diagnosis import Diagnosis
 from gdviz.diagnosis.rates import resolve
 from gdviz.engine.settings import Settings
 from gdviz.lazy import lazy
-from gdviz.losses import LOSSES
 from gdviz.numerics.arrays import Array
 from gdviz.problems.base import Problem
-from gdviz.problems.options import SCALINGS
-from gdviz.scene import Pin, Scene, View, footprint
+from gdviz.scene import Model, Pin, Scene, View, footprint
 from gdviz.solvers.theory import Stability
 from gdviz.text import NOTATIONS, Notation, number
+from gdviz.views import naming
 from gdviz.views.figures.data import DataView, data_view, starting_heights
 from gdviz.views.figures.loss import LossAxis, loss_axis
 from gdviz.views.framing import Frame, frame
 
+T = TypeVar("T")
 # Entries keep their problem alive, so they are charged for it.
 KEPT = Cache[tuple[Any, int]](300, lambda entry: entry[1])
 
@@ -36,23 +38,44 @@ class Stage:
     pins: tuple[tuple[Pin, Problem], ...] = ()
     table: Table | None = None
     key: str = field(default_factory=secrets.token_hex)  # equal for equal problems
+    pin_keys: tuple[str, ...] = ()  # the same, for the pins' problems
+    model: Model = field(default_factory=Model)
 
     @classmethod
     def of(cls, scene: Scene) -> "Stage":
-        problem, pins = scene.problem(), []
-        for pin in scene.pins:
-            pins.append((pin.replace(run=resolve(scene.problem(pin), pin.run)), scene.problem(pin)))
+        problem = scene.problem()
+        pins = [(pin, scene.problem(pin)) for pin in scene.pins]
         return cls(
             problem,
             resolve(problem, scene.run),
             scene.view,
-            tuple(pins),
+            tuple((pin.replace(run=resolve(own, pin.run)), own) for pin, own in pins),
             scene.data.table,
             scene.problem_key(),
+            tuple(scene.problem_key(pin) for pin in scene.pins),
+            scene.model,
         )
+
+    def key_for(self, function: Callable[..., Any], *arguments: object) -> str:
+        """Equal for equal calls. The function must depend on its arguments alone."""
+        return key_of(self.key, function.__module__, function.__qualname__, *map(_value_of, arguments))
+
+    def computed(self, function: Callable[..., T], *arguments: object, extra: int = 0) -> T:
+        """`function(*arguments)`, shared by all visitors. `extra` is about its size in bytes."""
+        size = footprint(self.problem) + extra
+        return KEPT.get(self.key_for(function, *arguments), lambda: (function(*arguments), size))[0]
 
     def kept(self, make: Any, *inputs: object, extra: int = 0) -> Any:
         return KEPT.get(key_of(self.key, *inputs), lambda: (make(), footprint(self.problem) + extra))[0]
+
+    def without(self, *names: str) -> "Stage":
+        """With these fields of the view at their defaults, so that nothing made from it depends on them."""
+        return replace(
+            self, view=self.view.model_copy(update={name: self.view.default(name) for name in names})
+        )
+
+    def without_rate(self) -> "Stage":
+        return replace(self, settings=self.settings.replace(lr=None))
 
     @property
     def notation(self) -> Notation:
@@ -63,8 +86,17 @@ class Stage:
         return np.array(self.settings.start)
 
     def own_weights(self, problem: Problem, w: Array) -> Array:
-        """A pinned run's weights in the live run's coordinates."""
+        """A pinned run's weights in the live run's coordinates; NaN if its weights mean something else."""
+        if not self.shares_weights(problem):
+            return np.full((*w.shape[:-1], self.problem.size), np.nan)
         return w if problem is self.problem else self.problem.weights_for(problem.coefficients(w))
+
+    def shares_weights(self, problem: Problem) -> bool:
+        """Whether a pinned run's problem has the same weights as the live one, up to their scaling."""
+        model = next((pin.model for pin, own in self.pins if own is problem), self.model)
+        shaping = ("kind", "text", "x", "y", "degree", "intercept")
+        same = all(model.get(name) == self.model.get(name) for name in shaping)
+        return same and problem.size == self.problem.size
 
     @lazy
     def anchor(self) -> Array:
@@ -80,61 +112,45 @@ class Stage:
 
     @lazy
     def frame(self) -> Frame:
-        pinned = [self.own_weights(problem, np.array(pin.run.start)) for pin, problem in self.pins]
+        pinned = [
+            self.own_weights(stage.problem, stage.start)
+            for stage in self.pin_stages
+            if self.shares_weights(stage.problem)
+        ]
         starts, view = np.array([self.anchor, self.start, *pinned]), self.view
-        how: dict[str, Any] = {
-            "plane": view.plane,
-            "window": view.window,
-            "zoom": view.zoom,
-            "log": view.log_height,
-        }
-        distinct = sorted({tuple(start) for start in starts.tolist()})
-        return self.kept(
-            lambda: frame(self.problem, starts, **how), "frame", self.anchor.tolist(), distinct, how
-        )
-
-    @lazy
-    def frame_key(self) -> str:
-        """Equal for equal frames, however they came about."""
-        f = self.frame
-        return key_of(self.key, f.centre.tolist(), f.half.tolist(), f.weights, f.base, f.top, f.log)
+        return self.computed(frame, self.problem, starts, view.plane, view.window, view.zoom, view.log_height)
 
     @lazy
     def loss_axis(self) -> LossAxis:
-        shown = self.frame, self.anchor, self.view.hide_optimum
-        return self.kept(lambda: loss_axis(*shown), "loss", self.frame_key, self.anchor.tolist(), shown[2])
+        return self.computed(loss_axis, self.frame, self.anchor, self.view.hide_optimum)
+
+    @lazy
+    def data_heights(self) -> tuple[float, ...]:
+        return self.computed(starting_heights, self.problem, self.anchor)
 
     @lazy
     def data_view(self) -> DataView | None:
-        heights = self._data_heights
-        return self.kept(lambda: data_view(self.problem, heights), "data", heights)
-
-    @lazy
-    def _data_heights(self) -> tuple[float, ...]:
-        return self.kept(lambda: starting_heights(self.problem, self.anchor), "heights", self.anchor.tolist())
-
-    @property
-    def data_key(self) -> str:
-        return key_of(self.key, self._data_heights)
+        return self.computed(data_view, self.problem, self.data_heights)
 
     @lazy
     def stability(self) -> Stability:
-        shape = self.settings.replace(lr=None, start=None, steps=0, seed=0)
-        return self.kept(lambda: self.settings.stability(self.problem), "stability", shape)
-
-    def _diagnosis(self, problem: Problem, settings: Settings, *which: object) -> Diagnosis:
-        def make() -> Diagnosis:
-            return Diagnosis(engine.run(problem, settings), None if which else self.stability)
-
-        return self.kept(make, "run", settings, *which, extra=settings.steps * (problem.size + 2) * 16)
+        any_run = self.settings.replace(lr=None, start=None, steps=0, seed=0)
+        return self.computed(Settings.stability, any_run, self.problem)
 
     @lazy
     def live(self) -> Diagnosis:
-        return self._diagnosis(self.problem, self.settings)
+        size = self.settings.steps * (self.problem.size + 2) * 16
+        return self.computed(_diagnose, self.problem, self.settings, self.stability, extra=size)
+
+    @lazy
+    def pin_stages(self) -> list["Stage"]:
+        """Each pinned run, as the live run of its own problem."""
+        pins = zip(self.pins, self.pin_keys, strict=True)
+        return [Stage(problem, pin.run, key=key, model=pin.model) for (pin, problem), key in pins]
 
     @lazy
     def pinned(self) -> list[Diagnosis]:
-        return [self._diagnosis(problem, pin.run, pin.loss, pin.scaling) for pin, problem in self.pins]
+        return [stage.live for stage in self.pin_stages]
 
     @property
     def length(self) -> int:
@@ -147,39 +163,49 @@ class Stage:
         trace = self.live.trace
         return trace.result_step(0) if self.view.step is None else min(self.view.step, int(trace.ends[0]))
 
-    @property
-    def live_label(self) -> str:
-        """What stands before the live run's rate."""
-        rule = self.settings.method
-        if not rule.rate:
-            return f"live: {rule.title}"
-        loss = self.problem.fit.options.loss if self.problem.fit else ""
-        differences = [
-            (any(pin.run.solver != rule.name for pin, _ in self.pins), rule.title),
-            (loss and any(pin.loss != loss for pin, _ in self.pins), loss and LOSSES[loss].formula),
-        ]
-        return "live:" + "".join(f" {text}," for differs, text in differences if differs)
+    @lazy
+    def differences(self) -> list[str]:
+        """What sets the live run and each pinned run apart, besides its rate."""
+        stages = [self, *self.pin_stages]
+        values = [naming.run_values(stage.settings, stage.model, stage.problem) for stage in stages]
+        return naming.names(values, [stage.rate for stage in stages])
 
-    def label(self, pin: Pin) -> str:
-        """A pinned run's name: its rate, and whatever else sets it apart from the live run."""
-        run, live, fit = pin.run, self.settings, self.problem.fit
-        differences = [
-            (run.solver != live.solver or not run.method.rate, run.method.title),
-            (bool(run.method.rate), f"{self.notation.lr} = {number(run.lr or 0, 4)}"),
-            (
-                run.hyperparameters.get("beta") not in (None, live.hyperparameters.get("beta")),
-                f"β = {run.hyperparameters.get('beta')}",
-            ),
-            (fit and pin.loss != fit.options.loss, LOSSES[pin.loss].formula),
-            (
-                fit and pin.scaling != fit.options.scaling,
-                SCALINGS[pin.scaling].lower(),
-            ),
-            (run.schedule != live.schedule, f"{run.schedule} rate"),
-            (run.order != live.order and run.is_stochastic(self.problem.rows), f"{run.order} order"),
-        ]
-        name = ", ".join(text for differs, text in differences if differs)
-        return f"{pin.label or 'before'}: {name}" if pin.label or pin.ghost else name
+    @property
+    def rate(self) -> float | None:
+        return self.settings.lr if self.settings.method.rate else None
+
+    @lazy
+    def names(self) -> list[str]:
+        """The live run's name, and then each pinned run's. A rate is named unless all runs share it."""
+        rates = [stage.rate for stage in (self, *self.pin_stages)]
+        prefixes = ["live", *(pin.label or ("before" if pin.ghost else "") for pin, _ in self.pins)]
+        names = []
+        for prefix, difference, rate in zip(prefixes, self.differences, rates, strict=True):
+            words = [difference] if difference else []
+            if rate and (len(set(rates)) > 1 or not words):
+                words.append(f"{self.notation.lr} = {number(rate, 4)}")
+            name = ", ".join(words) or self.settings.method.title
+            names.append(f"{prefix}: {name}" if prefix else name)
+        return names
+
+
+def _value_of(argument: object) -> object:
+    """What an argument adds to a key. A problem adds nothing, since the stage holds its key."""
+    if isinstance(argument, Problem):
+        return None
+    if isinstance(argument, Table):
+        return argument.key
+    if isinstance(argument, np.ndarray):
+        return argument.shape, hashlib.sha256(argument.tobytes()).digest()
+    if isinstance(argument, tuple):
+        return [_value_of(item) for item in argument]
+    if is_dataclass(argument):
+        return [_value_of(getattr(argument, item.name)) for item in fields(argument)]
+    return argument
+
+
+def _diagnose(problem: Problem, settings: Settings, stability: Stability) -> Diagnosis:
+    return Diagnosis(engine.run(problem, settings), stability)
 
 
 def _span(trace: engine.Trace) -> int:

@@ -11,6 +11,7 @@ from gdviz.diagnosis.diagnosis import Diagnosis
 from gdviz.diagnosis.rates import rate_grid
 from gdviz.numerics.arrays import Array, Indices
 from gdviz.text import number
+from gdviz.views.figures.data import DataView
 from gdviz.views.figures.theme import listed
 from gdviz.views.stage import Stage
 
@@ -52,7 +53,7 @@ def _channels(stage: Stage, trace: engine.Trace, steps: Indices, readout: bool) 
         far = np.abs(fit).max(axis=-1, keepdims=True) / 1e5
         channels["fit"] = fit / np.maximum(far, 1) if problem.predicts_linearly else np.clip(fit, -1e3, 1e3)
     if readout:
-        channels |= {"loss": losses, "w": frame.dusted(w[..., :SHOWN_WEIGHTS])}
+        channels |= {"loss": losses, "w": frame.readable(w[..., :SHOWN_WEIGHTS])}
         if problem.linear and problem.linear.design.scaling != "none":
             channels["units"] = problem.coefficients(w)[..., :SHOWN_WEIGHTS]
         if stage.view.hands == "line" and problem.fit and problem.predicts_linearly:
@@ -81,12 +82,11 @@ def _arrows(stage: Stage, trace: engine.Trace, steps: Indices) -> dict[str, Arra
     return {name: np.clip(np.nan_to_num(values), -1e6, 1e6) for name, values in arrows.items()}
 
 
+@np.errstate(all="ignore")
 def _width(stage: Stage) -> int:
     """The numbers in one frame of one run."""
-    with np.errstate(all="ignore"):
-        return sum(
-            values.size for values in _channels(stage, stage.live.trace, np.zeros(1, int), True).values()
-        )
+    trace = engine.run(stage.problem, stage.settings.replace(steps=0, lr=1))
+    return sum(values.size for values in _channels(stage, trace, np.zeros(1, int), True).values())
 
 
 def _leaves(stage: Stage, trace: engine.Trace, run: int, steps: Indices, outside: Array) -> int | None:
@@ -111,7 +111,7 @@ def track(
     for run, rate in enumerate(trace.rates.tolist()):
         goal = None  # of equal minima, the one that this run is going to
         if readout and not stage.problem.convex and diagnosis.statistics.target_is_best[run]:
-            goal = listed(stage.frame.dusted(diagnosis.statistics.target[run, :SHOWN_WEIGHTS]))
+            goal = listed(stage.frame.readable(diagnosis.statistics.target[run, :SHOWN_WEIGHTS]))
         words, held = diagnosis.explain(run, stage.notation), trace.validation
         runs.append(
             {
@@ -139,12 +139,14 @@ def track(
 
 def live_frames(stage: Stage) -> Indices:
     """Every step of a run of usual length, and always the one under the scrubber."""
-    most = stage.kept(lambda: min(LIVE_FRAMES, budgets.LIVE_NUMBERS // _width(stage)), "frames")
+    most = min(
+        LIVE_FRAMES,
+        budgets.LIVE_NUMBERS // stage.computed(_width, stage.without("step", "camera").without_rate()),
+    )
     return frames(int(stage.live.trace.ends[0]), most, stage.step, stage.live.trace.result_step(0))
 
 
-def live_track(stage: Stage) -> dict[str, Any]:
-    steps = live_frames(stage)
+def live_track(stage: Stage, steps: Indices) -> dict[str, Any]:
     return track(stage, stage.live, steps, "f8") | {"batches": _batches(stage, steps)}
 
 
@@ -154,7 +156,7 @@ def pinned_track(stage: Stage, index: int) -> dict[str, Any]:
 
 
 def grid_work(stage: Stage) -> int:
-    """The operations for one rung."""
+    """The operations for one rate of the grid."""
     return max(stage.settings.steps, 1) * engine.step_cost(stage.problem, stage.settings)
 
 
@@ -203,7 +205,7 @@ def _batches(stage: Stage, steps: Indices) -> dict[str, Any] | None:
     return found
 
 
-def shapes(stage: Stage) -> list[dict[str, Any]]:
+def shapes(view: DataView) -> list[dict[str, Any]]:
     return [
         {
             "kind": shape.kind,
@@ -212,5 +214,5 @@ def shapes(stage: Stage) -> list[dict[str, Any]]:
             "yBasis": encoded(shape.y_basis),
             "xBasis": None if shape.x_basis is None else encoded(shape.x_basis),
         }
-        for shape in (stage.data_view.shapes if stage.data_view else [])
+        for shape in view.shapes
     ]

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 import gdviz
-from gdviz.diagnosis.stability import stability
 from gdviz.engine.settings import Settings
 from gdviz.text import NOTATIONS
 from gdviz.views import maps
@@ -55,7 +54,7 @@ def test_a_line_of_optima_is_drawn_as_a_line():
 
 def test_the_map_of_rates_agrees_with_theory():
     settings = Settings(lr=0.1, start=(-4, 2))
-    found = maps.over_rates(FIVE, settings, stability(FIVE, settings))
+    found = maps.over_rates(FIVE, settings, settings.stability(FIVE))
     arrived = np.isfinite(found.values)
     assert arrived.sum() > 40 and found.values[arrived] == pytest.approx(found.theory[arrived])
     assert ((found.verdicts == "diverging") == (found.x > 0.5)).all()
@@ -74,7 +73,7 @@ def test_the_map_of_momentum_diverges_beyond_the_exact_boundary():
 def test_basins_part_at_the_ridge():
     problem, settings = gdviz.formula("(x^2 - 1)^2 + 0.3x + y^2"), Settings(lr=0.02, start=(1.5, 1))
     view = frame(problem, np.array([[1.5, 1.0]]), window=((-2, 2), (-2, 2)))
-    found = maps.over_starts(view, settings, stability(problem, settings))
+    found = maps.over_starts(view, settings, settings.stability(problem))
     ends = view.lift(found.theory)[found.values.astype(int), 0]
     assert ends == pytest.approx(
         np.tile(np.where(2 * found.x < 0.0754, -1.035579, 0.96015), (48, 1)), abs=1e-3

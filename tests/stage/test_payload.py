@@ -8,6 +8,7 @@ import pytest
 
 import gdviz
 from gdviz.data.examples import EXAMPLES
+from gdviz.data.reader import read_bytes
 from gdviz.problems.gallery import GALLERY
 from gdviz.scene import Scene
 from gdviz.session import editing
@@ -32,14 +33,14 @@ def channel(track, name):
 
 
 @pytest.mark.parametrize("name", [*EXAMPLES, *GALLERY])
-def test_the_first_click_shows_the_whole_run_and_the_ladder_stays_in_the_frame(name):
+def test_the_first_click_shows_the_whole_run_and_the_rate_grid_stays_in_the_frame(name):
     scene = opened(name)
     sent = bodies(scene)
     assert sent["live"]["runs"][0]["leaves"] is None
     assert sent["live"]["runs"][0]["verdict"] not in ("diverging", "undecided")
-    assert len(payload.parts(Stage.of(scene))["ladder"].body()) < 2_500_000
+    assert len(payload.parts(Stage.of(scene))["rateGrid"].body()) < 2_500_000
     for place in "uvz":
-        assert np.abs(channel(sent["ladder"], place)).max() <= 1.001
+        assert np.abs(channel(sent["rateGrid"], place)).max() <= 1.001
 
 
 @pytest.mark.parametrize("name", ["five", "houses", "longley", "classes", "decay", "parabola", "two_wells"])
@@ -53,13 +54,13 @@ def test_every_tab_that_is_offered_has_something_to_show(name):
 
 
 @pytest.mark.parametrize("solver", ["gd", "sgd", "momentum", "adam"])
-def test_a_rung_is_the_run_that_its_rate_gives(solver):
+def test_a_run_of_the_rate_grid_is_the_run_that_its_rate_gives(solver):
     scene = editing.change(opened("five"), run={"solver": solver, "steps": 40})
-    rate_grid = bodies(scene, "ladder")["ladder"]
+    rate_grid = bodies(scene, "rateGrid")["rateGrid"]
     for index in range(0, len(rate_grid["runs"]), 23):
-        rung = rate_grid["runs"][index]
-        alone = gdviz.descend(scene.problem(), solver, lr=rung["label"], start=[-4, 2], steps=40)
-        assert rung["headline"] in alone.summary()["message"]
+        run = rate_grid["runs"][index]
+        alone = gdviz.descend(scene.problem(), solver, lr=run["label"], start=[-4, 2], steps=40)
+        assert run["headline"] in alone.summary()["message"]
         assert channel(rate_grid, "w")[index] == pytest.approx(alone.weights, rel=1e-5, abs=1e-6)
 
 
@@ -70,7 +71,7 @@ def test_a_rung_is_the_run_that_its_rate_gives(solver):
         ({"view": {"step": 7}}, set()),
         ({"view": {"camera": {"eye": (1, 1, 1)}}}, set()),
         ({"view": {"field": True}}, {"contour"}),
-        ({"run": {"solver": "momentum"}}, {"live", "cures", "ladder", "slider", "readout"}),
+        ({"run": {"solver": "momentum"}}, {"live", "cures", "rateGrid", "slider", "readout"}),
     ],
 )
 def test_a_change_sends_only_what_it_touches(change, touched):
@@ -107,3 +108,11 @@ def test_a_large_table_is_fitted_whole_and_drawn_as_a_labelled_sample():
     scene = editing.change(opened("line"), recipe={"rows": 50_000})
     assert scene.problem().rows == 50_000
     assert "400 of 50,000 rows" in bodies(scene, "data")["data"]["layout"]["meta"]["note"]
+
+
+def test_two_files_with_the_same_numbers_keep_their_own_line_numbers():
+    def data_tab(text):
+        scene = editing.open_table(Scene(), read_bytes(text.encode(), "points.csv").table)
+        return bodies(scene.changed(view={"panel": "data"}), "panel")
+
+    assert data_tab("x,y\n1,2\n2,\n3,5\n4,6\n") != data_tab("x,y\n\n\n1,2\n2,\n3,5\n4,6\n")

@@ -20,13 +20,13 @@ from gdviz.views.figures.theme import (
     LEVEL_LINE,
     PURPLE,
     Figure,
-    apart,
     dots,
     line,
     listed,
     literal,
     padded,
     ruled,
+    with_gaps,
 )
 
 MOST_POINTS = 400
@@ -48,7 +48,7 @@ class DataView:
     fit: Callable[[Array], Array]  # weights (..., d) → (..., m), of order 1 within the view
     shapes: list[Shape]
     locate: Callable[[Indices], Array] | None = None  # training rows → (rows, 2), where they are drawn
-    handles: dict[str, Any] = field(default_factory=dict)  # the points that a hand can move
+    handles: dict[str, Any] = field(default_factory=dict)  # the points that the pointer can move
 
 
 def shown_rows(problem: Fit, most: int = MOST_POINTS) -> Indices:
@@ -103,8 +103,8 @@ def _residuals(x: Array, y: Array, offset: Array, basis: Array) -> Shape:
     moving[:, :, 1] = basis
     return Shape(
         "residuals",
-        apart(np.column_stack([x, x])),
-        apart(np.column_stack([y, offset])),
+        with_gaps(np.column_stack([x, x])),
+        with_gaps(np.column_stack([y, offset])),
         moving.reshape(len(basis), -1),
     )
 
@@ -217,7 +217,9 @@ def _plane(problem: LinearModel) -> DataView:
     x = np.vstack([low + shares * (high - low), sample.x[rows]])
     (across, lift), (fit, offset, basis), m = drawn(x), _predictor(problem, x, top - bottom), len(shares)
     mesh = np.pad(basis[:, :m].reshape(len(basis), -1, 2), ((0, 0), (0, 0), (0, 1))).reshape(len(basis), -1)
-    plane = Shape("model", apart(across[:m].reshape(-1, 2)), apart((offset + lift)[:m].reshape(-1, 2)), mesh)
+    plane = Shape(
+        "model", with_gaps(across[:m].reshape(-1, 2)), with_gaps((offset + lift)[:m].reshape(-1, 2)), mesh
+    )
     residuals = _residuals(across[m:], sample.y[rows] + lift[m:], (offset + lift)[m:], basis[:, m:])
     rim = [0, 8, 9, 1, 0]
     traces = [

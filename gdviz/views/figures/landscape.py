@@ -16,18 +16,18 @@ from gdviz.views.figures.theme import (
     PURPLE,
     SURFACE,
     Figure,
-    apart,
     axis,
     line,
     listed,
     literal,
-    short,
+    tick_label,
     ticks,
+    with_gaps,
 )
 from gdviz.views.framing import Frame, fineness
 
 LIFT = 0.012  # the surface hides a line that lies exactly on it
-LOOKS = {"minimum": ("diamond-open", "local minimum"), "saddle": ("x", "saddle")}
+SYMBOLS = {"minimum": ("diamond-open", "local minimum"), "saddle": ("x", "saddle")}
 # It looks nearly along the first axis, since on raw data the path zig-zags along the second.
 CAMERA = {
     "eye": {"x": 1.78, "y": -0.78, "z": 1.05},
@@ -68,7 +68,7 @@ def _height_axis(frame: Frame, notation: Notation) -> Figure:
     if frame.log:
         rises = 10.0 ** (np.floor(np.log10(frame.top)) - np.arange(3))
         values = frame.base + np.append(0, rises)
-        labels = [short(value) for value in values]
+        labels = [tick_label(value) for value in values]
     else:
         values, labels = ticks(frame.base, frame.base + frame.top)
     title = f"{notation.E} (log)" if frame.log else notation.E
@@ -141,7 +141,7 @@ def surface(frame: Frame, notation: Notation) -> Figure:
         }
     ]
     if frame.rings is not None:
-        u, v, level = (listed(apart(part[DRAWN_RINGS]), 4) for part in (x, y, z))
+        u, v, level = (listed(with_gaps(part[DRAWN_RINGS]), 4) for part in (x, y, z))
         style = {"color": "#5A87B4", "width": 2}
         traces.append(
             {
@@ -201,7 +201,7 @@ def _gradient_field(frame: Frame) -> Figure:
     tails = frame.grid(11).reshape(-1, 2) * 0.92
     downhill = -frame.problem.gradient(frame.lift(tails)) @ (frame.axes / frame.half)
     heads = tails + 0.1 * downhill / np.hypot(*downhill.T)[:, None]
-    x, y = (apart(np.column_stack([tails[:, i], heads[:, i]])) for i in (0, 1))
+    x, y = (with_gaps(np.column_stack([tails[:, i], heads[:, i]])) for i in (0, 1))
     heads_only = {
         "symbol": "arrow",
         "angleref": "previous",
@@ -217,7 +217,7 @@ def contour(frame: Frame, notation: Notation, field: bool = False, zero_lines: b
     names, notes = axis_names(frame, notation), []
     if frame.rings is not None:
         u, v = np.round(frame.rings[DRAWN_RINGS], 4).transpose(2, 0, 1)
-        traces = [line(apart(u), apart(v), LEVEL_LINE, 1.3)]
+        traces = [line(with_gaps(u), with_gaps(v), LEVEL_LINE, 1.3)]
     else:
         z = np.clip(frame.height(frame.mesh[1]), 0, 2)
         # On a costly loss's coarse grid, the lowest line would break into islands, like local minima.
@@ -262,19 +262,20 @@ def landmarks(frame: Frame) -> list[dict[str, Any]]:
         window = tuple(
             (middle - half, middle + half) for middle, half in zip(frame.centre, frame.half, strict=True)
         )
-        for mark in critical_points.landmarks(problem, window)[:120]:
+        points = [point for point in critical_points.find(problem, window) if point.kind in SYMBOLS]
+        for mark in points[:120]:
             if (
                 optimum.weights is None
                 or np.abs(frame.place(mark.weights) - frame.place(optimum.weights)).max() > 0.01
             ):
                 tied = optimum.loss is not None and mark.loss <= optimum.loss + 1e-9 * frame.top
-                look = found[0][1:] if tied else LOOKS[mark.kind]
-                found.append((mark.weights[None], *look))
+                style = found[0][1:] if tied else SYMBOLS[mark.kind]
+                found.append((mark.weights[None], *style))
     marks = []
-    for points, symbol, label in found:
+    for spots, symbol, label in found:
         uv, z = (
-            np.pad(frame.place(points), ((0, 0), (0, 2 - len(frame.half)))),
-            frame.height(frame.rise(points)),
+            np.pad(frame.place(spots), ((0, 0), (0, 2 - len(frame.half)))),
+            frame.height(frame.rise(spots)),
         )
         if np.abs(uv).max() <= 1.001 and z.max() <= 1:
             marks.append(

@@ -6,7 +6,7 @@ import numpy as np
 
 from gdviz.numerics.arrays import Array
 from gdviz.text import Notation
-from gdviz.views.figures.theme import Figure, axis, listed, short, ticks
+from gdviz.views.figures.theme import Figure, axis, listed, tick_label, ticks
 from gdviz.views.framing import Frame
 
 
@@ -28,11 +28,11 @@ class LossAxis:
         values, labels = ticks(self.low, self.high)
         if self.log and self.high - self.low > 2.5:
             values = np.arange(np.ceil(self.low), self.high, np.ceil((self.high - self.low) / 4))
-            labels = [short(10.0**power) if -3 < power < 12 else f"1e{power:.0f}" for power in values]
+            labels = [tick_label(10.0**power) if -3 < power < 12 else f"1e{power:.0f}" for power in values]
             labels[0] = "≤" * self.above_optimum + labels[0]
         elif self.log:
             round_values = np.outer(10.0 ** np.arange(np.floor(self.low), self.high), [1, 3]).ravel()
-            values, labels = np.log10(round_values), [short(value) for value in round_values]
+            values, labels = np.log10(round_values), [tick_label(value) for value in round_values]
         title = f"{notation.E} − {notation.E}*" if self.above_optimum else notation.E
         y = axis(
             title, -0.04, 1, tickvals=listed((values - self.low) / (self.high - self.low)), ticktext=labels

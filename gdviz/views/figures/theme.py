@@ -1,4 +1,4 @@
-"""One look for every figure, in light and dark. The hues follow Okabe and Ito's colour-blind-safe set."""
+"""The theme of every figure, in light and dark. The hues follow Okabe and Ito's colour-blind-safe set."""
 
 import math
 from typing import Any
@@ -39,7 +39,7 @@ def template(theme: str) -> Figure:
         "exponentformat": "power",
     }
     flat = axis | {"showline": True, "fixedrange": True, "title": {"standoff": 4}}
-    solid = axis | {"showbackground": False, "showspikes": False, "tickfont": {"color": inks["muted"]}}
+    in_3d = axis | {"showbackground": False, "showspikes": False, "tickfont": {"color": inks["muted"]}}
     layout = {
         "colorway": [inks["ink"]],
         "paper_bgcolor": inks["paper"],
@@ -49,7 +49,7 @@ def template(theme: str) -> Figure:
         "hovermode": "closest",
         "xaxis": flat,
         "yaxis": flat,
-        "scene": {"xaxis": solid, "yaxis": solid, "zaxis": solid},
+        "scene": dict.fromkeys(("xaxis", "yaxis", "zaxis"), in_3d),
     }
     return {"layout": layout}
 
@@ -68,7 +68,7 @@ def listed(values: Array, decimals: int | None = None) -> Any:
     return (values if finite.all() else np.where(finite, values, np.array(None))).tolist()
 
 
-def short(value: float, digits: int = 3) -> str:
+def tick_label(value: float, digits: int = 3) -> str:
     """A tick's label: 250k, not 250,000."""
     for size, suffix in ((1e9, "B"), (1e6, "M"), (1e3, "k")):
         if max(size, 1e4) <= abs(value) < 1e3 * size:
@@ -86,7 +86,7 @@ def ticks(low: float, high: float, about: int = 4, beyond: float = 0) -> tuple[A
         np.arange(math.ceil((low - extra) / step), math.floor((high + extra) / step) + 1, dtype=float) * step
     )
     digits = max(3, int(math.log10(max(abs(low), abs(high), step) / step)) + 2)
-    return values, [short(value, digits) for value in values]
+    return values, [tick_label(value, digits) for value in values]
 
 
 def axis(title: str, low: float, high: float, **more: Any) -> Figure:
@@ -124,6 +124,6 @@ def dots(x: Array, y: Array, marker: dict[str, Any], **more: Any) -> Figure:
     return {"type": "scatter", "mode": "markers", "x": listed(x), "y": listed(y), "marker": marker, **more}
 
 
-def apart(pieces: Array) -> Array:
+def with_gaps(pieces: Array) -> Array:
     """Pieces shaped (pieces, points) as one line, with gaps between them."""
     return np.column_stack([pieces, np.full(len(pieces), np.nan)]).ravel()

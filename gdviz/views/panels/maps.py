@@ -8,9 +8,7 @@ from gdviz.views.stage import Stage
 
 def rates(stage: Stage) -> list[Block]:
     settings = stage.settings
-    found = stage.kept(
-        lambda: maps.over_rates(stage.problem, settings, stage.stability), "rates", settings.replace(lr=None)
-    )
+    found = stage.computed(maps.over_rates, stage.problem, settings.replace(lr=None), stage.stability)
     picture = pictures.steps_by_rate(found, settings.lr or 1.0, stage.stability.limit, stage.notation)
     return [
         figure(picture, "pick_rate"),
@@ -21,7 +19,7 @@ def rates(stage: Stage) -> list[Block]:
 def momentum(stage: Stage) -> list[Block]:
     settings = stage.settings
     shape = maps.with_momentum(settings).replace(lr=None, hyperparameters={})
-    found = stage.kept(lambda: maps.over_momentum(stage.problem, shape), "momentum", shape, extra=2**21)
+    found = stage.computed(maps.over_momentum, stage.problem, shape, extra=2**21)
     plain = settings.method.momentum is not None
     here = (settings.lr or 0.0, settings.method.momentum) if plain else None
     runs = f"{len(found.x)} × {len(found.y)} real runs of {shape.method.title}, {found.steps:,} steps each."
@@ -35,9 +33,7 @@ def basins(stage: Stage) -> list[Block]:
     settings = (
         stage.settings if stage.frame.is_slice else stage.settings.replace(start=tuple(stage.frame.centre))
     )
-    found = stage.kept(
-        lambda: maps.over_starts(stage.frame, settings, stage.stability), "basins", stage.frame_key, settings
-    )
+    found = stage.computed(maps.over_starts, stage.frame, settings, stage.stability)
     picture = pictures.basins(found, stage.frame, stage.start, stage.notation)
     return [
         figure(picture, "place"),

@@ -20,10 +20,8 @@ def rows_touched(diagnosis: Diagnosis, steps: int) -> int:
 
 
 def race(stage: Stage) -> list[Block]:
-    lr = f" {stage.notation.lr} = {number(stage.settings.lr or 0, 4)}" if stage.settings.method.rate else ""
-    names = [stage.live_label + lr, *(stage.label(pin) for pin, _ in stage.pins)]
     rows = []
-    for index, (name, diagnosis) in enumerate(zip(names, [stage.live, *stage.pinned], strict=True)):
+    for index, (name, diagnosis) in enumerate(zip(stage.names, [stage.live, *stage.pinned], strict=True)):
         arrived, predicted, taken = (
             diagnosis.converged_at[0],
             diagnosis.predicted_steps[0],

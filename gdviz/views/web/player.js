@@ -78,7 +78,7 @@ export class Player {
   receive({ head, bodies }) {
     for (const [key, body] of Object.entries(bodies)) if (!this.bodies.has(key)) this.bodies.set(key, unpack(body));
     const missing = Object.keys(head.parts).filter((name) => !this.bodies.has(head.parts[name]));
-    if (missing.some((name) => !["ladder", "cures", "panel"].includes(name))) return true;
+    if (missing.some((name) => !["rateGrid", "cures", "panel"].includes(name))) return true;
     const turned = head.lesson && this.head?.lesson?.beat === head.lesson.beat - 1 && head.lesson.revealed;
     const opened = this.online && head.lesson?.beat === 0 && head.lesson.title !== this.head?.lesson?.title;
     const first = !this.head;
@@ -121,9 +121,11 @@ export class Player {
   // Drawing
 
   runsAt(step, { parts, head, rate }) {
-    const index = parts.ladder?.runs.findIndex((run) => run.rate === rate) ?? -1;
+    const index = parts.rateGrid?.runs.findIndex((run) => run.rate === rate) ?? -1;
     const run =
-      index < 0 || rate === parts.live.runs[0].rate ? new Run(parts.live, 0, step) : new Run(parts.ladder, index, step);
+      index < 0 || rate === parts.live.runs[0].rate
+        ? new Run(parts.live, 0, step)
+        : new Run(parts.rateGrid, index, step);
     return {
       run,
       pins: head.pins.map(({ color, dash }, i) => ({
@@ -248,7 +250,7 @@ export class Player {
   }
 
   get rates() {
-    return this.parts.ladder?.runs.map((run) => run.rate) ?? this.parts.slider?.rates ?? [];
+    return this.parts.rateGrid?.runs.map((run) => run.rate) ?? this.parts.slider?.rates ?? [];
   }
 
   tryRate(rate) {
