@@ -35,7 +35,7 @@ def race(stage: Stage) -> list[Block]:
             else "–"
         )
         touched = [f"{rows_touched(diagnosis, int(min(arrived, taken))):,}"] if stage.problem.rows else []
-        load = button("Swap in", "swap", index=index - 1) if index else ""
+        load = button("Swap in", "swap", id=stage.pins[index - 1][0].id) if index else ""
         rows.append([name, diagnosis.verdicts[0].replace("_", " "), steps, *touched, load])
     head = ["Run", "Verdict", "Steps", *(["Rows touched"] if stage.problem.rows else []), ""]
     advice = "" if stage.pins else "Pin a run, then change its solver, rate, start or loss to race them."

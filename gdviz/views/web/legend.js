@@ -14,10 +14,10 @@ export function legend(player) {
   const node = element("ul.gd-legend", { "aria-label": "Runs" });
   const live = element("span");
   const build = onChange((pins, theme) => {
-    const remove = (pin, index) =>
-      player.online && iconButton("×", `Remove ${pin.label}`, () => player.send({ do: "unpin", index }));
-    const items = pins.map((pin, i) =>
-      element("li", {}, sample(pin.color, pin.dash), element("span", {}, pin.label), remove(pin, i)),
+    const remove = (pin) =>
+      player.online && iconButton("×", `Remove ${pin.label}`, () => player.send({ do: "unpin", id: pin.id }));
+    const items = pins.map((pin) =>
+      element("li", {}, sample(pin.color, pin.dash), element("span", {}, pin.label), remove(pin)),
     );
     node.replaceChildren(element("li", {}, sample(theme.live, "solid"), live), ...items);
     setHidden(node, !pins.length);
