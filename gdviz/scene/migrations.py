@@ -4,11 +4,9 @@ A new setting needs no migration if its default changes no run. Whatever is malf
 for the scene to refuse.
 """
 
-from importlib.util import find_spec
 from typing import Any
 
 from gdviz.errors import InputError
-from gdviz.problems.options import Options
 
 VERSION = 2
 Document = dict[str, Any]
@@ -31,28 +29,14 @@ def upgrade(document: Document) -> Document:
 
 
 def _from_format_1(document: Document) -> Document:
-    model, pins, data = document.get("model", {}), document.get("pins", []), document.get("data")
+    model, pins = document.get("model", {}), document.get("pins", [])
     if not (isinstance(model, dict) and isinstance(pins, list | tuple)):
         return document | {"version": VERSION}
     kind = str(model.get("kind", "linear"))
     ignored = IGNORED_IN_FORMAT_1.get(kind, ())
     model = {name: value for name, value in model.items() if name not in ignored}
-    has_own_table = document.get("needs") or (isinstance(data, dict) and data.get("table"))
-    if has_own_table and kind != "formula" and "keep_codes" in Options.model_fields:
-        model = {"keep_codes": True} | model  # codes such as -999 were fitted as data
-    if isinstance(model.get("text"), str) and find_spec("gdviz.symbolic.format1"):
-        model["text"] = _respelled(model, kind)
     pins = [_with_own_model(pin, kind) if isinstance(pin, dict) else pin for pin in pins]
     return document | {"version": VERSION, "model": model, "pins": pins}
-
-
-def _respelled(model: Document, kind: str) -> str:
-    """The typed text in a spelling that keeps its meaning: `bx` was one variable, for example."""
-    from gdviz.symbolic.format1 import respell  # SymPy is slow to import
-
-    columns = model.get("x", ["x"])
-    names = [str(name) for name in columns] if isinstance(columns, list | tuple) else []
-    return respell(model["text"], None if kind == "formula" else names)
 
 
 def _with_own_model(pin: Document, kind: str) -> Document:

@@ -37,9 +37,6 @@ class Data(Frozen):
     def load(self) -> Table:
         return self.table or TABLES.get(self.key, lambda: EXAMPLES[self.example].load(self.recipe))
 
-    def frame(self) -> Any:  # TRANSITION
-        return self.load().frame
-
 
 class Model(Options):
     """A problem's options, with the columns that it uses."""
@@ -79,23 +76,6 @@ class Pin(Frozen):
         """Actions name a pin by this, so a repeated click cannot reach the pin that took its place."""
         return key_of(self)
 
-    # TRANSITION
-    shares_model: bool = Field(False, exclude=True, repr=False)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _old_arguments(cls, values: Any) -> Any:
-        if isinstance(values, dict) and "model" not in values and "loss" in values:
-            values = dict(values)
-            model = Model(loss=values.pop("loss"), scaling=values.pop("scaling"))
-            return values | {"model": model, "shares_model": True}
-        return values
-
-    def __eq__(self, other: Any) -> bool:
-        if isinstance(other, Pin) and (self.shares_model or other.shares_model):
-            return (self.run, self.loss, self.scaling) == (other.run, other.loss, other.scaling)
-        return super().__eq__(other)
-
     @property
     def loss(self) -> str:
         return self.model.loss
@@ -125,11 +105,6 @@ class Scene(Frozen):
     @model_validator(mode="before")
     @classmethod
     def _upgrade(cls, values: Any) -> Any:
-        # TRANSITION
-        if "version" not in values and any(
-            isinstance(pin, dict) and "loss" in pin for pin in values.get("pins") or ()
-        ):
-            return upgrade(values)
         return upgrade(values) if isinstance(values, dict) and "version" in values else values
 
     @field_validator("pins", mode="before")
@@ -138,9 +113,6 @@ class Scene(Frozen):
         """What a written pin leaves out of its model, it takes from the live run's."""
 
         def filled(pin: Any) -> Any:
-            if isinstance(pin, Pin) and pin.shares_model:  # TRANSITION
-                model = info.data["model"].replace(loss=pin.loss, scaling=pin.scaling)
-                return pin.replace(model=model, shares_model=False)
             if isinstance(pin, dict) and isinstance(given := pin.get("model", {}), dict):
                 return pin | {"model": info.data["model"].replace(**given)}
             return pin
