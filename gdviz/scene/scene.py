@@ -76,14 +76,6 @@ class Pin(Frozen):
         """Actions name a pin by this, so a repeated click cannot reach the pin that took its place."""
         return key_of(self)
 
-    @property
-    def loss(self) -> str:
-        return self.model.loss
-
-    @property
-    def scaling(self) -> str:
-        return self.model.scaling
-
 
 class Scene(Frozen):
     """The data, the live run with its model, the pinned runs and the view.
