@@ -23,7 +23,7 @@ def query_of(now: Snapshot) -> tuple[str, bool]:
 
 def follow(state: State, query: str) -> None:
     """Open an address that the page did not write itself: a link, a reload or the back button."""
-    parts = dict(parse_qsl(query))
+    state.query, parts = query, dict(parse_qsl(query))
     name, beat = parts.get("lesson", ""), parts.get("beat", "")
     in_lesson = bool(name) or "own" in parts
     if in_lesson:

@@ -42,7 +42,6 @@ class Session(State):
         self.held: set[str] = set()  # the parts of the picture that the player holds
         self.hurry = True
         self.drawn = self.now, self.history, self.own
-        self.query = query
         self.act({"do": "open_address", "query": query})
 
     def act(self, action: Action) -> None:
@@ -112,10 +111,6 @@ class Session(State):
     def _downloaded(self) -> None:
         self.download = None
 
-    def _open_address(self, query: str) -> None:
-        self.query = query
-        address.follow(self, query)
-
 
 # What a host can ask for: edits of the scene, and other actions.
 EDITS: dict[str, Callable[..., Scene]] = {
@@ -138,7 +133,7 @@ ACTIONS: dict[str, Callable[..., None]] = {
     "turn_page": Session.turn_page,
     "answer": files.answer,
     "offer_reading": files.offer_reading,
-    "open_address": Session._open_address,
+    "open_address": address.follow,
     "resend": Session._resend,
     "downloaded": Session._downloaded,
 }

@@ -17,7 +17,7 @@ class State:
     """Its methods raise an InputError before they change anything, so a refusal loses nothing."""
 
     def __init__(self, url: str, shared: bool) -> None:
-        self.url, self.shared = url, shared
+        self.url, self.shared, self.query = url, shared, ""
         self.now = Snapshot(loading.opening())
         self.history: list[Snapshot] = []
         self.own: Snapshot | None = None  # the last one on the visitor's own data, to come back to

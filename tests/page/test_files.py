@@ -96,6 +96,8 @@ def test_users_text_reaches_no_label(visitor):
     visitor.set("x", HOSTILE).set("y", "third").set("More features", [f"={HOSTILE}"])
     visitor.set("Axes", "weights").send("change", model={"leave_out": [[HOSTILE, 6]]}).set("Start", HOSTILE)
     visitor.set("Title", HOSTILE).set("Question", HOSTILE).set("Notes", HOSTILE).click("Add this scene")
+    first, second = visitor.set("Steps", 9).click("Add this scene").session.draft.steps
+    assert first.scene["data"] is second.scene["data"]  # the draft holds its table once
     saved = visitor.download("Save the lesson")
     assert visitor.upload(HOSTILE, saved).head["lesson"]["ask"] == HOSTILE
     visitor.set("Show all settings", True).set("Data", "own formula").set("Loss", "a_b_^2 + c_d_^2")
@@ -149,12 +151,6 @@ def test_a_visitors_memory_is_bounded(visitor, monkeypatch):
     for steps in range(history.UNDO_STEPS + 5):
         visitor.session.act({"do": "change", "run": {"steps": steps}})
     assert len(visitor.session.history) == history.UNDO_STEPS
-
-
-def test_a_lesson_in_the_making_holds_its_table_once(visitor):
-    visitor.unfold().upload("mine.csv", PLAIN).click("Add this scene").set("Steps", 9).click("Add this scene")
-    first, second = visitor.session.draft.steps
-    assert first.scene["data"] is second.scene["data"]
 
 
 def test_a_scene_file_brings_back_the_screen(visitor):

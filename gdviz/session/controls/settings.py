@@ -67,9 +67,8 @@ def _model(state: State) -> Iterator[Control]:
         yield setting(state, "model.split_seed")
     else:
         rows, hint = "\n".join(map(spelled, model.validation_rows)), "One to a line: each x, then y"
-        yield field(
-            state, "area", "Or your own validation rows", "model.validation_rows", rows, placeholder=hint
-        )
+        label = "Or your own validation rows"
+        yield field(state, "area", label, "model.validation_rows", rows, placeholder=hint)
     if state.scene.run.applies("patience", state.scene.problem()):
         yield setting(state, "run.patience", placeholder="never stop")
     if model.leave_out:
@@ -91,9 +90,7 @@ def _show(state: State) -> Iterator[Control]:
         yield from _plane(state)
     if not (problem.convex and problem.rows):
         sides = "; ".join(map(spelled, view.window or ()))
-        yield field(
-            state, "text", "Window (from, to; from, to)", "view.window", sides, placeholder="automatic"
-        )
+        yield field(state, "text", "Window (from, to; from, to)", "view.window", sides, placeholder="auto")
 
 
 def _plane(state: State) -> Iterator[Control]:
@@ -111,9 +108,7 @@ def _plane(state: State) -> Iterator[Control]:
     if isinstance(plane, tuple) and problem.size > max(2, *plane):
         names = problem.names(NOTATIONS[state.scene.view.notation])
         if problem.linear:
-            names = [
-                f"{name} ({term})" for name, term in zip(names, problem.linear.design.terms, strict=True)
-            ]
+            names = [f"{names[index]} ({term})" for index, term in enumerate(problem.linear.design.terms)]
         first, second = plane
         free = {index: name for index, name in enumerate(names) if index == first or index != second}
         yield Control("select", "First weight", "view.first", first, lambda i: show((i, second)), free)
