@@ -105,7 +105,10 @@ def player_actions(visitor, dice):
         {"do": "place_line", "x": [0, dice.choice([0, 3])], "y": [spot["y"], row], "merge": row < 2},
         {"do": "edit_point", **dice.choice([{"row": row}, {"row": row, **spot}, {"row": None, **spot}])},
         *({"do": name} for name in ("pin", "pin", "compare_rates", "follow", "undo")),
-        *({"do": name, "index": row % 3} for name in ("unpin", "swap")),
+        *(
+            {"do": name, "id": dice.choice([*visitor.head["pins"], {"id": ""}])["id"]}
+            for name in ("unpin", "swap")
+        ),
         *({"do": name, **pick} for name in ("pick_rate", "pick_momentum")),
         *({"do": "turn_page", "by": by} for by in (1, 1, 1, -1) if visitor.head["lesson"]),
         *(

@@ -29,13 +29,13 @@ def pin(scene: Scene) -> Scene:
     return scene.replace(pins=(*pins, scene.as_pin()))
 
 
-def unpin(scene: Scene, id: str = "", index: int | None = None) -> Scene:
-    return scene.replace(pins=[pin for i, pin in enumerate(scene.pins) if pin.id != id and i != index])
+def unpin(scene: Scene, id: str) -> Scene:
+    return scene.replace(pins=[pin for pin in scene.pins if pin.id != id])
 
 
-def swap(scene: Scene, id: str = "", index: int | None = None) -> Scene:
+def swap(scene: Scene, id: str) -> Scene:
     """Make a pinned run the live one, and pin the live one in its place."""
-    chosen = next((pin for i, pin in enumerate(scene.pins) if pin.id == id or i == index), None)
+    chosen = next((pin for pin in scene.pins if pin.id == id), None)
     if not chosen:
         return scene
     pins = [scene.as_pin(color=pin.color) if pin is chosen else pin for pin in scene.pins]

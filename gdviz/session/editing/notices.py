@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from gdviz.data.codes import suspect_codes
+from gdviz.data.codes import Code, suspect_codes
+from gdviz.problems.base import Problem
 from gdviz.scene import Scene
 from gdviz.session.editing.changes import change
 from gdviz.session.editing.comparing import compare_rates, cure, is_pinned
@@ -52,10 +53,14 @@ def _moved(old: Scene, new: Scene) -> str:
     return ""
 
 
+def _codes(problem: Problem) -> list[Code]:
+    return suspect_codes(problem.fit.sample)[:2] if problem.fit else []
+
+
 def questions(scene: Scene, stage: Stage) -> list[dict[str, Any]]:
     """Numbers that look like a code for "missing". They stay in the fit until the user says otherwise."""
-    fit, asked = stage.problem.fit, []
-    for code in stage.kept(lambda: suspect_codes(fit.sample), "codes")[:2] if fit else []:
+    asked = []
+    for code in stage.computed(_codes, stage.problem):
         found = f"{code.column[:40]} is {number(code.value, 8)} in {count(code.count, 'row')}"
         leave_out = [*scene.model.leave_out, (code.column, code.value)]
         offer = {"label": "Leave out", "action": {"do": "change", "model": {"leave_out": leave_out}}}
