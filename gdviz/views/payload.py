@@ -68,7 +68,7 @@ def parts(stage: Stage) -> dict[str, Part]:
         add("rateGrid", tracks.grid_track, drawn.without_rate(), slow=True)
     add("cures", _cures, replace(drawn, view=View(notation=view.notation), pins=(), pin_keys=()), slow=costly)
     if tab := panels.open_tab(stage):
-        add("panel", _panel, shown if tab.inputs(stage) else shown.without("step"), slow=costly or tab.slow)
+        add("panel", _panel, shown if tab.follows_step else shown.without("step"), slow=costly or tab.slow)
     return found
 
 

@@ -16,27 +16,22 @@ class Tab:
     title: str
     build: Callable[[Stage], list[Block]]
     suits: Callable[[Stage], object] = lambda stage: True
-    # What it depends on, besides the frame and the live run.
-    inputs: Callable[[Stage], tuple[object, ...]] = lambda stage: ()
+    follows_step: bool = False  # it is made anew when the step changes
     slow: bool = False
 
 
 TABS = {
     "theory": Tab("Theory", theory.theory),
-    "race": Tab("Race", race.race, inputs=lambda stage: tuple(pin for pin, _ in stage.pins)),
+    "race": Tab("Race", race.race),
     "rates": Tab("Rates", maps.rates, lambda stage: stage.settings.method.rate, slow=True),
     "momentum": Tab("Momentum", maps.momentum, slow=True),
     "basins": Tab("Basins", maps.basins, lambda stage: not stage.problem.convex, slow=True),
-    "step": Tab("This step", worked_step.step, inputs=worked_step.steps_shown),
+    "step": Tab("This step", worked_step.step, follows_step=True),
     "solve": Tab(
         "Closed form", closed_form.solve, lambda stage: stage.problem.linear and stage.problem.quadratic
     ),
-    "fit": Tab(
-        "Fit", fit.fit, lambda stage: stage.problem.rows, lambda stage: (stage.view.new_x, stage.step)
-    ),
-    "data": Tab(
-        "Data", fit.data, lambda stage: stage.problem.rows, lambda stage: (stage.table and stage.table.key,)
-    ),
+    "fit": Tab("Fit", fit.fit, lambda stage: stage.problem.rows, follows_step=True),
+    "data": Tab("Data", fit.data, lambda stage: stage.problem.rows),
 }
 
 

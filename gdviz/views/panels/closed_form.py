@@ -29,7 +29,11 @@ from gdviz.views.stage import Stage
 def solve(stage: Stage) -> list[Block]:
     problem = stage.problem.linear
     assert problem
-    return stage.kept(lambda: ClosedForm(problem, stage.notation).blocks(), "solve", stage.view.notation)
+    return stage.computed(_blocks, problem, stage.notation)
+
+
+def _blocks(problem: LinearModel, notation: Notation) -> list[Block]:
+    return ClosedForm(problem, notation).blocks()
 
 
 def digits_for(formula: Callable[..., float], operands: Sequence[float], result: float) -> int | None:
