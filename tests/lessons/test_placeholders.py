@@ -7,7 +7,8 @@ from gdviz.scene import Scene
 from gdviz.views.stage import Stage
 
 RUN = {"start": [-4, 2], "lr": 0.25, "steps": 120}
-FIVE = Stage.of(Scene.of(run=RUN, pins=[{"loss": "sse", "run": RUN}], view={"step": 1, "new_x": "2.5"}))
+PIN = {"model": {"loss": "sse"}, "run": RUN}
+FIVE = Stage.of(Scene.of(run=RUN, pins=[PIN], view={"step": 1, "new_x": "2.5"}))
 OTHERS = [
     {"run": RUN | {"lr": 1e300}},
     {"run": {"steps": 0}, "view": {"new_x": "two; 1/0"}},
