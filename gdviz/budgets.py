@@ -14,6 +14,8 @@ CALLS_BETWEEN_CHECKS = 30_000
 # Diagnosis
 RATE_TRIAL = 500_000  # trying one default rate, which the first picture waits for
 CURES = 200_000_000  # trying all cures; a run that costs more than this may still be repeated twice
+STEP_OVERHEAD = 5000  # the operations that fit in the time that Python spends on the simplest step
+PREDICTED_ERRORS = 4_000_000  # errors worked out at once to find the exact step of arrival
 EPOCH_MATRIX = 120_000  # batches × weights³ in the product behind SGD's exact limit
 MEAN_SQUARE_MATRIX = 50_000_000  # rows × weights² in the covariance behind its mean-square limit
 MEAN_SQUARE_WEIGHTS = 16  # that covariance has weights⁴ entries

@@ -41,7 +41,7 @@ def number(value: float, digits: int = 3) -> str:
     return "−" + text[1:] if text.startswith("-") else text
 
 
-def apart(first: float, second: float, digits: int = 3) -> tuple[str, str]:
+def distinguished(first: float, second: float, digits: int = 3) -> tuple[str, str]:
     """Two numbers, with enough digits to tell them apart."""
     while digits < 12 and number(first, digits) == number(second, digits):
         digits += 1

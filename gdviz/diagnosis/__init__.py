@@ -1,1 +1,1 @@
-"""What a run means: stability, verdicts, cures, and how to frame the picture."""
+"""What a run means: its statistics, the verdict, the cause and the cures."""

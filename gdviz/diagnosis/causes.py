@@ -7,15 +7,17 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from cachetools import cached
 
+from gdviz.diagnosis import thresholds
+from gdviz.numerics.arrays import Array
 from gdviz.numerics.quadratic import squared_norm
 from gdviz.problems.base import Problem
 from gdviz.problems.linear import LinearModel
-from gdviz.text import number
+from gdviz.text import Notation, number, rounded
 
 
 @dataclass(frozen=True)
 class Cause:
-    kind: Literal["row", "offset", "units", "correlation"]
+    kind: Literal["row", "offset", "units", "correlation", "scales", "dead weight"]
     sentence: str
     column: str = ""
     row: int | None = None  # its place in the table
@@ -28,7 +30,29 @@ def data_cause(problem: Problem) -> Cause | None:
     return (far_row(model) or badly_scaled(model) or correlated(model)) if model else None
 
 
-def short(name: str) -> str:
+def model_cause(problem: Problem, w: Array, notation: Notation) -> Cause | None:
+    """In a typed model or loss: a weight that does nothing at w, or two that act on very different scales."""
+    if problem.linear or problem.size < 2:
+        return None
+    names, optimum = problem.names(notation), problem.optimum.weights
+    here = np.abs(problem.finite_hessian(w).diagonal())
+    if optimum is not None:
+        usual = np.abs(problem.finite_hessian(optimum).diagonal())
+        if (dead := here < thresholds.DEAD * usual).any():
+            name = names[dead.argmax()]
+            return Cause(
+                "dead weight", f"The cause: here {name} has almost no effect, as its term has died out."
+            )
+    if not 0 < thresholds.SCALES**2 * here.min() < here.max():
+        return None
+    times = number(rounded(np.sqrt(here.max() / here.min()), 1))
+    sharp, dull = names[here.argmax()], names[here.argmin()]
+    return Cause(
+        "scales", f"The cause: the weights' scales. {sharp} acts {times} times as strongly as {dull}."
+    )
+
+
+def shortened(name: str) -> str:
     return name if len(name) <= 24 else name[:23] + "…"
 
 
@@ -42,11 +66,14 @@ def far_row(problem: LinearModel) -> Cause | None:
     row, column = np.unravel_index(shares.argmax(), shares.shape)
     lengths = squared_norm(problem.design.matrix)
     # Among many rows, a far one is a small share of the spread, yet still sets what SGD can bear.
-    outlying = shares[row, column] > 0.85 or shares[row, column] * problem.rows > 50
-    if not outlying or lengths[row] < 5 * np.partition(lengths, -2)[-2]:
+    outlying = (
+        shares[row, column] > thresholds.FAR_ROW_SHARE
+        or shares[row, column] * problem.rows > thresholds.FAR_ROW_SQUARES
+    )
+    if not outlying or lengths[row] < thresholds.FAR_ROW_LENGTH * np.partition(lengths, -2)[-2]:
         return None
     name, place = problem.sample.x_names[column], int(problem.sample.positions[row])
-    where = f"row {place + 1:,}, where {short(name)} = {number(float(x[row, column]), 4)}"
+    where = f"row {place + 1:,}, where {shortened(name)} = {number(float(x[row, column]), 4)}"
     return Cause("row", f"One far-out row is to blame: {where}.", name, place)
 
 
@@ -63,14 +90,19 @@ def badly_scaled(problem: LinearModel) -> Cause | None:
     offset, units = np.abs(mean) / size, np.maximum(size, 1 / size)
     i = int(offset.argmax())
     # Units that are far off outweigh a smaller offset; with fair units, even a mild one narrows the valley.
-    if offset[i] > (units.max() if units.max() > 8 else 1.5) and np.hypot(mean[i], offset[i]) > 5:
+    if (
+        offset[i] > (units.max() if units.max() > thresholds.UNITS else thresholds.OFFSET)
+        and np.hypot(mean[i], offset[i]) > thresholds.OFFSET_SIZE
+    ):
         how = f"mean {number(mean[i], 4)}, spread only {number(spread[i], 2)}"
-        return Cause("offset", f"The cause: {short(names[i])} is not centred ({how}).", names[i])
-    if units.max() > 8:
-        i = int(size.argmax() if size.max() > 8 else size.argmin())
+        return Cause("offset", f"The cause: {shortened(names[i])} is not centred ({how}).", names[i])
+    if units.max() > thresholds.UNITS:
+        i = int(size.argmax() if size.max() > thresholds.UNITS else size.argmin())
         large, largest = bool(size[i] > 1), number(np.abs(columns[:, i]).max())
         how = f"its values run to {largest}" if large else f"it varies by only {number(size[i], 2)}"
-        return Cause("units", f"The units of {short(names[i])} are to blame: {how}.", names[i], steep=large)
+        return Cause(
+            "units", f"The units of {shortened(names[i])} are to blame: {how}.", names[i], steep=large
+        )
     return None
 
 
@@ -82,9 +114,11 @@ def correlated(problem: LinearModel) -> Cause | None:
     correlations = np.triu(np.corrcoef(problem.design.raw[:, kept], rowvar=False), 1)
     likeness = np.abs(correlations) * (np.abs(correlations) < 1 - 1e-13)
     i, j = np.unravel_index(likeness.argmax(), likeness.shape)
-    if likeness[i, j] < 0.95:
+    if likeness[i, j] < thresholds.CORRELATION:
         return None
     first, second = problem.design.terms[kept[i]], problem.design.terms[kept[j]]
     digits = 2 + int(-np.log10(1 - likeness[i, j]))
     how = f"nearly repeat each other (correlation {number(correlations[i, j], digits)})"
-    return Cause("correlation", f"The cause: {short(first)} and {short(second)} {how}.", second, steep=False)
+    return Cause(
+        "correlation", f"The cause: {shortened(first)} and {shortened(second)} {how}.", second, steep=False
+    )

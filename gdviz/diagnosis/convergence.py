@@ -1,22 +1,53 @@
-"""When a point counts as being at the optimum. No threshold is in the data's units."""
+"""When a point counts as being at the optimum."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
-from gdviz.numerics.arrays import Array
+from gdviz.diagnosis import thresholds
+from gdviz.numerics.arrays import Array, Indices, Mask
+from gdviz.numerics.quadratic import EPS, norm
 from gdviz.problems.base import Problem
 
-GAP_SHARE = 1e-6  # of the start's loss gap
-DISTANCE_SHARE = 1e-3  # of the start's distance: the loss can fall a millionfold with the line still wrong
-LOSS_SCALE_SHARE = 1e-4  # of the problem's own relief: a far start makes the first two too easy
-STAY = 10  # steps that a stochastic or adaptive run must have stayed
+
+def loss_scale(problem: Problem) -> float:
+    """The problem's own, or 0 if it has none."""
+    return float(problem.loss_scale) if np.isfinite(problem.loss_scale) else 0.0
 
 
-def tolerances(problem: Problem, start_gap: Array, start_distance: Array) -> tuple[Array, Array]:
-    """The largest loss gap and distance that still count as arrived."""
-    return np.minimum(
-        GAP_SHARE * start_gap, LOSS_SCALE_SHARE * problem.loss_scale
-    ), DISTANCE_SHARE * start_distance
+def rounding_error(problem: Problem, loss: Array) -> Array:
+    """The error of a loss of this size. A small residual is the difference of large terms."""
+    size, scale = np.abs(loss), loss_scale(problem)
+    return 8 * EPS * (size + np.sqrt(size) * np.sqrt(scale)) + EPS**2 * scale
 
 
-def within(gap: Array, distance: Array, allowed: tuple[Array, Array], rounding: Array | float) -> np.ndarray:
-    return (gap <= rounding) | ((gap <= allowed[0]) & (distance <= allowed[1]))
+@dataclass(frozen=True)
+class Tolerance:
+    """How far from its target each run may be. Arrays have one entry, or one row, for each run."""
+
+    gap: Array
+    distance: Array
+    weights: Array
+    rounding: Array  # a gap this small is enough by itself, within the distance `close`
+    close: float
+
+    @classmethod
+    def of(
+        cls, problem: Problem, start_gap: Array, start_errors: Array, target: Array, level: Array
+    ) -> "Tolerance":
+        share = thresholds.GAP_SHARE if problem.smooth else thresholds.KINKED_GAP_SHARE
+        gap = np.minimum(share * start_gap, thresholds.LOSS_SCALE_SHARE * problem.loss_scale)
+        distance, sizes, ways = norm(start_errors), np.abs(target), np.abs(start_errors)
+        weights = np.maximum(thresholds.WEIGHT_SHARE * sizes, thresholds.DISTANCE_SHARE * ways)
+        weights[np.maximum(sizes, ways) <= thresholds.NO_SIZE * distance[:, None]] = np.inf
+        if problem.quadratic:
+            rounding, close = np.full(len(gap), problem.quadratic.rounding_error), np.inf
+        else:
+            rounding, close = rounding_error(problem, level), thresholds.CLOSE * float(norm(problem.widths))
+        return cls(gap, thresholds.DISTANCE_SHARE * distance, weights, rounding, close)
+
+    def holds(self, gap: Array, distance: Array, errors: Array, runs: Indices | slice = slice(None)) -> Mask:
+        """`errors` has each weight's own. The last axis of `gap` and `distance` is that of these runs."""
+        exact = (gap <= self.rounding[runs]) & (distance <= self.close)
+        near = (gap <= self.gap[runs]) & (distance <= self.distance[runs])
+        return exact | (near & (np.abs(errors) <= self.weights[runs]).all(axis=-1))

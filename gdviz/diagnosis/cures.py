@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from gdviz import budgets, engine, limits
-from gdviz.diagnosis.causes import short
+from gdviz.diagnosis.causes import shortened
 from gdviz.diagnosis.diagnosis import Diagnosis
 from gdviz.diagnosis.rates import resolve, safe_rate
 from gdviz.engine.settings import Settings
@@ -18,7 +18,6 @@ from gdviz.problems.base import Problem
 from gdviz.problems.linear import LinearModel
 from gdviz.text import Notation, number, rounded, rounded_down
 
-STEP_OVERHEAD = 5000  # operations' worth of time that Python spends on the simplest step
 STUCK = ("saddle", "plateau", "local_minimum")
 
 
@@ -46,18 +45,18 @@ def shortfall(diagnosis: Diagnosis) -> float:
     """How far the run ends above the best loss known, in a unit that rescaling does not change."""
     e = diagnosis.statistics
     losses = e.trace.losses[:, 0]
-    late = np.median(losses[e.late_steps[1, :, 0]]) if e.stochastic else losses[-2:].max()
+    late = np.median(losses[e.quarters[3, :, 0]]) if e.stochastic else losses[-2:].max()
     return float(late - (e.problem.optimum.loss or 0))
 
 
 def helps(before: Diagnosis, after: Diagnosis) -> bool:
     old, new = before.verdicts[0], after.verdicts[0]
-    if new in ("converged", "diverging", "cycling") or after.rules[0] in ("left_domain", "stalled"):
+    if new in ("converged", "diverging", "cycling") or after.trace.stops[0] == "domain":
         return new == "converged"
     first, last = after.trace.losses[[0, -1], 0]
-    if before.rules[0] == "left_domain":
+    if before.trace.stops[0] == "domain":
         return bool(last < first)
-    if new == "undecided" or not (last < first or old == "noise_floor"):
+    if (new == "undecided" and not after.statistics.spent[0]) or not (last < first or old == "noise_floor"):
         return False
     if old == "diverging":
         return True
@@ -74,7 +73,7 @@ def cures(diagnosis: Diagnosis, notation: Notation, most: int = 2) -> list[Cure]
     if diagnosis.verdicts[0] in ("converged", "no_optimum") or diagnosis.trace.stops[0] == "patience":
         return []
     simple = problem.quadratic and not diagnosis.statistics.stochastic
-    step_cost = engine.step_cost(problem, settings) + STEP_OVERHEAD * (1 if simple else 4)
+    step_cost = engine.step_cost(problem, settings) + budgets.STEP_OVERHEAD * (1 if simple else 4)
     budget = max(budgets.CURES, 2 * step_cost * settings.steps)
     found: dict[str, Cure] = {}
     for cure in candidates(diagnosis, notation):
@@ -93,8 +92,8 @@ def cures(diagnosis: Diagnosis, notation: Notation, most: int = 2) -> list[Cure]
 
 def candidates(diagnosis: Diagnosis, notation: Notation) -> Iterator[Cure]:
     """Likely cures, the most direct first."""
-    units_first = diagnosis.cause and diagnosis.cause.kind in ("offset", "units")
-    swings = diagnosis.verdicts[0] == "converging" and diagnosis.readings.swings[0]
+    units_first = diagnosis.statistics.cause and diagnosis.statistics.cause.kind in ("offset", "units")
+    swings = diagnosis.verdicts[0] == "converging" and diagnosis.statistics.swings[0]
     yield from _standardizing(diagnosis) if units_first else ()
     yield from _new_starts(diagnosis)
     yield from _decay(diagnosis)
@@ -110,10 +109,10 @@ def candidates(diagnosis: Diagnosis, notation: Notation) -> Iterator[Cure]:
 def _standardizing(diagnosis: Diagnosis) -> Iterator[Cure]:
     """Not on a bowl that is already round, where only the new rate would help."""
     problem = diagnosis.trace.problem
-    round_already = problem.quadratic and problem.quadratic.condition < 2 and not diagnosis.cause
+    round_already = problem.quadratic and problem.quadratic.condition < 2 and not diagnosis.statistics.cause
     if problem.linear and problem.linear.design.scaling != "standardize" and not round_already:
         names = problem.linear.sample.x_names
-        what = short(names[0]) if len(names) == 1 else "the columns"
+        what = shortened(names[0]) if len(names) == 1 else "the columns"
         yield Cure(f"Standardize {what}", scaling="standardize")
 
 
@@ -138,7 +137,7 @@ def _new_starts(diagnosis: Diagnosis) -> Iterator[Cure]:
 def _decay(diagnosis: Diagnosis) -> Iterator[Cure]:
     settings, verdict = diagnosis.trace.settings, diagnosis.verdicts[0]
     restless = verdict == "noise_floor" or (verdict == "cycling" and not diagnosis.statistics.modes)
-    if restless and settings.method.rate and not diagnosis.statistics.decaying:
+    if restless and settings.method.rate and not settings.rate_schedule.decays:
         yield Cure("Decay the rate", {"schedule": "cosine"})
 
 
@@ -172,7 +171,7 @@ def _more_work(diagnosis: Diagnosis) -> Iterator[Cure]:
     settings, rows = diagnosis.trace.settings, diagnosis.trace.problem.rows
     if diagnosis.statistics.stochastic and (size := 8 * settings.rows_per_step(rows)) < rows:
         yield Cure(f"Use batches of {size}", {"batch_size": size})
-    if diagnosis.verdicts[0] == "converging" or diagnosis.rules[0] == "unclear":
+    if diagnosis.verdicts[0] in ("converging", "undecided"):
         needed = diagnosis.predicted_steps[0]
         steps = max(10, int(rounded(needed * 1.1)) if needed < np.inf else 5 * settings.steps)
         if steps <= limits.STEPS // 10:

@@ -1,33 +1,21 @@
 """Verdicts for a batch of runs, with the figures and the sentences that back them."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
 
 import numpy as np
 
-from gdviz.diagnosis.causes import Cause
-from gdviz.diagnosis.readings import Readings
-from gdviz.diagnosis.rules import RULES, judge
-from gdviz.diagnosis.sentences import Speaker
+from gdviz.diagnosis import thresholds
+from gdviz.diagnosis.report import Report
+from gdviz.diagnosis.rules import judge
 from gdviz.diagnosis.statistics import RunStatistics
+from gdviz.diagnosis.verdicts import Explanation, Verdict
 from gdviz.engine import Trace
 from gdviz.lazy import lazy
-from gdviz.numerics.arrays import Array
+from gdviz.numerics.arrays import Array, Mask
 from gdviz.solvers.theory import Stability
-from gdviz.text import NOTATIONS, Notation
+from gdviz.text import NOTATIONS, Notation, number
 
-
-@dataclass(frozen=True)
-class Explanation:
-    verdict: str
-    headline: str
-    evidence: str
-
-    @property
-    def title(self) -> str:
-        return self.verdict.replace("_", " ").capitalize() + "."
-
-    def __str__(self) -> str:
-        return f"{self.title} {self.headline} {self.evidence}".strip()
+ROOM = 210  # characters of evidence that can be read on a projector
 
 
 class Diagnosis:
@@ -35,30 +23,68 @@ class Diagnosis:
 
     def __init__(self, trace: Trace, stability: Stability | None = None) -> None:
         self.trace, self.statistics = trace, RunStatistics(trace, stability)
-        self.stability, self.readings = self.statistics.stability, Readings(self.statistics)
+        self.stability = self.statistics.stability
         with np.errstate(all="ignore"):
             self.rules = judge(self.statistics)
-        self.verdicts = [RULES[name].verdict for name in self.rules]
+        self.verdicts = [rule.verdict.value for rule in self.rules]
 
     @property
-    @np.errstate(all="ignore")
-    def cause(self) -> Cause | None:
-        return self.readings.cause
+    def readings(self) -> RunStatistics:
+        return self.statistics
 
     @lazy
     @np.errstate(all="ignore")
     def converged_at(self) -> Array:
         """The first step from which each run stays at the optimum; infinite if it has not converged."""
-        converged = np.array(self.verdicts) == "converged"
+        converged = np.array(self.verdicts) == Verdict.CONVERGED
         return np.where(converged, self.statistics.settled_at if converged.any() else 0, np.inf)
 
     @lazy
     @np.errstate(all="ignore")
     def predicted_steps(self) -> Array:
         """The same by theory, even beyond the end of the run; infinite where theory gives none."""
-        return np.where(np.array(self.verdicts) == "diverging", np.inf, self.statistics.predicted)
+        return np.where(np.array(self.verdicts) == Verdict.DIVERGING, np.inf, self.statistics.predicted)
+
+    @lazy
+    @np.errstate(all="ignore")
+    def overfitting(self) -> Mask:
+        """The validation loss fell and has clearly risen again, while the training loss went on down."""
+        held, losses, runs = self.trace.validation, self.trace.losses, self.statistics.runs
+        if held is None:
+            return self.statistics.every(False)
+        best = self.trace.best_steps
+        typical = np.median(held[self.statistics.quarters[3], runs], axis=0)
+        worse = np.minimum(held[-1], typical) > thresholds.OVERFITTING * held[best, runs]
+        settling = np.isin(self.verdicts, [Verdict.CONVERGED, Verdict.CONVERGING])
+        return settling & worse & (best > 0) & (losses[-1] < losses[best, runs])
 
     @np.errstate(all="ignore")
     def explain(self, run: int = 0, notation: Notation = NOTATIONS["w"]) -> Explanation:
-        speaker = Speaker(self.readings, run, notation)
-        return Explanation(self.verdicts[run], *speaker.say(self.rules[run]))
+        report, verdict = Report(self.statistics, run, notation), self.rules[run].verdict
+        title, (headline, evidence) = verdict.heading, self.rules[run].explain(report)
+        if self.trace.validation is not None:
+            held, best = self.trace.validation[:, run], int(self.trace.best_steps[run])
+            lowest = f"The validation loss was lowest at step {best:,}: {number(held[best], 4)}"
+            if report.stop == "patience" and verdict != Verdict.DIVERGING:
+                title, headline = "Stopped early.", f"Patience ran out at step {report.steps:,}."
+                evidence = [
+                    f"{lowest}.",
+                    f"It keeps that step, where {notation.E} = {number(self.trace.losses[best, run], 4)}.",
+                ]
+            elif self.overfitting[run] and not report.settings.patience:
+                title, headline = "Overfitting.", "The fit has got worse on the validation rows."
+                evidence = [f"{lowest}, against {number(held[-1], 4)} now.", report.progress_to_best()]
+            elif report.settings.patience:
+                evidence = [f"{lowest}. It keeps that step.", *evidence]
+            else:
+                evidence.append(f"The validation loss is {number(held[-1], 4)}.")
+        return Explanation(verdict.value, title, headline, _fitted([report.stopping(), *evidence]))
+
+
+def _fitted(sentences: Iterable[str]) -> str:
+    """The sentences that there is room for."""
+    text = ""
+    for sentence in filter(None, sentences):
+        if not text or len(text) + len(sentence) < ROOM:
+            text = f"{text} {sentence}".strip()
+    return text

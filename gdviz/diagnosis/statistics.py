@@ -2,34 +2,42 @@
 
 import numpy as np
 
-from gdviz.diagnosis.targets import Targets, level_axes
+from gdviz.diagnosis import thresholds
+from gdviz.diagnosis.causes import Cause, data_cause
+from gdviz.diagnosis.convergence import rounding_error
+from gdviz.diagnosis.targets import Targets
 from gdviz.lazy import lazy
 from gdviz.numerics.arrays import Array, Indices, Mask
 from gdviz.numerics.quadratic import EPS, norm
 
 # Irregular places in a stretch of steps, so that no loop can hide between them.
 PLACES = np.sort(np.append(np.arange(1, 64) * 0.6180339887 % 1, 1))
-LONG = 30  # steps that it takes to tell a habit from a passing phase
-LONGEST_LOOP = 32
 
 
 class RunStatistics(Targets):
-    """Arrays have one entry per run. Each quarter of a run is sampled, so a long run costs no more."""
+    """Arrays have one entry for each run."""
 
     @lazy
     def quarters(self) -> Indices:
-        """(4, places, runs): the sampled steps."""
-        return np.rint((np.arange(4)[:, None, None] + PLACES[:, None]) / 4 * self.trace.ends).astype(int)
+        """(4, places, runs): a sample of the steps in each quarter of the run."""
+        return np.rint((np.arange(4)[:, None, None] + PLACES[:, None]) / 4 * self.steps).astype(int)
 
     @property
-    def late_steps(self) -> Indices:
-        return self.quarters[2:]
+    def is_long(self) -> Mask:
+        return self.steps >= thresholds.LONG
 
     # The loss
 
     @lazy
+    def gaps(self) -> Array:
+        """(steps + 1, runs): the loss above the target's, or else above the lowest that is known."""
+        best = self.problem.optimum.loss
+        goal = np.where(self.target_is_minimum, self.target_loss, np.nan if best is None else best)
+        return self.trace.losses - np.fmin(goal, self.trace.losses.min(axis=0))
+
+    @lazy
     def quarter_gaps(self) -> Array:
-        return self.gaps(self.quarters)
+        return self.gaps[self.quarters, self.runs]
 
     @lazy
     def mean_gaps(self) -> Array:
@@ -37,26 +45,32 @@ class RunStatistics(Targets):
         return self.quarter_gaps.mean(axis=1)
 
     @lazy
+    def worst_gaps(self) -> Array:
+        """(4, runs), over every step, since a burst can fall between the sampled ones."""
+        steps = np.arange(len(self.gaps))[:, None]
+        inside = [(first <= steps) & (steps <= last) for first, last in self.quarters[:, [0, -1]]]
+        return np.array([self.gaps.max(axis=0, where=quarter, initial=0) for quarter in inside])
+
+    @lazy
     def typical_gap(self) -> Array:
+        """The median of the last quarter."""
         return np.median(self.quarter_gaps[3], axis=0)
 
     @lazy
     def height(self) -> Array:
-        """The last quarter's typical gap, against the start's; or against the relief, from a low start."""
-        return self.typical_gap / np.maximum(self.start_gap, self.loss_scale)
+        return self.typical_gap / np.maximum(self.gaps[0], self.scale)
 
     @lazy
-    def trend(self) -> Array:
-        """The typical gap of the last quarter, over that of the quarter before."""
-        return self.typical_gap / np.median(self.quarter_gaps[2], axis=0)
+    def end_height(self) -> Array:
+        return self.gaps[-1] / np.maximum(self.gaps[0], self.scale)
 
     @lazy
     def falling(self) -> Mask:
         """The loss never rose in the last quarter."""
-        steps = np.vstack([np.maximum(self.quarters[3, :1] - 1, 0), self.quarters[3]])
-        losses = self.trace.losses[steps, self.runs]
-        never_rose = (np.diff(losses, axis=0) <= 16 * EPS * np.abs(losses[1:])).all(axis=0)
-        return never_rose & (self.trace.ends > 0)
+        losses, last = self.trace.losses, self.trace.losses[-1]
+        rose = np.diff(losses, axis=0) > thresholds.RISE * np.abs(last) + rounding_error(self.problem, last)
+        late = np.arange(1, len(losses))[:, None] >= self.quarters[3, 0]
+        return ~np.any(rose & late, axis=0) & (self.steps > 0)
 
     @lazy
     def descending(self) -> Mask:
@@ -64,71 +78,77 @@ class RunStatistics(Targets):
 
     @lazy
     def gaining(self) -> Mask:
-        """Though it may rise and fall, the loss is clearly lower in the last quarter than in any other."""
-        gaps = self.mean_gaps
-        clearly = gaps[3] < 0.7 * gaps[:3].min(axis=0)
-        if self.settings.method.rate != "gradient" or self.stochastic:
-            return clearly
-        # Close to a minimum that can hold it, any steady gain goes on to the end.
-        steadily = (np.diff(gaps, axis=0) < 0).all(axis=0) & (self.height < 0.01) & ~self.repelled
-        return clearly | steadily
+        """Though the loss may rise and fall, both its mean and its peaks are coming down."""
+        means, peaks = self.mean_gaps, self.mean_gaps if self.stochastic else self.worst_gaps
+        clearly = (means[3] < thresholds.CLEAR_GAIN * means[:3].min(axis=0)) & (
+            peaks[3] < peaks[:3].min(axis=0)
+        )
+        steadily = [(gaps[1:] < thresholds.STEADY_GAIN * gaps[:-1]).all(axis=0) for gaps in (means, peaks)]
+        return clearly | np.all(steadily, axis=0)
+
+    @lazy
+    def estimated_steps(self) -> Array:
+        """The steps still to go: by theory, or else at the pace at which the last quarter closed in."""
+        if self.modes and self.constant_rate:
+            return self.predicted - self.steps
+        first = np.minimum(self.quarters[3, 0], np.maximum(self.steps - 1, 0))
+        gained = norm(self.trace.weights[first, self.runs] - self.target) - self.distance
+        by_distance = np.where(gained > 0, self.distance / gained, np.inf)
+        fall = self.mean_gaps[2] - self.mean_gaps[3]
+        by_loss = np.where(fall > 0, self.mean_gaps[3] / fall, np.inf)
+        quarters_left = np.where(gained > 0, by_distance, by_loss)
+        return np.where(self.target_is_minimum, quarters_left, by_loss) * (self.steps - first)
+
+    @lazy
+    def crawling(self) -> Mask:
+        return self.estimated_steps > thresholds.CRAWL * np.maximum(self.steps, thresholds.LONG)
 
     # The weights
 
     @lazy
-    def late_weights(self) -> Array:
-        """(places, runs, d), over the whole second half."""
-        return self.trace.weights[self.late_steps.reshape(-1, len(self.runs)), self.runs]
-
-    @lazy
-    def late_errors(self) -> Array:
-        """The same, from the target and along its axes, so that a valley's walls do not hide its floor."""
-        if quadratic := self.problem.quadratic:
-            return quadratic.components(self.late_weights)
-        errors = np.vecmat(self.late_weights - self.target, self.curvature[1])
-        if self.stochastic and not self.problem.convex:  # noise wanders along a level valley at no cost
-            errors *= np.arange(self.problem.size) >= level_axes(self.problem, self.target)[:, None]
-        return errors[..., self.problem.null_space.shape[1] :]
-
-    @lazy
-    def _centres(self) -> tuple[Array, Array, Array]:
-        """The mean error of the third and of the last quarter, and the scatter of the last."""
-        third, last = np.split(self.late_errors, 2)
-        return third.mean(axis=0), last.mean(axis=0), last.std(axis=0)
-
-    @lazy
-    def drifting(self) -> Mask:
-        third, last, scatter = self._centres
-        return np.any(np.abs(last - third) > 1.5 * scatter, axis=-1)
-
-    @lazy
-    def creeping(self) -> Mask:
-        """Under its zig-zag, it drifts towards the target."""
-        third, last, _ = self._centres
-        return self.drifting & (norm(last) < norm(third))
-
-    @lazy
-    def to_and_fro(self) -> Mask:
-        """In its second half, it crossed its own range several times."""
-        travelled = norm(np.diff(self.late_weights, axis=0)).sum(axis=0)
-        return (travelled > 3 * norm(np.ptp(self.late_weights, axis=0))) & (self.trace.ends >= LONG)
+    def distance(self) -> Array:
+        return norm(self.end - self.target)
 
     @lazy
     def last_move(self) -> Array:
-        return self.end - self.trace.weights[np.maximum(self.trace.ends - 1, 0), self.runs]
+        return self.end - self.trace.weights[np.maximum(self.steps - 1, 0), self.runs]
+
+    @lazy
+    def late_weights(self) -> Array:
+        """(places, runs, d), over the whole second half."""
+        return self.trace.weights[self.quarters[2:].reshape(-1, len(self.runs)), self.runs]
+
+    @lazy
+    def late_errors(self) -> Array:
+        """The same, from the target and along its eigenvectors, so that a valley's width hides nothing."""
+        if self.problem.quadratic:
+            return self.problem.quadratic.components(self.late_weights)
+        errors = np.vecmat(self.late_weights - self.target, np.linalg.eigh(self.target_hessians)[1])
+        if not self.has_one_target:  # noise wanders along a level valley at no cost
+            errors *= np.arange(self.problem.size) >= self.level_axes(self.target)[:, None]
+        return errors[..., self.problem.null_space.shape[1] :]
+
+    @lazy
+    def to_and_fro(self) -> Mask:
+        """In its second half, it crossed its own range several times along some weight."""
+        travelled = np.abs(np.diff(self.late_weights, axis=0)).sum(axis=0)
+        extent = np.ptp(self.late_weights, axis=0)
+        moves = extent > 1e3 * EPS * np.abs(self.end)
+        return np.any(moves & (travelled > thresholds.CROSSINGS * extent), axis=1) & self.is_long
 
     @lazy
     def loop(self) -> Indices:
         """The length of the exact loop that each run ends in, or 0. Its last two points must both recur."""
-        lengths = np.arange(1, LONGEST_LOOP + 1)
-        if self.stochastic:
-            epoch = -(-self.problem.rows // self.settings.rows_per_step(self.problem.rows))
-            lengths = np.array([epoch if self.settings.order == "fixed" else 1])
+        lengths = np.arange(1, thresholds.LONGEST_LOOP + 1)
+        if batches := self.settings.batches(self.problem.rows):
+            lengths = np.array([-(-self.problem.rows // batches.size) if batches.order == "fixed" else 1])
         weights, step = self.trace.weights, norm(self.last_move)
-        closed = (step > 1e3 * EPS * norm(self.end)) & (self.trace.ends > lengths[:, None])
-        for now in (self.trace.ends, np.maximum(self.trace.ends - 1, 0)):
+        closed = (step > 1e3 * EPS * norm(self.end)) & (self.steps > lengths[:, None])
+        for now in (self.steps, np.maximum(self.steps - 1, 0)):
             before = np.maximum(now - lengths[:, None], 0)
-            closed &= norm(weights[before, self.runs] - weights[now, self.runs]) <= 1e-5 * step
+            closed &= (
+                norm(weights[before, self.runs] - weights[now, self.runs]) <= thresholds.LOOP_CLOSES * step
+            )
         return np.where(closed.any(axis=0), lengths[closed.argmax(axis=0)], 0)
 
     # Sampling noise
@@ -137,30 +157,64 @@ class RunStatistics(Targets):
     def noisy(self) -> bool:
         """Batches disagree even at the optimum, unless it fits every row exactly."""
         quadratic, best = self.problem.quadratic, self.problem.optimum.loss
-        exact = best is not None and best <= (
-            quadratic.rounding_error if quadratic else 1e-20 * self.loss_scale
-        )
+        exact = best is not None and best <= (quadratic.rounding_error if quadratic else 1e-20 * self.scale)
         return self.stochastic and not exact
 
     @lazy
+    def cloud(self) -> Array:
+        """The root-mean-square distance from the target, over the second half."""
+        return np.sqrt(np.mean(norm(self.late_weights - self.target) ** 2, axis=0))
+
+    @lazy
     def hovering(self) -> Mask:
-        """It has lost the memory of its start, and only sampling noise keeps it from its target."""
+        """It has forgotten its start, and only sampling noise keeps it from its target."""
         if not self.noisy:
-            return self.everyone(False)
-        errors, long = self.late_errors, self.trace.ends >= LONG
+            return self.every(False)
+        errors = self.late_errors
+        third, last = np.split(errors, 2)
         if self.problem.quadratic and self.method.momentum is not None:
-            return long & (self._left_of_start() <= 0.3 * np.median(norm(errors[len(PLACES) :]), axis=0))
-        surrounds = (np.abs(errors.mean(axis=0)) <= 2 * errors.std(axis=0)).all(axis=-1)
-        settled = (surrounds & (self.trend > 0.3)) | ((self.loop > 0) & ~self.drifting)
-        return long & settled & self.target_is_minimum
+            return self.is_long & (
+                self._left_of_start() <= thresholds.FORGOTTEN * np.median(norm(last), axis=0)
+            )
+        surrounds = (np.abs(errors.mean(axis=0)) <= thresholds.CENTRED * errors.std(axis=0)).all(axis=-1)
+        steady = self.typical_gap > thresholds.FORGOTTEN * np.median(self.quarter_gaps[2], axis=0)
+        drifts = np.abs(last.mean(axis=0) - third.mean(axis=0)) > thresholds.DRIFT * last.std(axis=0)
+        settled = (surrounds & steady) | ((self.loop > 0) & ~drifts.any(axis=-1))
+        return self.is_long & settled & self.target_is_minimum
 
     def _left_of_start(self) -> Array:
         """What the last quarter has left of the start's error. On average, it shrinks as in batch descent."""
-        quadratic, settings = self.problem.quadratic, self.settings
+        quadratic, beta, steps = self.problem.quadratic, self.method.momentum, self.quarters[3, 0]
         assert quadratic
-        share = self.problem.batch_share(settings.rows_per_step(self.problem.rows))
-        beta, steps = self.method.momentum, self.quarters[3, 0]
-        total_rate = self.trace.rates * np.append(0, np.cumsum(settings.rate_factors()))[steps]
+        share = self.problem.batch_share(self.settings.rows_per_step(self.problem.rows))
+        every_step = np.arange(steps.max(initial=0))[:, None]
+        total_rate = np.sum(self.trace.rates_at(every_step), axis=0, where=every_step < steps)
         decay = total_rate[:, None] * quadratic.eigenvalues * share / (1 - beta)
         fastest = steps[:, None] * (1 - np.sqrt(beta))  # momentum's own swing dies no faster than this
         return norm(quadratic.components(self.start) * np.exp(-np.minimum(decay, fastest)))
+
+    # For the messages
+
+    @lazy
+    def cause(self) -> Cause | None:
+        return data_cause(self.problem)
+
+    @lazy
+    def limit_at_start(self) -> Array:
+        """The rate that the curvature allows there; NaN where the solver declares no such limit."""
+        starts = self.start[:1] if (self.start == self.start[0]).all() else self.start
+        return self.method.local_limit(self.problem.finite_hessian(starts)) * np.ones(len(self.runs))
+
+    @lazy
+    def limit_at_target(self) -> Array:
+        return self.method.local_limit(self.target_hessians) * np.ones(len(self.runs))
+
+    @lazy
+    def zigzags(self) -> Mask:
+        modes = self.modes
+        return np.any((modes.factor.real < -0.01) & modes.excited, axis=1) if modes else self.every(False)
+
+    @lazy
+    def swings(self) -> Mask:
+        """Momentum's own oscillation, rather than the rate, sets the pace along every eigenvector."""
+        return self.modes.factor[:, -1].imag != 0 if self.modes else self.every(False)

@@ -1,63 +1,69 @@
-"""What theory says of a batch of runs, and where each is heading. Each fact is measured on first use."""
+"""What theory says of a batch of runs, and where each is heading. Each fact is worked out on first use."""
 
 import numpy as np
 
-from gdviz.diagnosis.convergence import STAY, tolerances, within
-from gdviz.diagnosis.modes import Modes
+from gdviz.diagnosis import thresholds
+from gdviz.diagnosis.convergence import Tolerance, loss_scale, rounding_error
+from gdviz.diagnosis.modes import EVERY_RUN, Modes
 from gdviz.engine import Trace
 from gdviz.lazy import lazy
 from gdviz.numerics import critical_points, trust_region
 from gdviz.numerics.arrays import Array, Indices, Mask
 from gdviz.numerics.quadratic import EPS, norm
-from gdviz.problems.base import Problem
 from gdviz.solvers.theory import STABLE, Stability
 
 
-def level_axes(problem: Problem, w: Array) -> Indices:
-    """How many axes have no curvature at each point, beside the steepest."""
-    sizes = np.abs(trust_region.curvature(problem, *trust_region.prepared(w, problem.widths))[0])
-    return np.sum(sizes < 1e-12 * sizes.max(axis=1, keepdims=True), axis=1)
-
-
 class Targets:
-    """Arrays have one entry per run."""
+    """Arrays have one entry for each run. A run's target is the minimum that lies downhill from its end."""
 
-    def __init__(self, trace: Trace, known: Stability | None = None) -> None:
-        self.trace, self.problem, self.settings = trace, trace.problem, trace.settings
-        self.stability = known or self.settings.stability(self.problem)
-        self.runs = np.arange(len(trace.rates))
+    def __init__(self, trace: Trace, stability: Stability | None = None) -> None:
+        self.trace, self.problem, self.settings, self.method = (
+            trace,
+            trace.problem,
+            trace.settings,
+            trace.method,
+        )
+        self.stability = stability or self.settings.stability(self.problem)
+        self.runs, self.steps = np.arange(len(trace.rates)), trace.ends
         self.start, self.end = trace.weights[0], trace.weights[-1]
         self.stochastic = self.settings.is_stochastic(self.problem.rows)
-        self.decaying = self.settings.rate_schedule.decays
-        self.method = trace.method
+        self.constant_rate = self.settings.has_constant_rate
+        self.scale = loss_scale(self.problem)
 
-    def everyone(self, fact: object) -> Mask:
+    def every(self, fact: object) -> Mask:
+        """The same answer for every run."""
         return np.full(len(self.runs), bool(fact))
 
     # Theory
 
     @lazy
     def last_rates(self) -> Array:
-        """The rate that each run would go on with."""
-        if not (self.decaying and self.settings.steps):
-            return self.trace.rates
-        return self.trace.rates * self.settings.rate_factors()[np.maximum(self.trace.ends - 1, 0)]
+        """The rate of each run's last step."""
+        return self.trace.rates_at(np.maximum(self.steps - 1, 0))
+
+    @lazy
+    def spent(self) -> Mask:
+        """The schedule has run out."""
+        schedule = self.settings.rate_schedule
+        if not (self.method.rate and schedule.runs_out):
+            return self.every(False)
+        finished = schedule.spans_the_run & (self.steps == self.settings.steps) & (self.steps > 0)
+        return finished | (self.last_rates < thresholds.SPENT * self.trace.rates)
 
     @lazy
     def modes(self) -> Modes | None:
-        if self.stochastic or not (quadratic := self.problem.quadratic):
+        """At the last rate. If the rate has varied, they tell what would follow from the end."""
+        if not (quadratic := self.problem.quadratic) or not self.settings.has_exact_gradients(self.problem):
             return None
-        recurrence = self.method.recurrence(
-            self.last_rates[:, None].clip(0, 1e100 / quadratic.eigenvalues[0]), quadratic.eigenvalues
-        )
-        return Modes(self.trace, quadratic, recurrence) if recurrence else None
+        rates = np.minimum(self.last_rates, 1e100 / max(quadratic.eigenvalues[0], 1))
+        recurrence = self.method.recurrence(rates[:, None], quadratic.eigenvalues)
+        starts = self.start if self.constant_rate else self.end
+        return Modes(quadratic, starts, recurrence, self.tolerance) if recurrence else None
 
     @lazy
     def predicted(self) -> Array:
         """The step from which theory has each run at the optimum; infinite where it gives none."""
-        if self.modes and self.settings.schedule == "constant":
-            return self.modes.arrival()
-        return np.full(len(self.runs), np.inf)
+        return self.modes.arrival if self.modes and self.constant_rate else np.full(len(self.runs), np.inf)
 
     @lazy
     def radius(self) -> Array:
@@ -67,178 +73,185 @@ class Targets:
 
     @lazy
     def stable(self) -> Mask:
-        """Proven by a matrix or by a bound on the curvature, for the runs that have no modes."""
+        """Proven by a matrix, or by a bound on the curvature."""
         return (self.radius <= STABLE) | (self.last_rates < self.stability.safe_below)
-
-    @lazy
-    def bounded_steps(self) -> Mask:
-        return self.everyone(self.method.has_bounded_steps(self.problem))
-
-    @lazy
-    def bounded(self) -> Mask:
-        """It cannot run away."""
-        return self.stable | self.bounded_steps
-
-    @lazy
-    def tilts(self) -> Mask:
-        """(runs, d): whether a quadratic slopes at the start along each axis, from its lowest curvature."""
-        axes = self.curvature[1][0]
-        slopes, bends = self.problem.gradient(self.start), np.abs(self.target_hessians[0])
-        return np.abs(slopes @ axes) > 64 * EPS * (np.abs(slopes) + np.abs(self.start) @ bends) @ np.abs(axes)
 
     # Where each run is heading
 
     @lazy
-    def one_goal(self) -> bool:
-        """Every minimum is the optimum, and it is known."""
-        return self.problem.convex and self.problem.optimum.weights is not None
+    def has_one_target(self) -> bool:
+        """The optimum is known, and every other minimum is as good."""
+        exact = self.problem.quadratic or (self.problem.linear and self.problem.convex)
+        return bool(exact) and self.problem.optimum.weights is not None
 
     @lazy
     def target(self) -> Array:
-        """The optimum nearest to each run's end, or the minimum that lies downhill from it."""
-        optimum, flat = self.problem.optimum.weights, self.problem.null_space
-        if self.problem.convex and optimum is not None:
-            return optimum + (self.end - optimum) @ flat @ flat.T
-        if self.problem.is_quadratic:  # it has no minimum to look for
+        problem = self.problem
+        if self.has_one_target:
+            optimum = np.asarray(problem.optimum.weights)
+            nearest = optimum + (self.end - optimum) @ problem.null_space @ problem.null_space.T
+            if problem.quadratic:
+                return nearest
+            # A loss that is straight in places can have a whole region of optima.
+            is_one = self.trace.losses[-1] <= self.target_loss + rounding_error(problem, self.target_loss)
+            return np.where(is_one[:, None], self.end, nearest)
+        if problem.is_quadratic:  # it has no minimum to look for
             return self.end
-        scale = self.problem.widths
-        bottom = trust_region.minimize(self.problem, self.end, scale)
-        # Sliding wanders along a level valley, whose nearest floor is just as low.
-        if len(runs := np.flatnonzero(level_axes(self.problem, bottom))):
-            floor = trust_region.minimize(self.problem, self.end[runs], scale, steps=30, walls_only=True)
-            lowest = self.problem.loss(bottom[runs])
-            as_low = np.abs(self.problem.loss(floor) - lowest) <= self.rounding(lowest)
-            bottom[runs[as_low]] = floor[as_low]
+        bottom = trust_region.minimize(problem, self.end, problem.widths)
+        # The search wanders along a level valley, whose nearest point is just as low.
+        if len(runs := np.flatnonzero(self.level_axes(bottom))):
+            nearest = trust_region.minimize(
+                problem, self.end[runs], problem.widths, steps=30, walls_only=True
+            )
+            lowest = problem.loss(bottom[runs])
+            as_low = np.abs(problem.loss(nearest) - lowest) <= rounding_error(problem, lowest)
+            bottom[runs[as_low]] = nearest[as_low]
         return bottom
+
+    def level_axes(self, w: Array) -> Indices:
+        """How many eigenvectors have no curvature at each point."""
+        sizes = np.abs(
+            trust_region.curvature(self.problem, *trust_region.prepared(w, self.problem.widths))[0]
+        )
+        return np.sum(sizes < thresholds.LEVEL_AXIS * sizes.max(axis=1, keepdims=True), axis=1)
 
     @lazy
     def target_loss(self) -> Array:
-        if self.one_goal:
+        if self.has_one_target:
             return np.full(len(self.runs), self.problem.optimum.loss)
         return self.problem.loss(self.target)
 
     @lazy
     def target_kind(self) -> np.ndarray:
-        if self.one_goal or self.problem.is_quadratic:
-            return np.full(len(self.runs), "minimum" if self.one_goal else "slope")
-        scale = self.problem.widths
-        kinds = critical_points.classify(self.problem, self.target, scale)
+        if self.has_one_target or self.problem.is_quadratic:
+            return np.full(len(self.runs), "minimum" if self.has_one_target else "slope")
+        widths = self.problem.widths
+        kinds = critical_points.classify(self.problem, self.target, widths)
         if window := self.problem.window:
-            # Far down a bottomless valley, the landscape grows too fine to probe, and passes for a minimum.
-            far = [norm((self.target - place) / scale) > 100 for place in (self.end, np.mean(window, axis=1))]
-            kinds[np.all(far, axis=0) & (kinds == "minimum")] = "slope"
+            distances = [
+                norm((self.target - place) / widths) for place in (self.end, np.mean(window, axis=1))
+            ]
+            kinds[(np.min(distances, axis=0) > thresholds.FAR_AWAY) & (kinds == "minimum")] = "slope"
         return kinds
 
     @lazy
     def target_is_minimum(self) -> Mask:
-        """The floor of a flat-bottomed loss counts too."""
-        return (self.target_kind == "minimum") | ((self.target_kind == "flat") & self.target_is_lowest)
+        """A point as low as the optimum counts, whatever its shape."""
+        level = (self.target_kind == "flat") | self.problem.convex
+        return (self.target_kind == "minimum") | (level & self.target_is_lowest)
 
     @lazy
     def target_is_lowest(self) -> Mask:
         best = self.problem.optimum.loss
         if best is None:
-            return self.everyone(False)
+            return self.every(False)
         depth = np.minimum(np.abs(self.trace.losses[0] - best), self.problem.loss_scale)
-        return self.target_loss <= best + 1e-7 * depth + 1e-12 * abs(best) + EPS * self.loss_scale
+        return self.target_loss <= best + thresholds.SAME_LOSS * depth + 1e-12 * abs(best) + EPS * self.scale
 
     @lazy
     def target_is_best(self) -> Mask:
-        return self.target_is_minimum & (self.target_is_lowest | (self.problem.optimum.kind == "unknown"))
+        return self.target_is_minimum & self.target_is_lowest
 
     @lazy
     def target_hessians(self) -> Array:
         """(runs, d, d), or (1, d, d) where all are the same."""
-        shared = self.one_goal or self.problem.is_quadratic
+        shared = self.has_one_target or self.problem.is_quadratic
         return self.problem.finite_hessian(self.target[: 1 if shared else None])
-
-    @lazy
-    def curvature(self) -> tuple[Array, Array]:
-        """Their eigenvalues, in rising order, and their eigenvectors."""
-        return np.linalg.eigh(self.target_hessians)
 
     @lazy
     def repelled(self) -> Mask:
         """The minimum ahead is too sharp for this rate, so the run cannot come to rest in it."""
-        if self.stochastic or self.decaying:
-            return self.everyone(False)
+        if self.stochastic or self.settings.rate_schedule.decays or not self.problem.smooth:
+            return self.every(False)
         return self.target_is_minimum & self.method.is_unstable(self.target_hessians, self.last_rates)
 
     # How close each run is
 
-    @lazy
-    def loss_scale(self) -> float:
-        """The problem's own, or 0 if it has none."""
-        return float(np.nan_to_num(self.problem.loss_scale, posinf=0))
+    def _measure(
+        self, steps: Indices, point: Array, level: Array, runs: Indices | slice
+    ) -> tuple[Array, Array]:
+        """The gap to a point whose loss is `level`, and each weight's error, at steps shaped (..., runs)."""
+        w, null_space = self.trace.weights[steps, self.runs[runs]], self.problem.null_space
+        errors = w - point[runs]
+        if null_space.size:
+            errors -= errors @ null_space @ null_space.T
+        if self.problem.quadratic:
+            return self.problem.quadratic.gap(w), errors
+        return np.abs(self.trace.losses[steps, self.runs[runs]] - level[runs]), errors
 
-    def rounding(self, loss: Array) -> Array:
-        """The error of a loss of this size, off a bowl. A small residual is the difference of large terms."""
-        size = np.abs(loss)
-        return 8 * EPS * (size + np.sqrt(size) * np.sqrt(self.loss_scale)) + EPS**2 * self.loss_scale
-
-    @lazy
-    def _lowest(self) -> Array:
-        best = self.problem.optimum.loss
-        goal = np.where(self.target_is_minimum, self.target_loss, np.nan if best is None else best)
-        return np.fmin(goal, self.trace.losses.min(axis=0))
-
-    def gaps(self, steps: Indices) -> Array:
-        """How far the loss is above the target's, at steps shaped (..., runs)."""
-        if quadratic := self.problem.quadratic:
-            return quadratic.gap(self.trace.weights[steps, self.runs])
-        return self.trace.losses[steps, self.runs] - self._lowest
+    def _tolerance(self, point: Array, level: Array) -> Tolerance:
+        return Tolerance.of(
+            self.problem, *self._measure(0 * self.runs, point, level, EVERY_RUN), point, level
+        )
 
     @lazy
-    def start_gap(self) -> Array:
-        return self.gaps(0 * self.runs)
+    def tolerance(self) -> Tolerance:
+        return self._tolerance(self.target, self.target_loss)
+
+    def near_target(self, steps: Indices, runs: Indices | slice = EVERY_RUN) -> Mask:
+        gap, errors = self._measure(steps, self.target, self.target_loss, runs)
+        return self.tolerance.holds(gap, norm(errors), errors, runs)
 
     @lazy
-    def end_gap(self) -> Array:
-        return self.gaps(self.trace.ends)
-
-    def near(self, steps: Indices, point: Array, level: Array) -> Mask:
-        """Whether the runs are at this point, whose loss is `level`, at steps shaped (m, runs)."""
-        quadratic, flat = self.problem.quadratic, self.problem.null_space
-
-        def measure(steps: Indices) -> tuple[Array, Array]:
-            w = self.trace.weights[steps, self.runs]
-            if quadratic:
-                return quadratic.gap(w), norm(quadratic.components(w))
-            errors = w - point
-            return np.abs(self.trace.losses[steps, self.runs] - level), norm(errors - errors @ flat @ flat.T)
-
-        gap, distance = measure(steps)
-        allowed = tolerances(self.problem, *measure(0 * self.runs))
-        if quadratic:
-            return within(gap, distance, allowed, quadratic.rounding_error)
-        # On a plateau the loss is level to the last digit far from any minimum, so rounding needs nearness.
-        close = distance <= 1e-6 * norm(self.problem.widths)
-        return within(gap, distance, allowed, np.where(close, self.rounding(level), -1.0))
+    def stay(self) -> int:
+        """The steps that a run must have spent at its target. One is enough if it cannot leave again."""
+        settles = self.problem.smooth and self.constant_rate and self.method.memory == 0
+        if not self.stochastic and (settles or self.method.never_rises):
+            return 1
+        return int(max(thresholds.STAY, 2 * np.max(self.method.memory or 0)))
 
     @lazy
     def at_target(self) -> Mask:
-        """A stochastic or adaptive run must have stayed, unless it never moved or a stopping rule fired."""
-        ends, stay = self.trace.ends, STAY if self.stochastic or self.method.rate == "unit step" else 1
-        near = self.near(np.maximum(ends - np.arange(stay)[:, None], 0), self.target, self.target_loss)
-        stayed = near.all(axis=0) & ((ends > 0) | (not self.stochastic))
-        return np.where(self.trace.stops == "gradient", near[0], stayed) & self.target_is_minimum
+        """It is at its target, and stays there."""
+        there = self.near_target(self.steps) & self.target_is_minimum
+        if self.modes and self.constant_rate:
+            if (there & ~self.modes.stays_from(self.steps)).any():
+                return there & (self.predicted <= self.steps)
+            return there
+        if not there.any():
+            return there
+        stayed = self.near_target(np.maximum(self.steps - np.arange(self.stay)[:, None], 0)).all(axis=0)
+        if self.stochastic:
+            stayed &= self.steps > 0
+        unmoved = (self.trace.weights[np.maximum(self.steps - self.stay, 0), self.runs] == self.end).all(
+            axis=1
+        )
+        return there & ((stayed & (unmoved | ~self.repelled)) | (self.trace.stops == "gradient"))
 
     @lazy
     def settled_at(self) -> Indices:
-        """The first step from which each run stays at its target."""
-        away = ~self.near(np.arange(len(self.trace.losses))[:, None], self.target, self.target_loss)
+        """The first step from which each run is at its target to the end."""
+        away = ~self.near_target(np.arange(len(self.trace.losses))[:, None])
         return np.where(away.any(axis=0), len(away) - away[::-1].argmax(axis=0), 0)
+
+    @lazy
+    def bursts(self) -> tuple[Indices, Indices]:
+        """The steps at which each run first came to stay at its target and then burst out; else 0 and 0."""
+        arrived, left = np.zeros((2, len(self.runs)), dtype=int)
+        if (self.modes and self.constant_rate) or self.stay == 1:
+            return arrived, left
+        gaps = self.trace.losses - self.target_loss
+        allowed = np.maximum(self.tolerance.gap, self.tolerance.rounding)
+        bursting = (np.minimum.accumulate(gaps) <= allowed) & (gaps > thresholds.BURST * allowed)
+        if len(runs := np.flatnonzero(bursting.any(axis=0) & self.target_is_minimum)):
+            steps = np.arange(len(gaps))[:, None]
+            last_away = np.maximum.accumulate(np.where(self.near_target(steps, runs), -1, steps))
+            stayed = steps - last_away >= self.stay
+            after = bursting[:, runs] & np.logical_or.accumulate(stayed)
+            arrived[runs] = (stayed.argmax(axis=0) - self.stay + 1) * after.any(axis=0)
+            left[runs] = after.argmax(axis=0)
+        return arrived, left
 
     @lazy
     def resting_on(self) -> np.ndarray:
         """The kind of stationary point at which each run has stopped, or an empty string."""
-        scale = self.problem.widths
-        point = trust_region.stationary(self.problem, self.end, scale)
-        steps = np.maximum(self.trace.ends - np.arange(2)[:, None], 0)
-        near = self.near(steps, point, self.problem.loss(point))
-        # An adaptive step does not shrink with the gradient, so it may just be passing through.
-        there = near[0] if self.settings.method.rate != "unit step" else np.all(near, axis=0)
+        point = trust_region.stationary(self.problem, self.end, self.problem.widths)
+        level = self.problem.loss(point)
+        # A step that does not shrink with the gradient may just be passing through.
+        steps = np.maximum(self.steps - np.arange(2 if self.method.rate == "unit step" else 1)[:, None], 0)
+        gap, errors = self._measure(steps, point, level, EVERY_RUN)
+        there = self._tolerance(point, level).holds(gap, norm(errors), errors).all(axis=0)
         kinds = np.full(len(self.runs), "", dtype="U7")
         if there.any():
-            kinds[there] = critical_points.classify(self.problem, point[there], scale)
+            kinds[there] = critical_points.classify(self.problem, point[there], self.problem.widths)
         return kinds

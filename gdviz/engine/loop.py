@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from gdviz import budgets, limits
 from gdviz.engine.settings import Settings
 from gdviz.errors import InputError
+from gdviz.lazy import lazy
 from gdviz.numerics.arrays import Array, Indices, Mask
 from gdviz.problems.base import Problem
 from gdviz.progress import within
@@ -31,11 +32,23 @@ class Trace:
     ends: Indices  # (runs,), the steps taken
     stops: NDArray[np.str_]  # (runs,): "", "overflow", "domain", "gradient" or "patience"
 
+    @lazy
+    def _factors(self) -> Array:
+        return np.append(self.settings.rate_factors(), 1)
+
+    def rates_at(self, steps: Indices, runs: int | slice = slice(None)) -> Array:
+        """The rate of the update that leaves each of these steps. Their last axis is that of the runs."""
+        return self.rates[runs] * self._factors[steps]
+
+    @lazy
+    def best_steps(self) -> Indices:
+        """The step of each run at which the validation loss was lowest."""
+        assert self.validation is not None
+        return np.nan_to_num(self.validation, nan=np.inf, posinf=np.inf).argmin(axis=0)
+
     def result_step(self, run: int) -> int:
         """The step whose weights the run returns: its last, or with patience its best."""
-        if self.settings.patience and self.validation is not None:
-            return int(np.nan_to_num(self.validation[:, run], nan=np.inf, posinf=np.inf).argmin())
-        return int(self.ends[run])
+        return int(self.best_steps[run] if self.settings.patience else self.ends[run])
 
 
 def batches(settings: Settings, rows: int) -> Iterator[Indices]:

@@ -134,6 +134,16 @@ class Settings(Frozen):
     def rate_schedule(self) -> Schedule:
         return SCHEDULES[self.schedule]
 
+    @property
+    def has_constant_rate(self) -> bool:
+        return self.schedule == "constant" or not self.method.rate
+
+    def has_exact_gradients(self, problem: Problem) -> bool:
+        return not self.is_stochastic(problem.rows)
+
+    def has_bounded_steps(self, problem: Problem) -> bool:
+        return self.method.has_bounded_steps(problem)
+
     def rate_factors(self) -> Array:
         """What the schedule multiplies the rate by, at each step."""
         return self.rate_schedule.factor(np.arange(self.steps, dtype=float), self.period, self.steps)

@@ -131,6 +131,10 @@ class Problem(Objective):
         """A typed loss or model, then each of its partial derivatives."""
         return []
 
+    def latex(self, notation: Notation) -> list[str]:
+        """The same in LaTeX."""
+        return []
+
     def source(self) -> tuple[list[str], list[str]]:
         """NumPy source: the lines that set up X and y, and the body of the function `gradient`."""
         raise NotImplementedError

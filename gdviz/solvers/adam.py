@@ -28,6 +28,10 @@ class Adam(Adaptive):
     beta2: Beta2 = 0.999
     eps: Eps = 1e-8
 
+    @property
+    def memory(self) -> float:
+        return 1 / (1 - self.beta)
+
     def moments(self, g: Array, state: State) -> tuple[int, Array, Array]:
         """The step number, and the running averages of the gradient and of its square."""
         m, v = average(state.get("m", 0), g, self.beta), average(state.get("v", 0), g * g, self.beta2)

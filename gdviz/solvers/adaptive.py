@@ -32,6 +32,7 @@ class Adaptive(Solver):
     """A solver that divides the gradient by its own size, so that the rate is about the length of a step."""
 
     family, rate = "Adaptive", "unit step"
+    why_it_bounces = "Its steps do not shrink with the gradient, so it keeps overshooting."
     usual_rate: ClassVar[float] = 1.0  # as a multiple of Adam's
 
     def effort(self, size: int) -> int:

@@ -31,7 +31,6 @@ class Solver(Frozen):
     rate: ClassVar[Literal["gradient", "unit step", "full step", "other"] | None] = "other"
     iterative: ClassVar[bool] = True  # otherwise it takes one step, on all the rows
     batch_size: ClassVar[int | None] = None  # its default; None is all rows
-    steps_shrink: ClassVar[bool] = False  # by themselves, as under a decaying schedule
     in_turn: ClassVar[bool] = False  # each weight's derivative is taken after the earlier weights have moved
 
     @classmethod
@@ -62,6 +61,14 @@ class Solver(Frozen):
         return False
 
     # Theory
+
+    steps_shrink: ClassVar[bool] = False  # by themselves, as under a decaying schedule
+    never_rises: ClassVar[bool] = False  # on all the rows, no step raises the loss
+
+    @property
+    def memory(self) -> Any:
+        """For about how many steps a gradient goes on acting; 0 without a state, and None if unknown."""
+        return None
 
     def stability(self, problem: Problem, batches: Batches | None) -> Stability:
         """The rates at which it is proven to be stable, or unstable."""
@@ -94,6 +101,8 @@ class Solver(Frozen):
         return None
 
     # Failures that are its own
+
+    why_it_bounces: ClassVar[str] = ""
 
     def why_it_runs_away(self, rate: float) -> str:
         return ""

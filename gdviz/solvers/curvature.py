@@ -44,7 +44,7 @@ def search(problem: Objective, w: Array, gradient: Array, direction: Array) -> A
 class Searching(Solver):
     """A solver that searches for the length of each step, so that the loss never rises."""
 
-    family, rate = "Curvature", None
+    family, rate, never_rises = "Curvature", None, True
 
     def effort(self, size: int) -> int:
         return 6 + size
@@ -53,9 +53,6 @@ class Searching(Solver):
         if problem.is_quadratic and not problem.quadratic:
             return "This quadratic falls for ever along some lines, so a search has no lowest point to go to."
         return None
-
-    def why_it_converges(self, problem: Problem) -> str | None:
-        return "Each step lowers the loss." if problem.quadratic else None
 
     def why_it_rests(self, kind: str) -> str:
         return "Its search finds no lower point along its direction." if kind == "slope" else ""
@@ -105,6 +102,10 @@ class Newton(Solver):
             return "This loss has no curvature for Newton's method to divide by."
         return None
 
+    @property
+    def memory(self) -> float:
+        return 0
+
     def safe_rate(self, problem: Problem, start: Array, batches: Batches | None) -> float:
         return 0.1 if batches else 1.0
 
@@ -114,8 +115,8 @@ class Newton(Solver):
     def stability(self, problem: Problem, batches: Batches | None) -> Stability:
         if not problem.quadratic:
             return no_global_limit(problem)
-        if batches:  # below 2, it cannot overshoot a batch's own optimum
-            return Stability("No limit is known for this solver with mini-batches.", safe_below=2)
+        if batches:
+            return Stability("No limit is known for this solver with mini-batches.")
         note = "Newton's step already points at the optimum, so it is stable while {lr} < 2."
         return Stability(note, limit=2, smooth_below=1, best=1)
 
@@ -147,6 +148,7 @@ class ClosedForm(Solver):
     """One jump to the optimum; the one of least norm, if there are many."""
 
     name, title, family, rate, iterative = "closed_form", "Closed form", "Curvature", None, False
+    never_rises = True
     formula, latex = "solve ∇{E} = 0", r"\text{solve } \nabla \E = 0"
 
     def step(self, problem: Objective, w: Array, lr: Array, state: State) -> Update:

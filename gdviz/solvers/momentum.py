@@ -64,6 +64,10 @@ class Momentum(GradientSolver):
     def momentum(self) -> float:
         return self.beta
 
+    @property
+    def memory(self) -> float:
+        return 1 / (1 - self.beta)
+
     def cures(self, problem: Problem) -> Iterator[dict[str, Any]]:
         if self.beta > 0.5:
             yield {"beta": 0.5}

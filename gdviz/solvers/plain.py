@@ -30,6 +30,10 @@ class GradientSolver(Solver):
     def trusts_safe_rate(self, problem: Problem, start: Array, batches: Batches | None) -> bool:
         return problem.max_curvature is not None
 
+    @property
+    def memory(self) -> float:
+        return 0
+
     def has_bounded_steps(self, problem: Problem) -> bool:
         return problem.bounded_gradient
 

@@ -7,8 +7,6 @@ import pytest
 
 import gdviz
 from gdviz.data.examples import EXAMPLES
-from gdviz.diagnosis.rules import RULES
-from gdviz.diagnosis.sentences import Speaker
 from gdviz.solvers import SOLVERS
 from tests.core.problems import TWO_WELLS, X, Y, classes, example, formula, line
 
@@ -84,7 +82,3 @@ def test_every_sentence_fits_a_projector(kind, steps):
             words = gdviz.descend(problem, solver, lr=rate, steps=steps).diagnosis.explain()
             assert 0 < len(words.headline) <= 62 and 0 < len(words.evidence) <= 210, words
             assert "undefined" not in str(words)
-
-
-def test_every_rule_has_its_words():
-    assert [name for name in RULES if not hasattr(Speaker, name)] == []

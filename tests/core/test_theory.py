@@ -56,6 +56,8 @@ def test_the_prediction_equals_the_real_run(seed, options, share):
     gaps = run.losses - problem.optimum.loss
     distances = np.linalg.norm(run.weights - problem.optimum.weights, axis=1)
     away = (gaps > min(1e-6 * gaps[0], 1e-4 * problem.loss_scale)) | (distances > 1e-3 * distances[0])
+    best, errors = problem.optimum.weights, np.abs(run.weights - problem.optimum.weights)
+    away |= (errors > np.maximum(0.1 * np.abs(best), 1e-3 * errors[0])).any(axis=1)
     assert np.flatnonzero(away)[-1] + 1 == min(predicted, len(gaps))
     assert run.summary()["converged_at"] == (predicted if predicted < len(gaps) else None)
 

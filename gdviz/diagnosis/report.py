@@ -1,0 +1,156 @@
+"""One run of a batch, and the sentences that several verdicts share. One that does not apply is empty."""
+
+import math
+
+import numpy as np
+
+from gdviz.diagnosis import thresholds
+from gdviz.diagnosis.causes import model_cause
+from gdviz.diagnosis.statistics import RunStatistics
+from gdviz.text import Notation, distinguished, number, point, rounded
+
+
+class Report:
+    """`stats` has the numbers of the whole batch, and this run's are at `index`."""
+
+    def __init__(self, stats: RunStatistics, index: int, notation: Notation) -> None:
+        self.stats, self.index, self.notation = stats, index, notation
+        self.problem, self.settings, self.method, self.trace = (
+            stats.problem,
+            stats.settings,
+            stats.method,
+            stats.trace,
+        )
+        self.lr, self.steps = float(stats.last_rates[index]), int(stats.steps[index])
+        self.limit, self.stop = stats.stability.limit, self.trace.stops[index]
+        self.first_loss, self.last_loss = self.trace.losses[[0, -1], index].tolist()
+
+    @property
+    def rate(self) -> str:
+        """The rate of the last step."""
+        return f"{self.notation.lr} = {number(self.lr, 12 if self.stats.constant_rate else 3)}"
+
+    @property
+    def end(self) -> str:
+        return point(self.stats.end[self.index])
+
+    @property
+    def slope(self) -> str:
+        """The gradient's length at the end."""
+        return number(float(np.linalg.norm(self.problem.gradient(self.stats.end[self.index]))), 2)
+
+    @property
+    def best(self) -> str:
+        return (
+            "the optimum" if self.problem.convex or self.problem.optimum.proved else "the best minimum known"
+        )
+
+    def tidy(self, loss: float) -> float:
+        """A loss that is only rounding error is written as 0."""
+        return 0.0 if abs(loss) < 1e-20 * min(self.stats.scale or math.inf, abs(self.first_loss)) else loss
+
+    # What happened
+
+    def stopping(self) -> str:
+        if self.stop != "gradient":
+            return ""
+        share = number(self.settings.tolerance or 0)
+        return f"It stopped at step {self.steps:,}, when the gradient fell to {share} of the start's."
+
+    def overflow(self) -> str:
+        return f"The numbers overflow at step {self.steps + 1:,}." if self.stop == "overflow" else ""
+
+    def progress(self, ending: str = ".") -> str:
+        if math.isclose(self.first_loss, self.last_loss, rel_tol=1e-9):
+            verb = "is still" if self.steps else "starts at"
+            return f"{self.notation.E} {verb} {number(self.last_loss, 4)}{ending}"
+        first, last = distinguished(self.first_loss, self.tidy(self.last_loss), 4)
+        way = "fallen" if self.last_loss < self.first_loss else "risen"
+        return f"{self.notation.E} has {way} from {first} to {last}{ending}"
+
+    def progress_to_best(self) -> str:
+        best = self.problem.optimum.loss
+        if best is None:
+            return self.progress()
+        name = "the best" if self.problem.convex else "the best known"
+        written, gap = number(self.tidy(best), 4), self.last_loss - best
+        if written == number(self.last_loss, 4) and gap > 0:
+            return self.progress(f", which is {number(gap, 2)} above {name}.")
+        return self.progress(f"; {name} is {written}.")
+
+    def better(self) -> str:
+        best = self.problem.optimum.loss
+        if best is None:
+            return self.problem.optimum.note
+        there, here = distinguished(self.tidy(best), self.last_loss, 4)
+        return f"The best minimum known has {self.notation.E} = {there}, against {here} here."
+
+    def schedule(self) -> str:
+        """When a rate that varies crossed the limit, or else where it ended."""
+        if self.stats.constant_rate or not self.method.rate or self.steps < 2:
+            return ""
+        over = self.trace.rates_at(np.arange(self.steps), self.index) > (self.limit or math.inf)
+        if not over.any():
+            return f"The rate ended at {number(self.lr)}."
+        limit, first = number(self.limit or 0), int(over.argmax())
+        if over[-1]:
+            return (
+                f"The rate has been over the limit since step {len(over) - int((~over)[::-1].argmax()):,}."
+                if not over.all()
+                else ""
+            )
+        last = len(over) - int(over[::-1].argmax())
+        return f"The rate was over the limit of {limit} from step {first:,} until step {last:,}."
+
+    # Why
+
+    def why_unstable(self) -> str:
+        """What makes the limit as low as it is."""
+        cause, quadratic = self.stats.cause, self.problem.quadratic
+        if self.method.momentum is None:
+            return ""
+        if cause and cause.kind == "row" and self.stats.stochastic:
+            return cause.sentence
+        plain_limit = 2 / quadratic.eigenvalues[0] if quadratic else 0
+        if self.trace.rates[self.index] < plain_limit and self.stats.constant_rate:
+            culprit = "Sampling noise" if self.stats.stochastic else "Momentum"
+            return f"{culprit} is to blame: plain descent is stable up to {number(plain_limit)}."
+        return cause.sentence if cause and cause.steep else ""
+
+    def why_narrow(self) -> str:
+        """What in the problem keeps any rate from being fast."""
+        cause, quadratic = self.stats.cause, self.problem.quadratic
+        if self.method.rate == "full step" or (quadratic and quadratic.condition < thresholds.NARROW):
+            return ""
+        if cause and self.method.rate == "unit step" and cause.kind in ("units", "row"):
+            cause = None  # each weight sizes its own step
+        cause = cause or model_cause(self.problem, self.stats.end[self.index], self.notation)
+        narrow = f"The valley is narrow (κ = {number(rounded(quadratic.condition))}). " if quadratic else ""
+        return (narrow + (cause.sentence if cause else "")).strip()
+
+    def why_slow(self) -> str:
+        """Whether the rate is to blame, where theory gives no count of steps."""
+        stats, index = self.stats, self.index
+        if self.method.rate == "unit step" and stats.target_is_minimum[index]:
+            step, distance = np.linalg.norm(stats.last_move[index]), stats.distance[index]
+            if 0 < step * max(self.steps, 100) < distance:
+                return f"Its last step was only {number(step, 2)} long, with {number(distance, 2)} to go."
+        limit = self.limit or min(stats.limit_at_start[index], stats.limit_at_target[index])
+        if (
+            stats.constant_rate
+            and thresholds.TIMID * self.lr < limit < math.inf
+            and (self.limit or not stats.stochastic)
+        ):
+            return f"The rate is to blame: the curvature allows up to about {number(limit, 2)}."
+        return ""
+
+    def too_steep(self, place: str, limit: float) -> str:
+        if not 0 < limit < self.lr or self.stats.stochastic:
+            return ""
+        written = distinguished(limit, self.lr)[0]
+        return f"At {place}, {self.method.title.lower()} is stable only up to {self.notation.lr} = {written}."
+
+    def spikes(self) -> str:
+        if self.stats.stability.mean_square and self.limit and self.lr > self.limit:
+            return f"{self.rate} is over the mean-square limit of {distinguished(self.limit, self.lr)[0]}."
+        return ""

@@ -1,0 +1,132 @@
+"""Verdicts on where a run has stopped."""
+
+import math
+
+import numpy as np
+
+from gdviz.diagnosis import thresholds
+from gdviz.diagnosis.report import Report
+from gdviz.diagnosis.rules.base import Rule, Words
+from gdviz.diagnosis.statistics import RunStatistics
+from gdviz.diagnosis.verdicts import Verdict
+from gdviz.numerics.arrays import Mask
+from gdviz.numerics.quadratic import norm
+from gdviz.text import count, distinguished, number
+
+
+class LeftDomain(Rule):
+    verdict = Verdict.UNDECIDED
+
+    def holds(self, stats: RunStatistics) -> Mask:
+        return stats.trace.stops == "domain"
+
+    def explain(self, run: Report) -> Words:
+        return f"Step {run.steps + 1:,} leaves the loss's domain.", [
+            f"From {run.end} it lands where the formula has no value, so the run ends."
+        ]
+
+
+class Arrived(Rule):
+    verdict = Verdict.CONVERGED
+
+    def holds(self, stats: RunStatistics) -> Mask:
+        return stats.at_target & stats.target_is_best
+
+    def explain(self, run: Report) -> Words:
+        stats, optimum, at = run.stats, run.problem.optimum, int(run.stats.settled_at[run.index])
+        many = optimum.note if optimum.kind == "many" else ""
+        if not run.method.iterative:
+            return "Solved in one jump, with no descent.", [
+                run.progress(),
+                many and f"{many} This has the least norm.",
+            ]
+        first, left = (int(steps[run.index]) for steps in stats.bursts)
+        burst = f"It burst out at step {left:,}, and has been back since step {at:,}." if left else ""
+        at = first if left else at
+        losses = run.trace.losses[:, run.index]
+        peak = losses.max() / losses[0] if losses.min() >= 0 else 1
+        return f"It reaches {run.best} in {count(at, 'step')}." if at else f"It starts at {run.best}.", [
+            burst,
+            self._margin(run),
+            many and f"{many} The start decides which one is found.",
+            run.schedule() if run.limit else "",
+            "It zig-zags across the valley on the way."
+            if at > 1 and stats.constant_rate and stats.zigzags[run.index]
+            else "",
+            f"On the way the loss rose {number(peak, 2)}-fold." if at and 2 < peak < math.inf else "",
+        ]
+
+    def _margin(self, run: Report) -> str:
+        if not (run.problem.convex or run.problem.optimum.proved):
+            return f"It ends at {run.end}. A search found nothing lower, which is not a proof."
+        if not (run.limit and run.stats.constant_rate):
+            return run.progress()
+        limit = distinguished(run.limit, run.lr)[0] if run.lr != run.limit else number(run.limit)
+        if run.lr < run.limit:
+            return f"{run.rate} is under the limit of {limit}."
+        if run.stats.modes:
+            return f"{run.rate} is not under the limit of {limit}, but the start has no error to amplify."
+        return run.spikes() or run.progress()
+
+
+class Trapped(Rule):
+    verdict = Verdict.LOCAL_MINIMUM
+
+    def holds(self, stats: RunStatistics) -> Mask:
+        return stats.at_target
+
+    def explain(self, run: Report) -> Words:
+        return f"It is trapped at {run.end}.", [
+            "Every small step that was tried from here goes uphill.",
+            run.better(),
+        ]
+
+
+class OnSaddle(Rule):
+    verdict = Verdict.SADDLE
+
+    def holds(self, stats: RunStatistics) -> Mask:
+        return (
+            stats.every(False) if stats.problem.convex else np.isin(stats.resting_on, ["saddle", "maximum"])
+        )
+
+    def explain(self, run: Report) -> Words:
+        shape = "a peak" if run.stats.resting_on[run.index] == "maximum" else "a saddle"
+        return f"It has stopped on {shape} at {run.end}.", [
+            "The ground is level here, but some directions lead down.",
+            run.method.why_it_rests("saddle"),
+        ]
+
+
+class OnPlateau(Rule):
+    """At this slope, crossing the whole landscape would gain next to nothing of what is left to gain."""
+
+    verdict = Verdict.PLATEAU
+
+    def holds(self, stats: RunStatistics) -> Mask:
+        problem, widths = stats.problem, stats.problem.widths
+        if problem.convex or problem.optimum.loss is None:
+            return stats.every(False)
+        left = np.minimum(stats.trace.losses[-1] - problem.optimum.loss, problem.loss_scale)
+        flat = norm(problem.gradient(stats.end) * widths) < thresholds.PLATEAU_GAIN * left
+        in_a_dip = stats.target_is_minimum & (norm((stats.end - stats.target) / widths) < thresholds.IN_A_DIP)
+        return flat & ~in_a_dip & (norm(stats.last_move / widths) < thresholds.PLATEAU_STEP)
+
+    def explain(self, run: Report) -> Words:
+        tiny = f"At {run.end} the gradient is {run.slope}, tiny for this landscape."
+        return "The ground is almost flat here.", [tiny, run.why_narrow(), run.better()]
+
+
+class Stalled(Rule):
+    """A solver that sizes its own step finds none to take, though it is at no minimum."""
+
+    verdict = Verdict.UNDECIDED
+
+    def holds(self, stats: RunStatistics) -> Mask:
+        if stats.stochastic or not stats.method.why_it_rests("slope") or stats.problem.optimum.kind == "none":
+            return stats.every(False)
+        return ~stats.last_move.any(axis=1) & (stats.steps > 0)
+
+    def explain(self, run: Report) -> Words:
+        why = run.method.why_it_rests("slope")
+        return "It has stopped short of a minimum.", [why, run.progress_to_best(), run.why_narrow()]
