@@ -195,10 +195,11 @@ class Targets:
     @lazy
     def stay(self) -> int:
         """The steps that a run must have spent at its target. One is enough if it cannot leave again."""
-        settles = self.problem.smooth and self.constant_rate and self.method.memory == 0
+        memory = self.method.memory
+        settles = self.problem.smooth and self.constant_rate and memory is not None and not np.any(memory)
         if not self.stochastic and (settles or self.method.never_rises):
             return 1
-        return int(max(thresholds.STAY, 2 * np.max(self.method.memory or 0)))
+        return int(max(thresholds.STAY, 2 * np.max(0 if memory is None else memory)))
 
     @lazy
     def at_target(self) -> Mask:

@@ -18,7 +18,7 @@ ON_FIVE = [
     ("converging", "gd", {"lr": 1e-250}),
     ("converged", "gd", {"lr": 0.9, "start": (1, 2)}),
     ("converging", "gd", {"lr": 0.6, "schedule": "warmup", "steps": 20}),
-("diverging", "gd", {"lr": 0.6, "schedule": "warmup", "steps": 90}),
+    ("diverging", "gd", {"lr": 0.6, "schedule": "warmup", "steps": 300}),
     ("converged", "gd", {"lr": 0.55, "schedule": "inverse", "steps": 500}),
     ("diverging", "gd", {"lr": 2, "schedule": "cosine"}),
     ("converging", "gd", {"lr": 0.25, "tolerance": 0.01}),

@@ -212,8 +212,8 @@ class Improving(Rule):
                 lower & (stats.steps >= thresholds.STAY) & (stats.has_one_target | stats.gaining)
             )
             return on_course & closing & low & (stats.steps > 0) & ~stats.spent
-        settled_in = (stats.steps >= thresholds.FIRST_STEPS) | problem.convex | (stats.method.momentum == 0)
-        closing = (stats.descending & (settled_in | stats.method.never_rises)) | (lower & stats.gaining & low)
+        settled_in = (stats.steps >= thresholds.FIRST_STEPS) | problem.convex | (stats.stay == 1)
+        closing = (stats.descending & settled_in) | (lower & stats.gaining & low)
         proven = stats.has_one_target and stats.constant_rate and bool(stats.method.why_it_converges(problem))
         return on_course & (closing | proven) & ~stats.spent
 
