@@ -1,8 +1,16 @@
-"""How large a zipped workbook is once opened. A tiny file can describe an enormous sheet."""
+"""What the XML inside a workbook says, and calamine does not: its size, and its unsaved formulas.
+
+The size is checked first, because a tiny file can describe an enormous sheet.
+"""
 
 import io
+import posixpath
 import re
 from collections.abc import Iterator
+from html import unescape
+from itertools import groupby
+from typing import NamedTuple
+from xml.etree.ElementTree import fromstring
 from zipfile import ZipFile
 
 from gdviz import limits
@@ -13,10 +21,16 @@ SHEET_CELLS = 10_000_000  # a sheet is loaded as a full rectangle, empty cells a
 FILLED_CELL = re.compile(rb"""\sr=["']([A-Za-z]{1,9})(\d{1,12})["'][^>/]{0,200}>""")
 SHARED_TEXT = re.compile(rb"""t(?<=\st)=["']s["'][^>]{0,200}>\s*<(?:\w+:)?v>(\d{1,12})<""")
 ODS_PART = re.compile(rb"<table:(table|table-row|table-cell|covered-table-cell)(?=[\s/>])")
-ODS_REPEATS = re.compile(rb"""-repeated=["'](\d+)""")
+FORMULA_CELL = re.compile(
+    rb"""\sr=["'](?P<column>[A-Za-z]{1,9})(?P<row>\d{1,12})["'](?P<attributes>[^>/]{0,200})>\s*"""
+    rb"""<(?:\w+:)?f\b[^>]{0,200}>(?P<formula>[^<]*)(?:</(?:\w+:)?f>\s*)?(?:<(?:\w+:)?v>(?P<value>[^<]*))?"""
+)
+
+Place = tuple[int, int]  # a cell's row and column, from 0
 
 
-def require_modest(raw: bytes) -> None:
+def unpacked(raw: bytes) -> dict[str, bytes]:
+    """The parts of a zipped workbook, unless it is too large."""
     archive = ZipFile(io.BytesIO(raw))
     _require_bytes(sum(member.file_size for member in archive.infolist()))
     parts = {member.filename: archive.read(member) for member in archive.infolist()}
@@ -27,6 +41,7 @@ def require_modest(raw: bytes) -> None:
         _require_bytes(text_bytes)
         remedy = "Delete any stray cells far from the table, or save the sheet as CSV."
         limits.require(cells, SHEET_CELLS, "cells between the corners of a sheet", remedy)
+    return parts
 
 
 def _require_bytes(amount: int) -> None:
@@ -53,20 +68,86 @@ def _column_number(letters: bytes) -> int:
 
 def _ods_sizes(xml: bytes) -> Iterator[tuple[int, int]]:
     """The same for OpenDocument, which writes a repeated row or cell only once."""
-    row = column = width = height = text_bytes = 0
-    row_repeats = 1
+    for _, cells in groupby(_ods_cells(xml), key=lambda cell: cell.sheet):
+        width = height = text_bytes = 0
+        for cell in cells:
+            width, height = max(width, cell.columns.stop), cell.rows.stop
+            text_bytes += (
+                (cell.rows.stop - cell.rows.start) * (cell.columns.stop - cell.columns.start) * cell.size
+            )
+        yield width * height, text_bytes
+
+
+class _OdsCell(NamedTuple):
+    sheet: int
+    rows: range  # over which it repeats
+    columns: range
+    attributes: bytes
+    size: int
+
+
+def _ods_cells(xml: bytes) -> Iterator[_OdsCell]:
+    """The cells that hold a value or a formula."""
+    sheet, rows, columns = -1, range(0), range(0)
     pieces = ODS_PART.split(xml)
     for tag, rest in zip(pieces[1::2], pieces[2::2], strict=True):
         attributes = rest.partition(b">")[0]
-        repeats = int(found[1]) if (found := ODS_REPEATS.search(attributes)) else 1
+        repeats = _amount(attributes, b"-repeated")
         if tag == b"table":
-            yield width * height, text_bytes
-            row = width = height = 0
+            sheet, rows = sheet + 1, range(0)
         elif tag == b"table-row":
-            row, row_repeats, column = row + repeats, repeats, 0
+            rows, columns = range(rows.stop, rows.stop + repeats), range(0)
         else:
-            column += repeats
+            columns = range(columns.stop, columns.stop + repeats)
             if b"value" in attributes or b"formula" in attributes:
-                width, height = max(width, column), row
-                text_bytes += repeats * row_repeats * len(rest)
-    yield width * height, text_bytes
+                yield _OdsCell(sheet, rows, columns, attributes, len(rest))
+
+
+def _amount(attributes: bytes, name: bytes) -> int:
+    found = re.search(name + rb"""=["'](\d+)""", attributes) if name in attributes else None
+    return int(found[1]) if found else 1
+
+
+def ods_merged_ranges(xml: bytes, sheet: int) -> Iterator[tuple[Place, Place]]:
+    """The first and the last cell of each."""
+    for cell in _ods_cells(xml) if b"-spanned" in xml else ():
+        if cell.sheet == sheet and b"-spanned" in cell.attributes:
+            height, width = (_amount(cell.attributes, side + b"-spanned") for side in (b"rows", b"columns"))
+            for row in cell.rows:
+                yield (row, cell.columns.start), (row + height - 1, cell.columns.start + width - 1)
+
+
+def unsaved_formulas(parts: dict[str, bytes], sheet: int, name: str) -> dict[Place, str]:
+    """The formulas of a sheet that a program wrote, and that nothing has worked out yet."""
+    if "content.xml" in parts:
+        cells = _ods_cells(parts["content.xml"]) if b"formula=" in parts["content.xml"] else ()
+        return {
+            (cell.rows.start, cell.columns.start): "=…"
+            for cell in cells
+            if cell.sheet == sheet and b"formula=" in cell.attributes and b"value" not in cell.attributes
+        }
+    xml = _xlsx_sheet(parts, name)
+    found = list(FORMULA_CELL.finditer(xml)) if re.search(rb"[<:]f[\s>]", xml) else []
+    # Some programs put 0 in place of every value, and ask for the workbook to be worked out when it opens.
+    zeros = b"fullCalcOnLoad" in parts.get("xl/workbook.xml", b"") and all(
+        cell["value"] == b"0" for cell in found
+    )
+    return {
+        (int(cell["row"]) - 1, _column_number(cell["column"]) - 1): "="
+        + (unescape(cell["formula"].decode()) or "…")
+        for cell in found
+        if zeros or not (cell["value"] or b'"str"' in cell["attributes"])
+    }
+
+
+def _xlsx_sheet(parts: dict[str, bytes], name: str) -> bytes:
+    if not (links := parts.get("xl/_rels/workbook.xml.rels")):
+        return b""
+    sheet = next(
+        each
+        for each in fromstring(parts["xl/workbook.xml"]).iterfind(".//{*}sheet")
+        if each.get("name") == name
+    )
+    link = next(value for key, value in sheet.items() if key.endswith("}id"))
+    target = next(each.get("Target", "") for each in fromstring(links) if each.get("Id") == link)
+    return parts.get(posixpath.join("/xl", target).lstrip("/"), b"")

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from gdviz.data.cells import quoted
+from gdviz.data.cells import Rows, quoted
 from gdviz.errors import InputError
 from gdviz.text import listing
 
@@ -35,6 +35,19 @@ def named_columns(data: Any) -> list[tuple[str, Any]]:
     if not is_table(data) or not hasattr(data, "items"):
         raise InputError(f"The data must be a DataFrame or a dict of columns, not {type(data).__name__}.")
     return [(str(label), cells) for label, cells in data.items()]
+
+
+def file_notices(data: Any) -> tuple[str, ...]:
+    """What the reader skipped or doubted, if the data is a Table or a DataFrame that came from a file."""
+    attrs = getattr(data, "attrs", None)
+    notices = attrs.get("notices") if isinstance(attrs, Mapping) else None
+    return tuple(map(str, notices)) if isinstance(notices, list) else ()
+
+
+def file_lines(data: Any) -> Rows | None:
+    """Each row's line in its file, if the data is a Table that knows them."""
+    lines = getattr(data, "lines", None)
+    return lines if isinstance(lines, np.ndarray) else None
 
 
 def as_columns(columns: Iterable[tuple[str, Any]]) -> dict[str, Column]:
@@ -75,6 +88,8 @@ def _from_objects(cells: Column, name: str) -> Column:
     pandas = sys.modules.get("pandas")  # its own marks for a gap can occur only once it is imported
     gaps = pandas.isna(cells) if pandas else np.array([cell is None or cell != cell for cell in cells], bool)
     types = set(map(type, cells[~gaps]))
+    if types & {list, tuple, dict, set, np.ndarray}:
+        raise InputError(f"Column {quoted(name)} must be a flat list of values, one for each row.")
     if any(issubclass(each, complex) for each in types):
         raise InputError(f"Column {quoted(name)} holds complex numbers. Choose a column of real numbers.")
     if types and types <= {bool, np.bool_} and not gaps.any():
@@ -95,11 +110,3 @@ def written(cell: object) -> str:
     text = repr(float(cell))
     # With an exponent, a true 1.234 is never taken for someone's way of writing 1234.
     return text.removesuffix(".0") if text.endswith(".0") or "e" in text or "n" in text else text + "e0"
-
-
-def joined(first: Column, second: Column) -> Column:
-    """One column below another. If their types differ, both become text, which is read as one."""
-    if first.dtype.kind == second.dtype.kind or {first.dtype.kind, second.dtype.kind} == {"b", "f"}:
-        return np.concatenate([first, second])
-    cells = [*first.tolist(), *second.tolist()]
-    return np.array(["" if cell is None else written(cell) for cell in cells], object)

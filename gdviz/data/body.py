@@ -5,20 +5,17 @@ import numpy as np
 from gdviz.data.cells import Rows, matches, quoted
 from gdviz.data.grid import Grid, lines_named
 from gdviz.data.layout import Head, is_comment, is_value, kinds, value_columns
-from gdviz.data.numerals import Numerals, is_number
-from gdviz.data.options import Ambiguous
+from gdviz.data.numerals import is_number
+from gdviz.data.options import Ambiguous, Notice
 from gdviz.errors import InputError
 from gdviz.text import count
 
-TOTAL = (
-    r"(?:(?:grand |sub-?)?totals?|sum|(?:zwischen|gesamt)?summe|(?:ins)?gesamt|somme|suma|totale|totaal):?"
-)
-STATISTIC = r"(?:mean|avg|average|median|mittelwert|durchschnitt|moyenne|std|stdev|total .*|sum .*)\.?:?"
 FOOTER_ROWS = 20
+TOO_SHORT = "too few values to tell their columns"
 
 
-def data_rows(body: Grid, head: Head, separator: str | None, settled: bool) -> tuple[Grid, list[str]]:
-    """The body without its other rows, and a note on each kind of them. `settled`: skip was given."""
+def data_rows(body: Grid, head: Head, separator: str | None, settled: bool) -> tuple[Grid, list[Notice]]:
+    """The body without its other rows, and a notice of each kind of them. `settled`: skip was given."""
     numeric = value_columns(body)
     if not len(numeric):
         return body, []
@@ -42,7 +39,6 @@ def data_rows(body: Grid, head: Head, separator: str | None, settled: bool) -> t
         "another table": np.arange(end, len(body)),
         "a comment": odd[comment],
         "the header again": odd[repeated],
-        "a total or an average": _summaries(body[:end], numeric),
         "text, not data": odd[labels | alone | prose],
     }
     if separator == " ":
@@ -50,11 +46,12 @@ def data_rows(body: Grid, head: Head, separator: str | None, settled: bool) -> t
             np.flatnonzero(body.widths <= numeric.max()), np.concatenate([*reasons.values()])
         )
         _refuse_split_labels(body[short[:1000]], numeric)
-        reasons["too few values to tell their columns"] = short
+        reasons[TOO_SHORT] = short
     keep, notes = np.ones(len(body), bool), []
     for reason, places in reasons.items():
         if len(places := places[keep[places]]):
-            notes.append(f"Skipped {lines_named(body.lines[places])}: {reason}.")
+            text = f"Skipped {lines_named(body.lines[places])}: {reason}."
+            notes.append(Notice(text, urgent=reason == TOO_SHORT))
             keep[places] = False
     return body[keep], notes
 
@@ -84,22 +81,6 @@ def _end_of_table(body: Grid, labels: Rows, head: Head, settled: bool) -> int:
         f"Say which to read, with the option skip: {head.skip} for the first, or {line - 1} for the second.",
         [("Read the first table", {"skip": head.skip}), ("Read the second table", {"skip": line - 1})],
     )
-
-
-def _summaries(body: Grid, numeric: Rows) -> Rows:
-    """Totals anywhere; and a last row that is labelled or set apart, if it sums up the others."""
-    labels = body.cells[:, : numeric[0] + 1]
-    found = matches(labels, TOTAL).sum(axis=1) > 0
-    if len(body) > 2 and (matches(labels[-1], STATISTIC).any() or body.lines[-1] > body.lines[-2] + 1):
-        above = body.cells[np.append(~found[:-1], True)]
-        for column in (Numerals(above[:, place]).read(".") for place in numeric):
-            found[-1] |= (
-                column[-1] != 0
-                and np.isclose(
-                    [sum(column[:-1]), sum(column[:-1]) / max(1, len(column) - 1)], column[-1], 1e-3
-                ).any()
-            )
-    return np.flatnonzero(found)
 
 
 def aligned_names(body: Grid, head: Head, separator: str | None, has_quotes: bool) -> list[str]:

@@ -58,7 +58,16 @@ def mostly(test: Callable[[str], object], cells: Iterable[str]) -> bool:
     return any(passed) and 2 * sum(passed) >= len(passed)
 
 
+def is_formula(cell: str) -> bool:
+    return bool(re.match(r"=[^=\s]", cell))
+
+
+def shortened(text: str, width: int) -> str:
+    """Cut in the middle, since long names often differ only at the end."""
+    end = (width - 1) * 2 // 5
+    return text if len(text) <= width else f"{text[: width - 1 - end]}…{text[len(text) - end :]}"
+
+
 def quoted(text: object) -> str:
     """A user's text, short enough for a message."""
-    text = " ".join(str(text).split())
-    return f"“{text if len(text) <= 40 else text[:39] + '…'}”"
+    return f"“{shortened(' '.join(str(text).split()), 80)}”"

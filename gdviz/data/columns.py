@@ -1,29 +1,31 @@
 """A table's columns: which can be fitted, and which make a good first picture."""
 
 import re
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from gdviz.data.arrays import as_column, named_columns
+from gdviz.data.arrays import as_column, file_lines, named_columns
 from gdviz.data.cells import quoted, spread
-from gdviz.data.codes import Code, suspect_codes
-from gdviz.data.selection import find_column, select
-from gdviz.data.values import Values, has_two_values, values_of
+from gdviz.data.names import find_column
+from gdviz.data.selection import select
+from gdviz.data.values import (
+    MOST_CLASSES,
+    Numbers,
+    UnsavedFormulas,
+    Variable,
+    has_two_values,
+    tally,
+    values_of,
+)
 from gdviz.errors import InputError
 
-__all__ = [
-    "Code",
-    "default_columns",
-    "default_target",
-    "find_column",
-    "select",
-    "suspect_codes",
-    "two_valued_columns",
-    "usable_columns",
-]
+__all__ = ["find_column", "select"]
+
+
+def suspect_codes(sample: Any) -> list[Any]:
+    return list(sample.codes_kept)
+
 
 # Patterns for column names, once they are lower-case words.
 ID_NAME = re.compile(
@@ -40,23 +42,49 @@ TARGET_NAME = re.compile(
 )
 
 
-def _usable(data: Any) -> dict[str, Values]:
-    usable = {}
+def _readable(data: Any, strict: bool = False) -> dict[str, tuple[Variable, Numbers]]:
+    """The columns that give any numbers. `strict` refuses formulas that were saved without their values."""
+    readable = {}
     for name, column in named_columns(data):
-        with suppress(InputError):
-            values = values_of(as_column(column, name), name)
-            if np.isfinite(values.numbers).any():
-                usable[name] = values
-    return usable
+        try:
+            variable, numbers = values_of(as_column(column, name), name)
+        except InputError as error:
+            if strict and isinstance(error, UnsavedFormulas):
+                raise
+        else:
+            if np.isfinite(numbers).any():
+                readable[name] = variable, numbers
+    return readable
 
 
 def usable_columns(data: Any) -> list[str]:
-    """The columns of numbers or dates, and those of text with two values."""
-    return list(_usable(data))
+    """The columns that can be x or y: numbers, dates, durations, and text with two values."""
+    return [name for name, (variable, _) in _readable(data).items() if len(variable.classes) <= 2]
+
+
+def feature_columns(data: Any) -> list[str]:
+    """The columns that can be x: the usable ones, and text with a few values that repeat."""
+    return [
+        name
+        for name, (variable, numbers) in _readable(data).items()
+        if len(variable.classes) <= max(2, len(numbers) / 2)
+    ]
+
+
+def class_columns(data: Any) -> dict[str, list[str]]:
+    """The columns that logistic regression can predict, each with the classes that can be positive."""
+    found = {}
+    for name, (variable, numbers) in _readable(data).items():
+        if len(np.unique(_finite(numbers[spread(len(numbers))]))) <= MOST_CLASSES:
+            values = np.unique(_finite(numbers))
+            few = len(values) <= min(MOST_CLASSES, len(numbers) / 2) and (values % 1 == 0).all()
+            if len(values) == 2 or (len(values) > 2 and few):
+                found[name] = list(map(variable.text, values.tolist()))
+    return found
 
 
 def two_valued_columns(data: Any) -> list[str]:
-    return [name for name, values in _usable(data).items() if has_two_values(_finite(values.numbers))]
+    return [name for name, (_, numbers) in _readable(data).items() if has_two_values(_finite(numbers))]
 
 
 def default_target(data: Any) -> str | None:
@@ -69,43 +97,61 @@ def default_target(data: Any) -> str | None:
 
 def default_columns(data: Any) -> tuple[str, str]:
     """An x and a y that make a first picture worth looking at."""
-    usable = _usable(data)
+    readable = _readable(data, strict=True)
+    usable = {name: column for name, column in readable.items() if len(column[0].classes) <= 2}
     if len(usable) < 2:
-        found = f"only {quoted(*usable)}" if usable else "none"
-        raise InputError(
-            f"A fit needs two columns of numbers, and this table has {found}. "
-            "Add a column, or check the separator and the header row."
-        )
-    pool = _best_candidates(usable)
+        raise _too_few_columns(data, readable, list(usable))
+    variables = {name: variable for name, (variable, _) in usable.items()}
+    numbers = {name: column for name, (_, column) in usable.items()}
+    pool = _best_candidates(variables, numbers)
     literal = {name.strip().lower(): name for name in usable}
     x, y = literal.get("x"), literal.get("y")
     others = [name for name in pool if name not in (x, y)]
     if y is None and len(pool) > 2:
         targets = [name for name in others if TARGET_NAME.fullmatch(_words(name))]
         timeless = [
-            name for name in others if not (usable[name].are_dates or TIME_NAME.fullmatch(_words(name)))
+            name
+            for name in others
+            if not (variables[name].origin is not None or TIME_NAME.fullmatch(_words(name)))
         ]
-        y = (targets or _varied(timeless, usable) or others)[-1]
+        y = (targets or _varied(timeless, numbers) or others)[-1]
     y = y or others[-1]
     if x is None:
-        features = _varied([name for name in others if name != y], usable)
-        x = max(features, key=lambda name: _association(usable[name].numbers, usable[y].numbers))
+        features = _varied([name for name in others if name != y], numbers)
+        x = max(features, key=lambda name: _association(numbers[name], numbers[y]))
     return x, y
 
 
-def _best_candidates(usable: dict[str, Values]) -> list[str]:
+def _too_few_columns(
+    data: Any, readable: dict[str, tuple[Variable, Numbers]], usable: list[str]
+) -> InputError:
+    only = f"only {quoted(*usable)}" if usable else "none"
+    found = f"A fit needs two columns of numbers, and this table has {only}."
+    others = [name for name, _ in named_columns(data) if name not in usable]
+    if few := [readable[name] for name in others if name in readable]:
+        variable, numbers = min(few, key=lambda column: len(column[0].classes))
+        return InputError(
+            f"{found} Column {quoted(variable.name)} would do with two values, but has "
+            f"{tally(variable, numbers, file_lines(data))}. Correct any slip, or add a column."
+        )
+    if usable and others:
+        return InputError(f"{found} Column {quoted(others[-1])} has no numbers. Correct it, or add a column.")
+    return InputError(f"{found} Add a column, or check the separator and the header row.")
+
+
+def _best_candidates(variables: dict[str, Variable], numbers: dict[str, Numbers]) -> list[str]:
     """The best kind of column of which there are at least two."""
-    data = [name for name, values in usable.items() if not _is_id(name, values)]
-    varying = [name for name in data if np.ptp(_finite(usable[name].numbers) / 2) > 0]
-    measured = [name for name in varying if not usable[name].classes]
-    return next(pool for pool in (measured, varying, data, list(usable)) if len(pool) >= 2)
+    data = [name for name, variable in variables.items() if not _is_id(variable, numbers[name])]
+    varying = [name for name in data if np.ptp(_finite(numbers[name]) / 2) > 0]
+    measured = [name for name in varying if not variables[name].classes]
+    return next(pool for pool in (measured, varying, data, list(variables)) if len(pool) >= 2)
 
 
-def _is_id(name: str, values: Values) -> bool:
-    words = _words(name)
-    if values.are_dates or values.classes:
+def _is_id(variable: Variable, numbers: Numbers) -> bool:
+    words = _words(variable.name)
+    if not variable.is_plain:
         return False
-    first = values.numbers[:1000]
+    first = numbers[:1000]
     if ID_NAME.fullmatch(words) and (_finite(first) % 1 == 0).all():
         return True
     if TIME_NAME.fullmatch(words) or FEATURE_NAME.fullmatch(words) or TARGET_NAME.fullmatch(words):
@@ -113,23 +159,23 @@ def _is_id(name: str, values: Values) -> bool:
     return len(first) > 2 and first[0] in (0, 1) and bool((first[1:] == first[:-1] + 1).mean() > 0.8)
 
 
-def _varied(names: list[str], usable: dict[str, Values]) -> list[str]:
+def _varied(names: list[str], numbers: dict[str, Numbers]) -> list[str]:
     """Those that are measurements rather than a few categories, or else all of them."""
-    some = {name: usable[name].numbers[spread(len(usable[name].numbers))] for name in names}
+    some = {name: numbers[name][spread(len(numbers[name]))] for name in names}
     return [name for name in names if len(np.unique(some[name])) > min(15, len(some[name]) / 2)] or names
 
 
-def _association(x: NDArray[np.float64], y: NDArray[np.float64]) -> float:
+def _association(x: Numbers, y: Numbers) -> float:
     """The size of the rank correlation, which a far-out row cannot fake."""
     rows = spread(len(x))
     rows = rows[np.isfinite(x[rows]) & np.isfinite(y[rows])]
     ranks = [_ranks(x[rows]), _ranks(y[rows])]
     if min(len(set(each)) for each in ranks) < 2:
         return 0
-    return round(abs(float(np.corrcoef(*ranks)[0, 1])), 2)
+    return round(abs(float(np.corrcoef(ranks[0], ranks[1])[0, 1])), 2)
 
 
-def _ranks(numbers: NDArray[np.float64]) -> NDArray[np.float64]:
+def _ranks(numbers: Numbers) -> Numbers:
     ordered = np.sort(numbers)
     return (ordered.searchsorted(numbers, "left") + ordered.searchsorted(numbers, "right")) / 2
 
@@ -138,5 +184,5 @@ def _words(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()
 
 
-def _finite(numbers: NDArray[np.float64]) -> NDArray[np.float64]:
+def _finite(numbers: Numbers) -> Numbers:
     return numbers[np.isfinite(numbers)]

@@ -6,11 +6,14 @@ import numpy as np
 
 from gdviz.data.arrays import Column
 from gdviz.data.bulk import USUAL_GAPS, Middle, NotClean
-from gdviz.data.cells import Cells, Mask, cleaned, mostly, quoted, some_filled
-from gdviz.data.dates import is_date, read_dates
+from gdviz.data.cells import Cells, Mask, cleaned, is_formula, is_word, mostly, quoted, some_filled
+from gdviz.data.dates import has_short_year, is_date, read_dates
+from gdviz.data.durations import is_duration
 from gdviz.data.grid import Grid, lines_named
 from gdviz.data.numerals import Numerals, is_number
-from gdviz.data.options import Ambiguous, ReadOptions
+from gdviz.data.options import Ambiguous, Notice, ReadOptions
+from gdviz.data.summaries import summary_rows
+from gdviz.data.values import SAVE_AGAIN
 
 
 class Conversion:
@@ -18,7 +21,8 @@ class Conversion:
         self, body: Grid, places: dict[str, int], options: ReadOptions, middle: Middle | None
     ) -> None:
         self.lines, self.options = body.lines, options
-        self.notes: list[str] = []
+        self.notes: list[str | Notice] = []
+        self.unread: dict[str, dict[int, str]] = {}  # the cells that are no number or date, by line
         self.decimals: set[str] = set()
         self.orders: set[bool] = set()
         self.columns: dict[str, Column] = {name: body.cells[:, place] for name, place in places.items()}
@@ -30,6 +34,9 @@ class Conversion:
         if middle:
             self._insert(middle, places, int(body.widths.max()))
         self.columns |= {name: self._dates_or_text(name) for name in places if name not in numerals}
+        if not options.keep_totals:
+            self._skip_summaries()
+        self.notes += [self._unread_notice(name, cells) for name, cells in self.unread.items() if cells]
 
     def found(self) -> dict[str, Any]:
         """The options that were given, or that all columns agree on."""
@@ -68,7 +75,7 @@ class Conversion:
             self.notes.append(f"The unit of {quoted(name)} is {quoted(numerals.unit)}.")
         if numerals.percent.any():
             self.notes.append(f"In {quoted(name)}, percentages are fractions: 50% is 0.5.")
-        self._note_unread(name, numerals.cells, np.isnan(numbers), "number")
+        self._note_unread(name, numerals.cells, np.isnan(numbers))
         return numbers
 
     def _dates_or_text(self, name: str) -> Column:
@@ -85,14 +92,48 @@ class Conversion:
         if day_first is not None:
             self.orders.add(day_first)
             self.notes.append(f"In {quoted(name)}, the {'day' if day_first else 'month'} comes first.")
-        self._note_unread(name, cells, np.isnat(dates), "date")
+        if any(map(has_short_year, some_filled(cells))):
+            first, last = (str(day.astype("datetime64[Y]")) for day in (np.nanmin(dates), np.nanmax(dates)))
+            years = first if first == last else f"{first} to {last}"
+            self.notes.append(
+                Notice(f"In {quoted(name)}, years of two digits are read as {years}.", urgent=False)
+            )
+        self._note_unread(name, cells, np.isnat(dates))
         return dates
 
-    def _note_unread(self, name: str, cells: Cells, unread: Mask, kind: str) -> None:
-        rows = [row for row in np.flatnonzero(unread) if cells[row] not in USUAL_GAPS]
-        if rows:
-            found = ", ".join(map(quoted, list(dict.fromkeys(cells[rows]))[:3]))
-            self.notes.append(f"{quoted(name)} has no {kind} on {lines_named(self.lines[rows])}: {found}.")
+    def _note_unread(self, name: str, cells: Cells, unread: Mask) -> None:
+        found = zip(self.lines[unread].tolist(), cells[unread], strict=True)
+        self.unread[name] = {line: cell for line, cell in found if cell not in USUAL_GAPS}
+
+    def _unread_notice(self, name: str, cells: dict[int, str]) -> Notice:
+        kind = "date" if self.columns[name].dtype.kind == "M" else "number"
+        found = ", ".join(map(quoted, list(dict.fromkeys(cells.values()))[:3]))
+        text = f"{quoted(name)} has no {kind} on {lines_named(np.array(list(cells)))}: {found}."
+        if any(map(is_formula, cells.values())):
+            return Notice(f"{text} A formula was saved without its value. {SAVE_AGAIN}")
+        return Notice(text, urgent=False)
+
+    def _skip_summaries(self) -> None:
+        numbers, texts = (
+            [each for each in self.columns.values() if each.dtype.kind == kind] for kind in "fO"
+        )
+        first = self.unread.get(next(iter(self.columns)), {})
+        words = {int(self.lines.searchsorted(line)): cell for line, cell in first.items() if is_word(cell)}
+        if not len(rows := summary_rows(numbers, texts, words, self.lines)):
+            return
+        lines = self.lines[rows]
+        what = (
+            "it equals a total or another statistic"
+            if len(rows) == 1
+            else "they equal totals or other statistics"
+        )
+        keep = f"Keep {'it' if len(rows) == 1 else 'them'} as data", {"keep_totals": True}
+        self.notes.insert(0, Notice(f"Skipped {lines_named(lines)}: {what} of the other rows.", (keep,)))
+        self.columns = {name: np.delete(column, rows) for name, column in self.columns.items()}
+        self.lines = np.delete(self.lines, rows)
+        for cells in self.unread.values():
+            for line in lines.tolist():
+                cells.pop(line, None)
 
     def _place(self, name: str, row: int) -> str:
         return f"Line {self.lines[row]}, column {quoted(name)}"
@@ -101,4 +142,4 @@ class Conversion:
 def _are_numbers(cells: Cells) -> bool:
     """An empty column counts as one of numbers."""
     some = some_filled(cells)
-    return not len(some) or mostly(is_number, some)
+    return not len(some) or (mostly(is_number, some) and not mostly(is_duration, some))

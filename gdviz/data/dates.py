@@ -20,7 +20,7 @@ YEAR = r"(?:\d{4}|\d\d)"
 EITHER_ORDER = rf"\d\d?[/.-]\d\d?[/.-]{YEAR}"
 CALENDAR = (
     rf"\d{{4}}[/.-]\d\d?[/.-]\d\d?|[12]\d{{3}}[/-][01]\d|[01]?\d/[12]\d{{3}}|{EITHER_ORDER}"
-    rf"|{DAY}[ /-]?{MONTH}[ ,/-]*{YEAR}|{MONTH} {DAY},? {YEAR}|{MONTH}[ -]\d{{4}}"
+    rf"|{DAY}[ /-]?{MONTH}[ ,/-]*{YEAR}|{MONTH} {DAY},? {YEAR}|{MONTH}[ /-]\d{{4}}|{MONTH}(?:[/-]| ?')\d\d"
 )
 CLOCK = (
     r"(?P<hour>[01]?\d|2[0-3]):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d(?:\.\d+)?))? ?(?P<half>[ap]m)?"
@@ -31,6 +31,7 @@ DATE = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 ISO = r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?)?"
+LAST_YEAR = 2049  # for two digits; fixed, so that a file gives the same dates in any year
 
 
 def is_date(cell: str) -> bool:
@@ -68,12 +69,35 @@ def read_dates(
 
 
 def _days(written: list[str], day_first: bool) -> Dates:
+    fields = {place: _fields(text, day_first) for place, text in enumerate(written) if text}
+    short = [place for place in fields if has_short_year(written[place])]
+    years = dict(zip(short, _full_years([fields[place][0] for place in short]), strict=True))
     days = np.full(len(written), np.datetime64("NaT", "us"))
-    for place, text in enumerate(written):
+    for place, (year, month, day) in fields.items():
         with suppress(ValueError):
-            year, month, day = _fields(text, day_first)
-            days[place] = date(year if year > 99 else 1969 + (year - 69) % 100, month, day)
+            days[place] = date(years.get(place, year), month, day)
     return days
+
+
+def has_short_year(cell: str) -> bool:
+    found = DATE.fullmatch(cell)
+    return bool(found and not re.search(r"\d{4}", found["day"]))
+
+
+def _full_years(short: list[int]) -> list[int]:
+    """Years of two digits, in the centuries that keep them together. None is after LAST_YEAR."""
+    if not short:
+        return []
+    years = np.unwrap(short, period=100).astype(int)  # right for a series in order, however long
+    steps = np.diff(years)
+    if not ((steps >= 0).all() or (steps <= 0).all()) or abs(steps).max(initial=0) > 25:
+        years = LAST_YEAR - (LAST_YEAR - np.array(short)) % 100
+        ordered = np.unique(years)
+        gaps = np.diff(ordered, append=ordered[0] + 100)
+        if gaps.max() > 2 * gaps[-1]:  # a far wider gap than at LAST_YEAR shows where the series begins
+            years[years > ordered[gaps.argmax()]] -= 100
+    latest = years.max()
+    return (years - latest + LAST_YEAR - (LAST_YEAR - latest) % 100).tolist()
 
 
 def _fields(text: str, day_first: bool) -> list[int]:

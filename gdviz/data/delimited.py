@@ -1,14 +1,17 @@
 """Text files: which separator makes a table of numbers, and the cells that it gives."""
 
+import codecs
 import csv
 import io
+import logging
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from gdviz.data.cells import quoted
 from gdviz.data.grid import Grid, require_size
 from gdviz.data.layout import is_value
-from gdviz.data.options import SEPARATORS, Separator
+from gdviz.data.options import ENCODINGS, SEPARATORS, Notice, ReadOptions
 from gdviz.errors import InputError
 
 SAMPLE_LENGTH = 2**17  # characters; the csv module takes no longer cell
@@ -16,12 +19,17 @@ SAMPLE_LINES = 100
 OTHER_FORMAT = re.compile(r'\s*(?:\{\s*"|\[\s*[\[{]|<(?:!doctype|html|table|\?xml)|%PDF)', re.IGNORECASE)
 UNSPLIT = re.compile(r"\d[\t;|,]|[\t;|,] *-?\d|\d +-?\d")  # a number stuck to something else
 
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # it warns of every empty file
+
 
 class TextFile:
     """A file's text from below the skipped lines, and its separator."""
 
-    def __init__(self, raw: bytes, separator: Separator | None, skip: int) -> None:
-        text = _decoded(raw)
+    def __init__(self, raw: bytes, options: ReadOptions) -> None:
+        text, self.encoding = _decoded(raw, options.encoding)
+        text, separator, skip = _checked(text), options.separator, options.skip or 0
+        in_doubt = not options.encoding and not self.encoding.startswith("utf")
+        self.notices = [_encoding_notice(raw)] if in_doubt else []
         self.last_line = text.count("\n") + (not text.endswith("\n"))
         require_size(self.last_line, 1)
         if declared := re.match(r'"?sep=([\t;|, ])"?[\t;|,]*\r?\n', text, re.IGNORECASE):
@@ -62,10 +70,41 @@ class TextFile:
         return any(len(cells) == width > 1 and any(map(is_value, cells)) for cells in hidden)
 
 
-def _decoded(raw: bytes) -> str:
+def _decoded(raw: bytes, encoding: str | None) -> tuple[str, str]:
+    """The text, and the name of its encoding."""
+    if encoding:
+        try:
+            return raw.decode(encoding).encode().decode("utf-8-sig"), encoding
+        except UnicodeError:
+            raise InputError(f"This file is not written in {encoding}. Choose another encoding.") from None
     from bs4.dammit import UnicodeDammit  # slow to import
 
-    text = UnicodeDammit(raw, user_encodings=["utf-8", "windows-1252", "latin-1"]).unicode_markup or ""
+    # A byte order mark, or else the first of these that fits. The last always does, so nothing is guessed.
+    decoded = UnicodeDammit(raw, user_encodings=["utf-8", "cp1252", "latin-1"])
+    return decoded.unicode_markup or "", codecs.lookup(decoded.original_encoding or "utf-8").name
+
+
+def _encoding_notice(raw: bytes) -> Notice:
+    """It shows the first word beyond ASCII as other encodings spell it, for the user to choose from."""
+    found = re.search(rb"[^\s,;\"]{0,12}[\x80-\xff][^\s,;\"]{0,60}", raw[: 8 * SAMPLE_LENGTH])
+    spellings: dict[str, str] = {}
+    for encoding in ENCODINGS if found else ():
+        if found and (word := found[0].decode(encoding, "replace")).isprintable() and "\ufffd" not in word:
+            spellings.setdefault(word, encoding)
+    choices = tuple(
+        (f"{quoted(word[:12])} ({ENCODINGS[encoding]})", {"encoding": encoding})
+        for word, encoding in spellings.items()
+        if encoding != "utf-16"
+    )
+    return Notice(
+        "The file is not Unicode, and was read as Western European. If its words look wrong, "
+        "choose its encoding.",
+        choices[:6],
+    )
+
+
+def _checked(text: str) -> str:
+    """The text with ordinary line ends, unless it is no table."""
     if re.search("[\x01-\x08]", text[:1000]):
         raise InputError("This file is neither text nor a workbook. Save the table as CSV (UTF-8) or .xlsx.")
     if OTHER_FORMAT.match(text):

@@ -16,8 +16,12 @@ SPARE_LINES = 1000  # for titles, the header and footers, on top of the limit on
 def require_size(rows: int, columns: int) -> None:
     if rows > limits.ROWS + SPARE_LINES:
         limits.require(rows, limits.ROWS, "rows", "Use a sample of them.")
-    limits.require(columns, COLUMNS, "columns", "Keep only those you need, with one row for each case.")
+    require_columns(min(rows, columns))  # the series may yet turn out to lie in rows
     limits.require(rows * columns, limits.CELLS, "cells", "Keep only the rows and columns you need.")
+
+
+def require_columns(columns: int) -> None:
+    limits.require(columns, COLUMNS, "columns", "Keep only those you need, with one row for each case.")
 
 
 def lines_named(lines: Rows) -> str:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gdviz.data.cells import GAPS, Cells, Mask, Rows, is_word, matches, mostly, quoted, spread
+from gdviz.data.cells import GAPS, Cells, Mask, Rows, is_formula, is_word, matches, mostly, quoted, spread
 from gdviz.data.dates import is_date
+from gdviz.data.durations import is_duration
 from gdviz.data.grid import SPARE_LINES, Grid
 from gdviz.data.numerals import CURRENCY, MEASURE, is_number
 from gdviz.data.options import Ambiguous, ReadOptions
@@ -15,7 +16,8 @@ UNIT = rf"[(\[{{<].*[)\]}}>]|in .+|(?:[%‰°-]|{CURRENCY}).{{0,4}}|\S{{1,6}}/\S
 
 
 def is_value(cell: str) -> bool:
-    return bool(re.fullmatch(r"-?\d+(?:\.\d+)?", cell)) or is_number(cell) or is_date(cell)
+    is_plain = bool(re.fullmatch(r"-?\d+(?:\.\d+)?", cell))
+    return is_plain or is_number(cell) or is_date(cell) or is_duration(cell) or is_formula(cell)
 
 
 def is_comment(grid: Grid) -> Mask:
@@ -149,6 +151,26 @@ class _Top:
                 break
             row -= 1
         return row
+
+
+def without_preamble(grid: Grid) -> Grid:
+    """The grid from its header on, if a long description comes first. Its numbers would mislead."""
+    top = grid[: min(SPARE_LINES, 10_000 // grid.cells.shape[1])]
+    value, word = (kind.sum(axis=1) for kind in kinds(top.cells))
+    filled = top.filled()
+    is_data = (value == filled) & (value > 1)
+    for row in np.flatnonzero(is_data[1:-1] & is_data[2:] & (word == filled)[:-2]).tolist():
+        width, header = value[row + 1], grid[row:]
+        if filled[row] == top.widths[row] == width + 1 and top.cells[row, 0].endswith(":"):  # "Data: y x"
+            cells, widths = header.cells.copy(), header.widths.copy()
+            cells[0], widths[0] = [*cells[0, 1:], ""], width
+            return Grid(cells, header.lines, widths)
+        while row and word[row - 1] == filled[row - 1] == width and top.lines[row - 1] + 1 == top.lines[row]:
+            row -= 1  # that was a row of units
+        alike = (value >= word)[1:row] & (filled[1:] == filled[:-1])[: max(0, row - 1)]
+        follows_table = (alike[1:] & alike[:-1] & (value[2:row] > 1)).any()
+        return grid[row:] if row >= 10 and filled[row] == width and not follows_table else grid
+    return grid
 
 
 def find_head(grid: Grid, options: ReadOptions, separator: str | None) -> Head:

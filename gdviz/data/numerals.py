@@ -64,7 +64,7 @@ class Numerals:
 
     def __init__(self, cells: Cells) -> None:
         self.cells = cells
-        self.point, self.comma = np.full((2, len(cells)), np.nan)
+        self.point, self.comma = np.full(len(cells), np.nan), np.full(len(cells), np.nan)
         self.units = np.full(len(cells), "", object)
         # Once some cells have shown the mark, the plain ones among the others need no close look.
         some = spread(len(cells))
@@ -116,7 +116,7 @@ class Numerals:
 
     def read(self, decimal: str) -> NDArray[np.float64]:
         chosen, other = (self.point, self.comma) if decimal == "." else (self.comma, self.point)
-        values = np.where(np.isnan(chosen), other, chosen)
+        values: NDArray[np.float64] = np.where(np.isnan(chosen), other, chosen)
         values[self.percent] /= 100
         values[(self.units != "") & (self.units != self.unit) & ~self.percent] = np.nan
         return values

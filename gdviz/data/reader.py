@@ -1,7 +1,7 @@
 """A file as people save it, read into a table, with notes on how it was read."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,13 +10,16 @@ from typing import IO, TYPE_CHECKING, Any
 from gdviz import limits
 from gdviz.data.body import aligned_names, data_rows
 from gdviz.data.bulk import Middle, is_large
-from gdviz.data.cells import quoted
+from gdviz.data.cells import Rows, mostly, quoted, some_filled
 from gdviz.data.conversion import Conversion
 from gdviz.data.delimited import TextFile
-from gdviz.data.grid import Grid, lines_named
-from gdviz.data.layout import Head, find_head
-from gdviz.data.options import SEPARATORS, ReadOptions
+from gdviz.data.durations import is_duration
+from gdviz.data.grid import Grid, lines_named, require_columns
+from gdviz.data.layout import Head, find_head, without_preamble
+from gdviz.data.options import SEPARATORS, Notice, ReadOptions
+from gdviz.data.orientation import lies_in_rows, transposed
 from gdviz.data.table import Table
+from gdviz.data.values import values_of
 from gdviz.data.workbook import is_workbook, read_workbook
 from gdviz.errors import InputError
 
@@ -24,6 +27,13 @@ if TYPE_CHECKING:
     import pandas as pd
 
 AUTOMATIC = ReadOptions()
+TURNED = Notice(
+    "The series lie in rows, so the table was transposed.", (("Read it as it stands", {"transpose": False}),)
+)
+MAY_BE_TURNED = Notice(
+    "The table has more columns than rows. If its series lie in rows, transpose it.",
+    (("Transpose it", {"transpose": True}),),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +64,13 @@ def read_table(source: str | os.PathLike[str] | IO[Any], **options: Any) -> "pd.
     """
     settings = ReadOptions.of(**options)
     name = os.fspath(source) if isinstance(source, str | os.PathLike) else str(getattr(source, "name", ""))
-    return read_bytes(_content(source, name), Path(name).name, settings).table.to_frame()
+    table = read_bytes(_content(source, name), Path(name).name, settings).table
+    frame = table.to_frame()
+    for label, column in table.columns.items():  # a Table keeps durations as they were written, to show them
+        if column.dtype == object and mostly(is_duration, some_filled(column)):
+            variable, frame[label] = values_of(column, label)
+            frame.attrs = {key: [*notes, variable.note] for key, notes in frame.attrs.items()}
+    return frame
 
 
 def _content(source: str | os.PathLike[str] | IO[Any], name: str) -> bytes:
@@ -77,15 +93,18 @@ def read_bytes(raw: bytes, name: str, options: ReadOptions = AUTOMATIC) -> Readi
             f"{_called(name)} is over the limit of {limits.FILE_BYTES >> 20} MB. Keep fewer rows or columns."
         )
     if is_workbook(raw):
-        grid, sheet, sheets = read_workbook(raw, options.sheet, options.skip or 0)
-        return Reading(*_table(grid, name, options.replace(sheet=sheet, separator=None)), sheets)
-    file = TextFile(raw, options.separator, options.skip or 0)
-    options, has_quotes = options.replace(sheet=None, separator=file.separator), b'"' in raw
-    if is_large(file):
+        grid, sheet, sheets, notes = read_workbook(raw, options.sheet, options.skip or 0)
+        return Reading(*_table(grid, name, options.replace(sheet=sheet, separator=None), notes), sheets)
+    file = TextFile(raw, options)
+    options, has_quotes = (
+        options.replace(sheet=None, separator=file.separator, encoding=file.encoding),
+        b'"' in raw,
+    )
+    if is_large(file) and not options.transpose:
         with suppress(InputError):  # the whole file may settle what its ends leave open
             middle = Middle(file)
-            return Reading(*_table(middle.ends, name, options, has_quotes, middle), ())
-    return Reading(*_table(file.grid(), name, options, has_quotes), ())
+            return Reading(*_table(middle.ends, name, options, file.notices, has_quotes, middle), ())
+    return Reading(*_table(file.grid(), name, options, file.notices, has_quotes), ())
 
 
 def _called(name: str) -> str:
@@ -93,14 +112,31 @@ def _called(name: str) -> str:
 
 
 def _table(
-    grid: Grid, name: str, options: ReadOptions, has_quotes: bool = False, middle: Middle | None = None
+    grid: Grid,
+    name: str,
+    options: ReadOptions,
+    first_notes: Sequence[str | Notice],
+    has_quotes: bool = False,
+    middle: Middle | None = None,
 ) -> tuple[Table, ReadOptions]:
     """The table among a file's cells, and the options that were found."""
-    what, separator = f"Sheet {quoted(options.sheet)}" if options.sheet else _called(name), options.separator
+    what = f"Sheet {quoted(options.sheet)}" if options.sheet else _called(name)
     if not len(grid):
         below = f" below line {options.skip}" if options.skip else ""
         raise InputError(f"{what} is empty{below}. Choose one with a table of numbers.")
-    head = find_head(grid, options, separator)
+    notes, separator = list(first_notes), options.separator
+    if separator and grid.cells.shape[1] > 1:
+        notes.append(f"Columns are separated by {SEPARATORS[separator]}.")
+    in_rows = options.transpose
+    if in_rows is None:
+        in_rows = lies_in_rows(grid) if options.header is None else False
+        notes += {True: [TURNED], None: [MAY_BE_TURNED], False: []}[in_rows]
+    if in_rows:
+        notes.append("Lines are counted along the rows: line 1 is the file's first column.")
+        grid, separator = transposed(grid), None
+    require_columns(grid.cells.shape[1])
+    all_lines, grid = grid.lines, without_preamble(grid)
+    head = find_head(grid, options.replace(skip=None) if in_rows else options, separator)
     body, skipped = data_rows(grid[head.body :], head, separator, settled=options.skip is not None)
     if not len(body):
         raise InputError(
@@ -109,25 +145,25 @@ def _table(
     names = aligned_names(body, head, separator, has_quotes)
     converted = Conversion(body, _places(body, names), options, middle)
     limits.require(len(converted.lines), limits.ROWS, "rows", "Use a sample of them.")
-    notes = [f"Read sheet {quoted(options.sheet)}."] if options.sheet else []
-    if separator and len(names) > 1:
-        notes.append(f"Columns are separated by {SEPARATORS[separator]}.")
-    notes += [*_head_notes(grid, head, any(names)), *skipped, *converted.notes]
-    found = options.replace(header=bool(head.names), skip=head.skip, **converted.found())
-    return Table(name, converted.columns, notes, converted.lines), found
+    notes += [*_head_notes(all_lines, grid, head, any(names)), *skipped, *converted.notes]
+    texts = [note.text if isinstance(note, Notice) else note for note in notes]
+    notices = [note for note in notes if isinstance(note, Notice)]
+    skip = options.skip if in_rows else head.skip
+    found = options.replace(header=bool(head.names), skip=skip, transpose=bool(in_rows), **converted.found())
+    return Table(name, converted.columns, texts, converted.lines, notices), found
 
 
-def _head_notes(grid: Grid, head: Head, named: bool) -> Iterator[str]:
-    if head.top:
-        yield f"Skipped {lines_named(grid.lines[: head.top])}: above the table."
+def _head_notes(all_lines: Rows, grid: Grid, head: Head, named: bool) -> Iterator[str | Notice]:
+    if len(above := all_lines[all_lines <= head.skip]):
+        yield Notice(f"Skipped {lines_named(above)}: above the table.", urgent=False)
     if named:
         yield f"Line {head.skip + 1} names the columns."
     elif head.names:
-        yield f"Skipped line {head.skip + 1}: it does not have one name for each column."
+        yield Notice(f"Skipped line {head.skip + 1}: it does not have one name for each column.")
     else:
         yield "No row names the columns."
-    if head.body > head.top + 1:
-        yield f"Skipped {lines_named(grid.lines[head.top + 1 : head.body])}: units or other labels."
+    if len(units := grid.lines[head.top + 1 : head.body]):
+        yield Notice(f"Skipped {lines_named(units)}: units or other labels.", urgent=False)
 
 
 def _places(body: Grid, names: list[str]) -> dict[str, int]:

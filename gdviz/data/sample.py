@@ -3,14 +3,18 @@
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
+
+from gdviz.data.codes import Code
+from gdviz.data.values import Variable
+from gdviz.text import count
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
     """The chosen columns of a table, without the rows that have a gap in them."""
 
-    x: NDArray[np.float64]  # (rows, features)
+    x: NDArray[np.float64]  # (rows, columns); a category has a column for each value but the first
     y: NDArray[np.float64]  # (rows,)
     x_names: tuple[str, ...]
     y_name: str
@@ -19,6 +23,28 @@ class Sample:
     classes: tuple[str, str] | None = None  # what y = 0 and y = 1 stand for
     notes: tuple[str, ...] = ()  # how a column became numbers, such as dates counted in days
     table_rows: int = 0  # how many rows the table has; positions from here on are those of extra rows
+    variables: tuple[Variable, ...] = ()  # the chosen columns: each x, then y
+    sources: tuple[tuple[int, int | None], ...] = ()  # for each column of x: its variable, and its class
+    codes_left_out: tuple[Code, ...] = ()  # those that keep_codes would bring back
+    codes_kept: tuple[Code, ...] = ()  # those to ask about
+    file_notices: tuple[str, ...] = ()
 
     def take(self, rows: NDArray[np.intp]) -> "Sample":
         return replace(self, x=self.x[rows], y=self.y[rows], positions=self.positions[rows])
+
+    def encode(self, numbers: ArrayLike) -> NDArray[np.float64]:
+        """Rows like those of `x`, from one number for each chosen x column of each row."""
+        rows = np.asarray(numbers, float).reshape(-1, len(self.variables) - 1)
+        columns = [rows[:, place] if code is None else rows[:, place] == code for place, code in self.sources]
+        return np.column_stack(columns).astype(float)
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        """What was skipped, left out or in doubt, in sentences for the API and the command line."""
+        notices = [f"{count(len(rows), 'row')} left out: {why}." for why, rows in self.left_out.items()]
+        if self.codes_left_out:
+            notices.append("To fit such codes as data, set the option keep_codes.")
+        notices += [
+            f"{code}. If that means missing, give it to the option leave_out." for code in self.codes_kept
+        ]
+        return (*self.file_notices, *notices)

@@ -1,32 +1,20 @@
 """From a table to a Sample: the chosen columns, in the rows where each has a number."""
 
-import unicodedata
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gdviz import limits
-from gdviz.data.arrays import Column, as_columns, is_list, joined, named_columns
-from gdviz.data.cells import quoted
+from gdviz.data.arrays import Column, as_columns, file_lines, file_notices, is_list, named_columns
+from gdviz.data.cells import Rows, quoted
+from gdviz.data.codes import codes_in
+from gdviz.data.names import find_column
 from gdviz.data.sample import Sample
-from gdviz.data.values import Values, has_two_values, values_of
+from gdviz.data.values import Numbers, Variable, has_two_values, tally, values_of
 from gdviz.errors import InputError
-from gdviz.text import count, listing, number
-
-
-def find_column(data: Any, name: object) -> str:
-    """The column called `name`, if need be regardless of letter case and surrounding spaces."""
-    names, wanted = [label for label, _ in named_columns(data)], str(name)
-    found = [each for each in names if each == wanted]
-    found = found or [each for each in names if _folded(each) == _folded(wanted)]
-    if len(found) > 1:
-        raise InputError(f"{quoted(name)} could be column {_listed(found)}. Spell it exactly, or rename one.")
-    if not found:
-        known = f"The columns are {_listed(names)}." if names else "The table has no columns."
-        raise InputError(f"There is no column {quoted(name)}. {known}")
-    return found[0]
+from gdviz.text import count, number
 
 
 def select(
@@ -35,65 +23,131 @@ def select(
     y: Any,
     *,
     two_valued: bool = False,
+    positive: str | float | None = None,
     leave_out: Sequence[tuple[str, float]] = (),
+    keep_codes: bool = False,
     extra_rows: Any = None,
 ) -> Sample:
     """The columns `x` (a name or a list) and `y`, in the rows where each of them has a number.
 
-    `data` is a Table, a dict of columns or a DataFrame. `extra_rows` is a second one, read as if it
-    stood below the first, so that dates and classes are counted alike in both.
+    Args:
+        data: A Table, a dict of columns or a DataFrame.
+        two_valued: Whether y must become 0 and 1.
+        positive: The value of y that becomes 1, against all the others.
+        leave_out: Pairs of a column and a number that stands for "missing" in it.
+        keep_codes: Whether to keep numbers such as -999 that plainly stand for "missing".
+        extra_rows: A second table. Its rows follow the others, with dates and classes counted alike.
     """
-    x_names, y_name = _chosen_names(data, x, y)
-    cells = _columns(data, (*x_names, y_name))
-    table_rows = len(cells[y_name])
+    names = _chosen_names(data, x, y)
+    read = [values_of(column, name) for name, column in _columns(data, names).items()]
+    table_rows = len(read[0][1])
     if extra_rows is not None:
-        extra = _columns(extra_rows, list(cells))
-        cells = {name: joined(column, extra[name]) for name, column in cells.items()}
-    length = len(cells[y_name])
-    limits.require(length, limits.ROWS, "rows", "Use a sample of them.")
-    limits.require(length * len(x_names), limits.DESIGN, "rows × columns", "Use fewer rows or columns.")
-    columns = {name: values_of(column, name) for name, column in cells.items()}
-    kept, left_out = _complete_rows(columns, [(find_column(data, name), code) for name, code in leave_out])
-    rows = kept if left_out else slice(None)
-    features = np.column_stack([columns[name].numbers[rows] for name in x_names])
-    target, classes = columns[y_name].numbers[rows].copy(), None
-    if two_valued:
-        target, classes = _zero_or_one(target, columns[y_name].classes, y_name)
-    notes = tuple(column.note for column in columns.values() if column.note)
-    return Sample(features, target, x_names, y_name, kept, left_out, classes, notes, table_rows)
+        extra = _columns(extra_rows, names)
+        read = [_extended(variable, numbers, extra[variable.name]) for variable, numbers in read]
+    by_name = {variable.name: (variable, numbers) for variable, numbers in read}
+    read = [by_name[name] for name in names]  # a column may be chosen twice
+    variables = tuple(variable for variable, _ in read)
+
+    given = [(find_column(data, name), value) for name, value in leave_out]
+    codes = [
+        code
+        for variable, numbers in by_name.values()
+        if variable.is_plain
+        for code in codes_in(variable.name, numbers)
+    ]
+    codes = [code for code in codes if (code.column, code.value) not in given]
+    dropped = tuple(code for code in codes if code.is_plain and not keep_codes)
+    kept, left_out = _complete_rows(by_name, [*given, *((code.column, code.value) for code in dropped)])
+    *features, target = (numbers[kept] if left_out else numbers for _, numbers in read)
+
+    sources = tuple(
+        (place, code)
+        for place, numbers in enumerate(features)
+        for code in _indicated(variables[place], numbers)
+    )
+    limits.require(len(sources), limits.WEIGHTS, "x columns, with one for each category", "Choose fewer.")
+    limits.require(len(kept) * len(sources), limits.DESIGN, "rows × columns", "Use fewer rows or columns.")
+    columns = [features[place] if code is None else features[place] == code for place, code in sources]
+    x_names = [
+        names[place] + ("" if code is None else f" = {variables[place].text(code)}")
+        for place, code in sources
+    ]
+    notes = [variable.note for variable in (variables[:-1] if positive is not None else variables)]
+    notes += [
+        f"In {quoted(variable.name)}, each value is compared with {quoted(variable.text(numbers.min()))}."
+        for variable, numbers in zip(variables, features, strict=False)
+        if len(variable.classes) > 2
+    ]
+    classes = None
+    if two_valued and positive is not None:
+        target, classes = _one_against_the_rest(variables[-1], target, positive)
+    elif two_valued and has_two_values(target):
+        classes = variables[-1].text(target.min()), variables[-1].text(target.max())
+        target = target == target.max()
+    elif two_valued or len(variables[-1].classes) > 2:
+        everywhere = np.full(len(read[-1][1]), np.nan)
+        everywhere[kept] = target
+        raise _unfit_target(variables[-1], tally(variables[-1], everywhere, file_lines(data)), two_valued)
+    return Sample(
+        x=np.column_stack(columns).astype(float, copy=False),
+        y=target.astype(float),
+        x_names=tuple(x_names),
+        y_name=names[-1],
+        positions=kept,
+        left_out=left_out,
+        classes=classes,
+        notes=tuple(filter(None, dict.fromkeys(notes))),
+        table_rows=table_rows,
+        variables=variables,
+        sources=sources,
+        codes_left_out=dropped,
+        codes_kept=tuple(code for code in codes if code not in dropped),
+        file_notices=file_notices(data),
+    )
 
 
-def _columns(data: Any, names: Sequence[str]) -> dict[str, Column]:
-    given = dict(named_columns(data))
-    return as_columns((name, given[find_column(data, name)]) for name in names)
-
-
-def _chosen_names(data: Any, x: Any, y: Any) -> tuple[tuple[str, ...], str]:
+def _chosen_names(data: Any, x: Any, y: Any) -> list[str]:
+    """Each x, then y."""
     wanted = list(x) if is_list(x) else [] if x is None else [x]
     if not wanted:
         raise InputError("No x column is chosen. Choose at least one.")
     limits.require(len(wanted), limits.WEIGHTS, "x columns", "Choose fewer.")
-    x_names, y_name = tuple(find_column(data, name) for name in wanted), find_column(data, y)
-    if y_name in x_names:
-        raise InputError(f"Column {quoted(y_name)} is both x and y. Choose another column for one of them.")
-    return x_names, y_name
+    names = [find_column(data, name) for name in (*wanted, y)]
+    if names[-1] in names[:-1]:
+        raise InputError(
+            f"Column {quoted(names[-1])} is both x and y. Choose another column for one of them."
+        )
+    return names
+
+
+def _columns(data: Any, names: Sequence[str]) -> dict[str, Column]:
+    given = dict(named_columns(data))
+    columns = as_columns((name, given[find_column(data, name)]) for name in names)
+    limits.require(len(columns[names[0]]), limits.ROWS, "rows", "Use a sample of them.")
+    return columns
+
+
+def _extended(variable: Variable, numbers: Numbers, extra: Column) -> tuple[Variable, Numbers]:
+    both = np.concatenate([numbers, variable.numbers(extra)])
+    if variable.origin is not None and -1e6 < (first := np.nanmin(both)) < 0:  # days count from the earliest
+        origin = variable.origin + np.timedelta64(round(first * 86_400e6), "us")
+        return replace(variable, origin=origin), both - first
+    return variable, both
 
 
 def _complete_rows(
-    columns: dict[str, Values], codes: list[tuple[str, float]]
-) -> tuple[NDArray[np.intp], dict[str, NDArray[np.intp]]]:
+    columns: dict[str, tuple[Variable, Numbers]], codes: list[tuple[str, float]]
+) -> tuple[Rows, dict[str, Rows]]:
     """The rows to keep, and the others under the first reason that applies to each."""
     faults = {}
-    for name, column in columns.items():
-        if not np.isfinite(column.numbers).all():
-            faults[f"no {'value' if column.classes else 'number'} in {quoted(name)}"] = np.isnan(
-                column.numbers
-            )
-            faults[f"{quoted(name)} is infinite"] = np.isinf(column.numbers)
+    for name, (variable, numbers) in columns.items():
+        if not np.isfinite(numbers).all():
+            faults[f"no {'value' if variable.classes else 'number'} in {quoted(name)}"] = np.isnan(numbers)
+            faults[f"{quoted(name)} is infinite"] = np.isinf(numbers)
     for name, code in codes:
         if name in columns:
-            faults[f"{quoted(name)} is {number(code, 7)}, a code for missing"] = columns[name].numbers == code
-    keep = np.ones(len(column.numbers), bool)
+            faults[f"{quoted(name)} is {number(code, 12)}, a code for missing"] = columns[name][1] == code
+    keep = np.ones(len(numbers), bool)
     left_out = {}
     for reason, fault in faults.items():
         if (keep & fault).any():
@@ -107,22 +161,41 @@ def _complete_rows(
     return np.flatnonzero(keep), left_out
 
 
-def _zero_or_one(
-    target: NDArray[np.float64], classes: tuple[str, str] | None, name: str
-) -> tuple[NDArray[np.float64], tuple[str, str]]:
-    if not has_two_values(target):
+def _indicated(variable: Variable, numbers: Numbers) -> Sequence[int | None]:
+    """The classes that get a column of 0 and 1, or else None for one column of the numbers themselves."""
+    if len(variable.classes) <= 2:
+        return [None]
+    present = np.unique(numbers).astype(int).tolist()
+    if len(present) == 1:
         raise InputError(
-            f"Column {quoted(name)} has {count(len(np.unique(target)), 'value')} in the rows used, "
-            "and logistic regression needs exactly two. Choose a column such as yes/no or 0/1."
+            f"Column {quoted(variable.name)} is {quoted(variable.text(present[0]))} in every row that is "
+            "used, so it explains nothing. Choose another column."
         )
-    low, high = target.min(), target.max()
-    return (target == high).astype(float), classes or (f"{low:.15g}", f"{high:.15g}")
+    return present[1:]
 
 
-def _listed(names: Sequence[str]) -> str:
-    more = [f"{len(names) - 30} more"] if len(names) > 30 else []
-    return listing([*map(quoted, names[:30]), *more])
+def _one_against_the_rest(
+    variable: Variable, target: Numbers, positive: Any
+) -> tuple[Column, tuple[str, str]]:
+    is_truth_value = isinstance(positive, bool) and len(variable.classes) == 2
+    value = variable.number(str(positive) if variable.classes and not is_truth_value else positive)
+    chosen, label = target == value, variable.text(value)
+    if chosen.all() or not chosen.any():
+        raise InputError(
+            f"Column {quoted(variable.name)} is {quoted(label)} in {'every' if chosen.any() else 'no'} row "
+            "that is used. Choose another positive class."
+        )
+    rest = target[~chosen]
+    return chosen, (variable.text(rest[0]) if (rest == rest[0]).all() else f"not {label}", label)
 
 
-def _folded(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", name).casefold().split())
+def _unfit_target(variable: Variable, values: str, two_valued: bool) -> InputError:
+    found = f"Column {quoted(variable.name)} has {values}."
+    if not two_valued:
+        return InputError(
+            f"{found} A y of words needs exactly two. Correct any slip, or choose another column."
+        )
+    return InputError(
+        f"{found} Logistic regression needs exactly two. Correct any slip, name the positive class, "
+        "or choose a column such as yes/no or 0/1."
+    )

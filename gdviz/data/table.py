@@ -10,11 +10,12 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
 from gdviz import limits
-from gdviz.data.arrays import Column, as_column, as_columns, named_columns
+from gdviz.data.arrays import Column, as_columns, named_columns
 from gdviz.data.cells import Mask, Rows, quoted, spread
 from gdviz.data.columns import default_columns
+from gdviz.data.dates import read_dates
 from gdviz.data.options import Ambiguous, Notice
-from gdviz.data.values import values_of
+from gdviz.data.values import Variable, values_of
 from gdviz.errors import InputError
 from gdviz.lazy import lazy
 
@@ -76,8 +77,12 @@ class Table:
                 for name, column in self.columns.items()
             }
         )
-        frame.attrs = {"notes": list(self.notes), "notices": [notice.text for notice in self.notices]}
+        frame.attrs = self.attrs
         return frame
+
+    @property
+    def attrs(self) -> dict[Any, Any]:
+        return {"notes": list(self.notes), "notices": [notice.text for notice in self.notices]}
 
     @lazy
     def bytes(self) -> int:
@@ -227,12 +232,14 @@ def _iso_dates(cells: Iterable[Any]) -> Column:
 
 def _cell(value: Any, column: Column, name: str) -> Column:
     """A value as an array of one cell that can join the column."""
-    if column.dtype.kind == "M":
-        cell = _iso_dates([value])
-    elif is_text(column):
-        cell = np.array([_shown(value)], object)
-    else:
-        cell = values_of(as_column([value], name), name).numbers
-    if value not in (None, "") and column.dtype.kind == "M" and np.isnat(cell[0]):
-        raise InputError(f"{quoted(name)} holds dates, and {quoted(value)} is not one such as 2024-03-19.")
-    return cell
+    text = _shown(value)
+    if is_text(column):
+        return np.array([text], object)
+    if column.dtype.kind == "f":
+        return np.array([Variable(name).number(value) if text else np.nan])
+    dates = read_dates(np.array([text], object), None, lambda _: f"Column {quoted(name)}")[0]
+    if text and np.isnat(dates[0]):
+        raise InputError(
+            f"Column {quoted(name)} holds dates, and {quoted(text)} is not one such as 2024-03-19."
+        )
+    return dates

@@ -5,13 +5,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
 from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
-from gdviz.data.archive import require_modest
+from gdviz import limits
+from gdviz.data.archive import Place, ods_merged_ranges, unpacked, unsaved_formulas
 from gdviz.data.arrays import written
-from gdviz.data.cells import quoted
+from gdviz.data.cells import Cells, quoted
 from gdviz.data.grid import Grid, require_size
-from gdviz.data.layout import value_columns
+from gdviz.data.layout import is_value, value_columns
 from gdviz.errors import InputError
 from gdviz.text import listing
 
@@ -22,11 +24,10 @@ def is_workbook(raw: bytes) -> bool:
     return raw.startswith((ZIP, OLD_EXCEL))
 
 
-def read_workbook(raw: bytes, sheet: str | None, skip: int) -> tuple[Grid, str, tuple[str, ...]]:
-    """The cells of `sheet`, or of the first sheet with a table of numbers; its name; and all the names."""
+def read_workbook(raw: bytes, sheet: str | None, skip: int) -> tuple[Grid, str, tuple[str, ...], list[str]]:
+    """The cells of `sheet`, or of the first one with a table of numbers; its name; all names; and notes."""
     with _refusing_damage():
-        if raw.startswith(ZIP):
-            require_modest(raw)
+        parts = unpacked(raw) if raw.startswith(ZIP) else {}
         book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
     sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
     names = tuple(each.name for each in sheets)
@@ -42,12 +43,12 @@ def read_workbook(raw: bytes, sheet: str | None, skip: int) -> tuple[Grid, str, 
         wanted = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible] or list(names)
     tried = []
     for name in wanted:
-        grid = _cells(book, name, skip)
-        tried.append((min(len(value_columns(grid)), 2), len(grid), name, grid))
+        grid, notes = _cells(book, parts, name, skip)
+        tried.append((min(len(value_columns(grid)), 2), len(grid), name, grid, notes))
         if tried[-1][0] == 2 and len(grid) > 3:
             break
-    *_, name, grid = max(tried, key=lambda each: each[:2])
-    return grid, name, names
+    *_, name, grid, notes = max(tried, key=lambda each: each[:2])
+    return grid, name, names, [f"Read sheet {quoted(name)}.", *notes]
 
 
 @contextmanager
@@ -63,13 +64,34 @@ def _refusing_damage() -> Iterator[None]:
         ) from error
 
 
-def _cells(book: CalamineWorkbook, name: str, skip: int) -> Grid:
+def _cells(book: CalamineWorkbook, parts: dict[str, bytes], name: str, skip: int) -> tuple[Grid, list[str]]:
     with _refusing_damage():
-        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-        require_size(sheet.height, sheet.width)
-        rows: list[list[Any]] = sheet.to_python(preserve_errors=True)
-    numbered = enumerate((list(map(_written, row)) for row in rows), (sheet.start or (0, 0))[0] + 1)
-    return Grid.of((line, row) for line, row in numbered if line > skip)
+        ods, place = parts.get("content.xml"), book.sheet_names.index(name)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=not ods)
+        merged = list(ods_merged_ranges(ods, place)) if ods else sheet.merged_cell_ranges
+        formulas = unsaved_formulas(parts, place, name)
+        height, width = np.max([sheet.end or (0, 0), *formulas], axis=0) + 1
+        require_size(height, width)
+        rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+        cells = np.full((height, width), "", object)
+        for row, values in enumerate(rows):
+            cells[row, : len(values)] = list(map(_written, values))
+    for cell, formula in formulas.items():
+        cells[cell] = formula
+    notes = ["A merged cell counts in each row that it spans."] if _fill_merged(cells, merged) else []
+    first = int((cells != "").any(axis=0).argmax())
+    return Grid.of(enumerate(cells[skip:, first:].tolist(), skip + 1)), notes
+
+
+def _fill_merged(cells: Cells, merged: list[tuple[Place, Place]]) -> bool:
+    """Copy merged cells downwards, and numbers in a table sideways too. A title stays one cell."""
+    areas = [cells[top : bottom + 1, left : right + 1] for (top, left), (bottom, right) in merged]
+    limits.require(sum(area.size for area in areas), limits.CELLS, "merged cells", "Save the sheet as CSV.")
+    for area, ((top, _), _) in zip(areas, merged, strict=True):
+        if area.size and area[0, 0]:
+            in_table = is_value(area[0, 0]) and np.count_nonzero(cells[top]) > 1
+            area[:, : None if in_table else 1] = area[0, 0]
+    return any(len(area) > 1 for area in areas)
 
 
 def _written(cell: object) -> str:

@@ -5,9 +5,18 @@ import pandas as pd
 import pytest
 
 from gdviz import limits
-from gdviz.data.codes import Code, suspect_codes
-from gdviz.data.columns import default_columns, default_target, two_valued_columns, usable_columns
-from gdviz.data.selection import find_column, select
+from gdviz.data.codes import Code
+from gdviz.data.columns import (
+    class_columns,
+    default_columns,
+    default_target,
+    feature_columns,
+    two_valued_columns,
+    usable_columns,
+)
+from gdviz.data.names import find_column, short_names
+from gdviz.data.reader import read_bytes
+from gdviz.data.selection import select
 from gdviz.errors import InputError
 
 A, B, C = [3.1, 1.2, 4.5, 9.7, 2.2], [6.0, 2.5, 9.1, 19.0, 4.3], [5.5, 7.1, 0.3, 6.2, 1.9]
@@ -98,10 +107,10 @@ def test_the_later_of_two_values_is_one(y, classes):
     [
         ({"x": [1], "y": [1, 2]}, "x", "differ in length"),
         ({"x": 1, "y": 2}, "x", "flat list"),
-        ({"x": [[1], [2], [3]], "y": [0, 1, 0]}, "x", "holds text"),
+        ({"x": [[1], [2], [3]], "y": [0, 1, 0]}, "x", "flat list"),
         ({"x": [1j, 2], "y": [0, 1]}, "x", "complex"),
         ([[1, 2]], "x", "DataFrame or a dict"),
-        ({"x": ["a", "b", "c"], "y": [0, 1, 0]}, "x", "holds text"),
+        ({"x": list("abcdefghijklmnopqrstu"), "y": [0, 1, 0] * 7}, "x", "holds text"),
         ({"x": ["1,234", "2,500"], "y": [0, 1]}, "x", "two readings"),
         ({"x": [None, 1], "y": [1, None]}, "x", "No rows are left"),
         ({"x": [], "y": []}, "x", "empty"),
@@ -149,20 +158,116 @@ def test_kinds_of_column():
 
 
 @pytest.mark.parametrize(
-    ("column", "found"),
+    ("column", "plain", "doubtful"),
     [
-        ([*A, -999], [(-999, 1)]),
-        ([*A, 9999, 9999, -99], [(9999, 2), (-99, 1)]),
-        ([*range(2, 1500, 7), -200, -200], [(-200, 2)]),
-        ([*range(18, 80), -1, -1, -1], [(-1, 3)]),
-        ([-200, -100, 0, 100, 200], []),
-        ([-200, 0, 200, 400], []),
-        ([199, 299, 499, 999, 999], []),
-        ([-1, 0, 1] * 5, []),
-        ([-1, 1] * 5, []),
-        ([*range(60, 99), 99, 99, 99], []),
+        ([*A, -999], [-999], []),
+        ([*A, -200], [-200], []),
+        ([*A, 9999, 9999, -99], [-99, 9999], []),
+        ([371, 373, -99.99, 380], [-99.99], []),
+        ([0, 1, 0, -9999], [-9999], []),
+        ([*range(2, 1500, 7), -200, -200], [-200], []),
+        ([*range(0, 5000, 9), -999], [-999], []),
+        ([1, 2, 3, 4, 5, 99, 99, 99], [99], []),
+        ([*range(18, 80), 999], [999], []),
+        ([*range(0, 5000, 9), -200], [], [-200]),
+        ([19, 49, 99, 149, 999], [], [999]),
+        ([1010, 1011, 1012, 999], [], [999]),
+        ([50_000, 51_000, 52_000, 9999], [], [9999]),
+        ([*range(18, 80), -1, -1, -1], [], [-1]),
+        ([-200, -100, 0, 100, 200], [], []),
+        ([-200, 0, 200, 400], [], []),
+        ([199, 299, 499, 999, 999], [], []),
+        ([-1, 0, 1] * 5, [], []),
+        ([-1, 1] * 5, [], []),
+        ([*range(60, 99), 99, 99, 99], [], []),
     ],
 )
-def test_suspect_codes(column, found):
-    sample = select({"x": column, "y": range(len(column))}, "x", "y")
-    assert suspect_codes(sample) == [Code("x", value, count) for value, count in found]
+def test_plain_codes_are_left_out_and_doubtful_ones_are_reported(column, plain, doubtful):
+    data = {"x": column, "y": range(len(column))}
+    sample = select(data, "x", "y")
+    assert sample.x[:, 0].tolist() == [value for value in column if value not in plain]
+    assert [code.value for code in sample.codes_left_out] == plain
+    assert [code.value for code in sample.codes_kept] == doubtful
+    assert bool(sample.notices) == bool(plain or doubtful)
+    kept = select(data, "x", "y", keep_codes=True)
+    assert kept.x[:, 0].tolist() == column and len(kept.codes_kept) == len(plain + doubtful)
+    assert not select(data, "x", "y", leave_out=[("x", value) for value in doubtful]).codes_kept
+
+
+def test_a_code_is_counted_and_explained():
+    sample = select({"x": range(7), "y": [*A, -999, -999]}, "x", "y")
+    assert sample.codes_left_out == (Code("y", -999, 2, is_plain=True),)
+    assert sample.notices[0] == "2 rows left out: “y” is −999, a code for missing."
+
+
+COLOURS = {
+    "c": ["red", "Blue", "green", "blue", None, "red"],
+    "a": [1, 2, 3, 4, 5, 6],
+    "y": [1, 0, 2, 0, 1, 1],
+}
+
+
+def test_categories_become_indicators_as_in_pandas():
+    sample = select(COLOURS, ["c", "a"], "y")
+    frame = pd.DataFrame(COLOURS).dropna()
+    dummies = pd.get_dummies(frame["c"].str.lower(), drop_first=True).assign(a=frame["a"])
+    assert sample.x.tolist() == dummies.to_numpy(float).tolist()
+    assert sample.x_names == ("c = green", "c = red", "a")
+    assert sample.encode([sample.variables[0].number("RED"), 7]).tolist() == [[0, 1, 7]]
+    assert (feature_columns(COLOURS), usable_columns(COLOURS)) == (["c", "a", "y"], ["a", "y"])
+
+
+def test_a_category_of_rows_that_are_left_out_gets_no_weight():
+    assert select(COLOURS | {"y": [1, None, 2, None, 1, 1]}, "c", "y").x_names == ("c = red",)
+
+
+@pytest.mark.parametrize(
+    ("y", "positive", "classes"), [("c", "RED", ("not red", "red")), ("y", "1", ("not 1", "1"))]
+)
+def test_one_class_against_the_rest(y, positive, classes):
+    sample = select(COLOURS, "a", y, two_valued=True, positive=positive)
+    assert (sample.y[:4].tolist(), sample.classes) == ([1, 0, 0, 0], classes)
+    assert class_columns(COLOURS) == {"c": ["Blue", "green", "red"], "y": ["0", "1", "2"]}
+    with pytest.raises(InputError, match="“7”"):
+        select(COLOURS, "a", y, two_valued=True, positive=7)
+
+
+def test_either_of_two_classes_can_be_positive():
+    sample = select({"a": A, "ok": YES_NO}, "a", "ok", two_valued=True, positive="no")
+    assert (sample.y.tolist(), sample.classes) == ([1, 0, 1, 0, 0], ("yes", "no"))
+
+
+def test_a_stray_word_is_named_as_the_cause():
+    table = read_bytes(b"hours,passed\n1,no\n2,no\n3,maybe\n4,yes\n5,yes\n", "a.csv").table
+    for call in (table.default_columns, lambda: select(table, "hours", "passed", two_valued=True)):
+        with pytest.raises(InputError, match=r"“maybe” \(only in line 4\)") as error:
+            call()
+        assert "separator" not in str(error.value)
+
+
+@pytest.mark.parametrize(
+    ("column", "typed", "number", "wrong"),
+    [
+        (["2024-03-01", "2024-03-05"], "11 March 2024", 10, "soon"),
+        (["2024-03-01", "2024-03-05"], "2024-02-29 12:00", -0.5, "1:30"),
+        (["2024-03-01", "2024-03-05"], "3", 3, "01/02/2024"),
+        (["no", "yes"], "YES", 1, "maybe"),
+        (["no", "yes"], 0, 0, 2),
+        ([True, False], "true", 1, "yes"),
+        (["1:00:00", "2:30:00"], "1h 45min", 1.75, "2024-03-01"),
+        ([1.5, 2.5], "3,5", 3.5, "yes"),
+    ],
+)
+def test_a_typed_cell_is_counted_as_its_column_is(column, typed, number, wrong):
+    variable = select({"x": column, "y": [0, 1]}, "x", "y").variables[0]
+    assert variable.number(typed) == variable.number(variable.text(number)) == number
+    with pytest.raises(InputError, match=str(wrong)):
+        variable.number(wrong)
+
+
+def test_long_names_stay_distinct():
+    start, end = "How satisfied are you with the ", " on a scale from one to ten, all in all?"
+    names = [start + middle + end for middle in ("food", "service", "service at night")] + [start, "x"]
+    short = short_names(names, 24)
+    assert len(set(short.values())) == 5 and max(map(len, short.values())) <= 24
+    assert "food" in short[names[0]] and short["x"] == "x"

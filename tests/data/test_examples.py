@@ -3,8 +3,8 @@ import pytest
 from pydantic import ValidationError
 from scipy.optimize import linprog
 
-from gdviz.data.columns import select, suspect_codes
 from gdviz.data.examples import EXAMPLES, Recipe
+from gdviz.data.selection import select
 
 
 def sample_of(key, **changes):
@@ -16,7 +16,7 @@ def sample_of(key, **changes):
 @pytest.mark.parametrize("key", EXAMPLES)
 def test_each_example_is_clean_and_lists_exactly_what_is_adjustable(key):
     example = EXAMPLES[key]
-    assert not suspect_codes(sample_of(key))
+    assert not sample_of(key).codes_kept
     base = example.recipe.model_dump() | {"noise": example.recipe.noise or 1}
     for name, value in base.items():
         changed = Recipe(**base | {name: value / 2 if name in ("correlation", "noise") else value + 1})

@@ -8,9 +8,10 @@ import pandas as pd
 import pytest
 
 from gdviz import limits
-from gdviz.data.columns import default_columns, select
+from gdviz.data.columns import default_columns
 from gdviz.data.options import Ambiguous, ReadOptions
 from gdviz.data.reader import read_bytes, read_table
+from gdviz.data.selection import select
 from gdviz.errors import InputError
 
 X, Y = [1, 2, 3, 4], [2.5, -4.25, 6, 1200.5]
@@ -210,12 +211,14 @@ def test_ambiguous_dates_matter_only_when_chosen():
 def test_lines_and_notes_say_where_things_were():
     reading = read('Title\n\nx,y,note\n1,2,"two\nlines"\n\n3,oops,\n# later\n5,6\nTotal,8,\n')
     assert reading.table.lines.tolist() == [4, 7, 9]
-    assert reading.options == ReadOptions(separator=",", header=True, skip=2)
+    assert reading.options == ReadOptions(
+        separator=",", header=True, skip=2, encoding="utf-8", transpose=False
+    )
     assert reading.table.notes[1:] == (
         "Skipped line 1: above the table.",
         "Line 3 names the columns.",
         "Skipped line 8: a comment.",
-        "Skipped line 10: a total or an average.",
+        "Skipped line 10: it equals a total or another statistic of the other rows.",
         "“y” has no number on line 7: “oops”.",
     )
 
@@ -244,7 +247,7 @@ def test_options_overrule():
         (b'who,x,y\nAl,1,2\n"Bo,3,4\nCy,5,6\nDi,7,8\n', "line 3 is not closed"),
         pytest.param(b"1,2\n" * (limits.ROWS + 5000), "Too many rows", id="rows"),
         pytest.param(b"1," * 5000, "Too many columns", id="columns"),
-        pytest.param(b"1,2\n" * 1000 + b"1," * 10**6, "Too many columns", id="one wide row"),
+        pytest.param(b"1,2\n" * 1000 + b"1," * 10**6, "Too many cells", id="one wide row"),
     ],
 )
 def test_refusals(raw, message):
@@ -309,3 +312,108 @@ def test_wide_gaps_part_names_that_hold_spaces():
 def test_labels_of_unequal_length_between_single_spaces_are_refused():
     with pytest.raises(InputError, match="Line 4 has fewer words"):
         read("city people km2\nNew York 8.3 783\nLos Angeles 3.9 1302\nChicago 2.7 606\nSt Paul 0.3 145\n")
+
+
+@pytest.mark.parametrize(
+    ("written", "expected"),
+    [
+        ("1/15/65 1/15/68 1/15/71", "1965-01-15 1968-01-15 1971-01-15"),
+        ("1/15/71 1/15/45 1/15/52", "1971-01-15 1945-01-15 1952-01-15"),
+        ("15.1.02 15.1.98 15.1.24", "2002-01-15 1998-01-15 2024-01-15"),
+        ("15.1.45 15.1.49 15.1.53", "1945-01-15 1949-01-15 1953-01-15"),
+        ("Nov-23 Dec-23 Jan-24", "2023-11-01 2023-12-01 2024-01-01"),
+        (
+            " ".join(f"Jan-{year % 100:02}" for year in range(1925, 2021, 10)),
+            " ".join(map(str, range(1925, 2021, 10))),
+        ),
+    ],
+)
+def test_years_of_two_digits_stay_together(written, expected):
+    text = "t;y\n" + "".join(f"{day};1\n" for day in written.split())
+    assert columns(text)["t"] == list(map(pd.Timestamp, expected.split()))
+    assert "years of two digits" in read(text).table.notices[0].text
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected", "unit"),
+    [
+        (["0:30:00", "26:15:00", "1 day, 2:00:00"], [0.5, 26.25, 26], "hours"),
+        (["4:30", "12:15", ""], [4.5, 12.25, None], "first part"),
+        (["45:00", "1:30:00", "-0:06:00"], [0.75, 1.5, -0.1], "hours"),
+        (["1:07.5", "2:00.0", "0:30"], [1.125, 2, 0.5], "minutes"),
+        (["12:30 AM", "9:00 am", "2:45 PM"], [0.5, 9, 14.75], "hours"),
+        (["1h 30m", "2h15", "45 min"], [1.5, 2.25, 0.75], "hours"),
+        (["PT90S", "PT2M", "PT1M30S"], [1.5, 2, 1.5], "minutes"),
+        (["0 days 06:00:00", "1 days 00:30:00", "NaT"], [6, 24.5, None], "hours"),
+    ],
+)
+def test_durations(cells, expected, unit):
+    text = "t;y\n" + "".join(f"{cell};{place}\n" for place, cell in enumerate([*cells]))
+    frame = read_table(io.StringIO(text))
+    np.testing.assert_allclose(frame["t"], np.array(expected, float))
+    assert select(read(text).table, "t", "y").x.tolist() == select(frame, "t", "y").x.tolist()
+    assert unit in frame.attrs["notes"][-1]
+
+
+IN_ROWS = "x,1,2,3,4\ny,2.5,-4.25,6,1200.5\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        IN_ROWS,
+        IN_ROWS.replace(",", " "),
+        IN_ROWS.replace(",", ";").replace(".", ","),
+        f"Lab 3\n\n{IN_ROWS}By Al\n",
+    ],
+)
+def test_a_table_in_rows_is_transposed(text):
+    reading = read(text)
+    assert columns(text) == columns(text, **reading.options.model_dump()) == {"x": X, "y": Y}
+    assert read(text, **reading.table.notices[0].choices[0][1]).table.rows < len(X)
+
+
+def test_other_tables_in_rows():
+    assert columns("1 2 3 4\n2.5 -4.25 6 1200.5\n") == {"column 1": X, "column 2": Y}
+    assert columns("year,2019,2020,2021\nsales,5,,8\n") == {"year": [2019, 2020, 2021], "sales": [5, None, 8]}
+    assert columns("hours,1,2,3\npassed,no,no,yes\n")["passed"] == ["no", "no", "yes"]
+    assert read("".join(f"{name}{',7' * 3000}\n" for name in "xy")).table.rows == 3000
+
+
+def test_a_table_that_may_lie_in_rows_is_only_transposed_on_request():
+    text = "who,Al,Bo,Cy,Di,Ed\nage,1,2,3,4,9\nsize,5,6,7,8,9\n"
+    assert list(columns(text)) == ["who", "Al", "Bo", "Cy", "Di", "Ed"]
+    assert columns(text, **read(text).table.notices[0].choices[0][1])["size"] == [5, 6, 7, 8, 9]
+
+
+DESCRIPTION = "".join(f"Note {n}:  see page {n} of the report, part {n + 1}\n" for n in range(12))
+STARTS = "".join(f"  b{n} =   500    250    2.38E+02  2.70E+00\n" for n in range(8))
+
+
+@pytest.mark.parametrize(
+    "above", [f"{DESCRIPTION}{STARTS}Observations:   4\n\nData:   x      y\n", "Data: x y\n"]
+)
+def test_a_header_below_a_description_with_numbers(above):
+    assert columns(above + SPACED) == {"x": X, "y": Y}
+    assert columns(above + SPACED, **read(above + SPACED).options.model_dump()) == {"x": X, "y": Y}
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"), [("気温", "cp932"), ("площадь", "cp1251"), ("温度", "gb18030"), ("기온", "cp949")]
+)
+def test_a_file_that_is_not_unicode_says_so_and_offers_its_spelling(name, encoding):
+    raw = f"{name},y\n{ROWS}".encode(encoding)
+    table = read_bytes(raw, "a.csv").table
+    assert table.columns["y"].tolist() == Y
+    (options,) = (options for label, options in table.notices[0].choices if f"“{name}”" in label)
+    assert options == {"encoding": encoding}
+    frame = read_table(io.BytesIO(raw), **options)
+    assert list(frame) == [name, "y"] and not frame.attrs["notices"]
+    with pytest.raises(InputError, match=r"no column.*not Unicode"):
+        select(table, name, "y")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "klingon", "base64", "punycode", "a\0"])
+def test_a_wrong_encoding_is_refused(encoding):
+    with pytest.raises(InputError, match="encoding"):
+        read_table(io.BytesIO("é,y\n1,2\n".encode("cp1252")), encoding=encoding)

@@ -7,8 +7,9 @@ import pandas as pd
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gdviz.data.columns import default_columns, select, suspect_codes
+from gdviz.data.columns import default_columns
 from gdviz.data.reader import ReadOptions, read_bytes
+from gdviz.data.selection import select
 from gdviz.errors import InputError
 
 seeded = settings(derandomize=True, deadline=None, max_examples=250)
@@ -46,7 +47,7 @@ def test_any_bytes_give_a_table_or_a_clear_refusal(raw, options):
         assert frame.columns.is_unique and isinstance(frame.index, pd.RangeIndex)
         assert all(dtype in ("float64", "str") or dtype.kind == "M" for dtype in frame.dtypes)
         sample = select(frame, *default_columns(frame))
-        assert np.isfinite(sample.x).all() and all(code.count for code in suspect_codes(sample))
+        assert np.isfinite(sample.x).all() and all(code.count for code in sample.codes_kept)
 
 
 @st.composite

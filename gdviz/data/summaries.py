@@ -1,0 +1,227 @@
+"""Rows that sum up the rows above them: totals, means, standard deviations and the like.
+
+The numbers decide. A row must equal a statistic of the rows above, as far as it is written out, and that
+must be unlikely to be chance. A label such as "Mean", or an empty line above, only makes a weaker match do.
+"""
+
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gdviz.data.cells import Cells, Rows
+
+Numbers = NDArray[np.float64]
+
+SUMMARY_WORD = re.compile(
+    r"^\D*\b(?:(?:sub)?tota+l\w?|sums?|\w*summe|\w*gesamt|somm[ae]|suma|all|overall|means?|avg|average|median"
+    r"|mittelwert|durchschnitt|moyenne|media|s\.?d|std|stdev|deviation|variance|min(?:imum)?|max(?:imum)?"
+    r"|count|n)\b",
+    re.IGNORECASE,
+)
+FOOT_ROWS = 30  # these last rows are always looked at
+SMALL_TABLE = 1000  # and every row of a table up to this size
+MOST_LABELS = 100_000  # beyond this, labels are searched only if the foot has one
+MOST_MARKED = 5000  # a mark on more rows than this sets none apart
+# How likely a match may be by chance, if the row is named like a summary, has a label and follows one, is
+# set apart by an empty line or cell, or is none of these.
+NAMED, AMONG_SUMMARIES, SET_APART, UNMARKED = 0.6, 0.2, 0.03, 0.001
+ROUNDED_TERMS = 0.005  # a labelled total may be off by this share, if its terms were rounded after adding
+# Factors on the chance of a match.
+OUTSIDE = 0.3  # an ordinary row seldom lies outside the range of the others
+MORE_DIGITS = 0.03  # or has more decimals than they have
+CORRELATED = 0.3  # for each further cell within that range
+MISMATCH = 100  # for each cell that is no statistic, such as a year
+
+
+def summary_rows(
+    columns: Sequence[Numbers], texts: Sequence[Cells], words: dict[int, str], lines: Rows
+) -> Rows:
+    """The places of the summary rows.
+
+    Args:
+        columns: The columns of numbers.
+        texts: The columns of text.
+        words: The rows that have a word in place of their first number or date, with that word.
+        lines: Each row's line in the file.
+    """
+    if not columns or len(lines) < 3:
+        return np.arange(0)
+    search = _Search(columns, texts, words, lines)
+    with np.errstate(all="ignore"):
+        found = search.run()
+        # A label that ordinary rows have too, such as the grade "Average", says nothing.
+        ordinary = {search.label(row) for row in search.candidates.difference(found)} if found else set()
+        search.ordinary = ordinary.intersection(filter(None, map(search.label, found)))
+        return np.array(sorted(search.run() if search.ordinary else found), int)
+
+
+class _Search:
+    def __init__(
+        self, columns: Sequence[Numbers], texts: Sequence[Cells], words: dict[int, str], lines: Rows
+    ) -> None:
+        self.columns, self.texts, self.words, self.rows = columns, texts, words, len(lines)
+        self.named = {row for row, word in words.items() if SUMMARY_WORD.search(word)}
+        for cells in texts:
+            if self.rows <= MOST_LABELS or any(map(SUMMARY_WORD.search, cells[-FOOT_ROWS:])):
+                labels = set(filter(SUMMARY_WORD.search, set(cells)))
+                self.named.update(np.flatnonzero(list(map(labels.__contains__, cells))).tolist())
+        steps = np.diff(lines)
+        self.after_gap = set((np.flatnonzero(steps[1:] > steps[:-1]) + 2).tolist())
+        self.ordinary: set[str] = set()
+        self.candidates = set(range(0 if self.rows <= SMALL_TABLE else self.rows - FOOT_ROWS, self.rows))
+        for marked in (self.named, self.after_gap, self.words):
+            self.candidates.update(marked if len(marked) <= MOST_MARKED else ())
+
+    def label(self, row: int) -> str:
+        return " ".join(filter(None, [self.words.get(row, ""), *(cells[row] for cells in self.texts)]))
+
+    def numbers(self, rows: slice) -> Numbers:
+        return np.array([column[rows] for column in self.columns])
+
+    def run(self) -> list[int]:
+        found: list[int] = []
+        everything, group, start = _Rows(len(self.columns)), _Rows(len(self.columns)), 0
+        for row in sorted(self.candidates):
+            if start < row:  # the rows since the last candidate are data, and begin a group after a summary
+                group = _Rows(len(self.columns)) if start - 1 in found[-1:] else group
+                _add(self.numbers(slice(start, row)), everything, group)
+            start, follows = row, row - 1 in found[-1:]
+            if any(
+                self._sums_up(row, above, follows) for above in ([group, everything] if found else [group])
+            ):
+                found.append(row)
+                start += 1
+        return [0] if not found and self._starts_with_total() else found
+
+    def _starts_with_total(self) -> bool:
+        if not self.label(0) or (self.rows > SMALL_TABLE and 0 not in self.named):
+            return False
+        _add(self.numbers(slice(1, None)), below := _Rows(len(self.columns)))
+        limit = SET_APART if 0 in self.named else UNMARKED / 10
+        return _chance(self.numbers(slice(1))[:, 0], below.sum, below) <= limit
+
+    def _sums_up(self, row: int, above: "_Rows", follows: bool) -> bool:
+        """Whether a row is a statistic of some rows above it. `follows`: the row before it is one."""
+        if above.rows < 2:
+            return False
+        values, at_foot = self.numbers(slice(row, row + 1))[:, 0], row >= self.rows - FOOT_ROWS
+        has_label = bool(self.label(row)) and self.label(row) not in self.ordinary
+        is_named = has_label and (row in self.named or row in self.words)
+        set_apart = follows or row in self.after_gap
+        if is_named or (has_label and follows and at_foot):
+            limit = NAMED if is_named else AMONG_SUMMARIES
+        elif set_apart or self._has_new_gap(row):
+            limit = SET_APART if at_foot else UNMARKED
+        else:
+            limit = UNMARKED / (self.rows - row)  # totals stand at the end, and many rows are tried
+        mean = above.sum / above.count
+        slack = ROUNDED_TERMS if is_named else 0
+        sum_or_mean = np.where(abs(values - above.sum) < abs(values - mean), above.sum, mean)
+        if _chance(values, above.sum, above, slack) <= limit:
+            return True
+        # Among a few rows, or in designed data, an ordinary row easily lies at the mean.
+        if limit > UNMARKED or (above.rows >= 4 and at_foot):
+            chance = _chance(values, sum_or_mean, above, slack)
+            if chance <= (limit if limit > UNMARKED else limit / 10):
+                return True
+            if (
+                chance <= NAMED
+                and row + 1 < self.rows
+                and self._is_statistic(row + 1, above, UNMARKED, False)
+            ):
+                return True  # a mean above a standard deviation
+        by_order = is_named or (has_label and at_foot)
+        return (is_named or set_apart) and self._is_statistic(row, above, limit, by_order)
+
+    def _is_statistic(self, row: int, above: "_Rows", limit: float, by_order: bool) -> bool:
+        if row < self.rows - FOOT_ROWS and above.rows > SMALL_TABLE:
+            return False
+        values = self.numbers(slice(row, row + 1))[:, 0]
+        return any(_chance(values, statistic, above) <= limit for statistic in above.statistics(by_order))
+
+    def _has_new_gap(self, row: int) -> bool:
+        empty = [np.isnan(column[row - 2 : row + 1]) for column in self.columns]
+        empty += [cells[row - 2 : row + 1] == "" for cells in self.texts]
+        return any(cells.tolist() == [False, False, True] for cells in empty)
+
+
+class _Rows:
+    """Some rows of data, with running sums of each column."""
+
+    def __init__(self, width: int) -> None:
+        self.parts: list[Numbers] = []  # each is shaped (columns, rows)
+        self.rows, self.sum, self.count = 0, np.zeros(width), np.zeros(width)
+        self.known: dict[tuple[int, bool], list[Numbers]] = {}
+
+    def column(self, place: int) -> Numbers:
+        self.parts = [np.hstack(self.parts)] if len(self.parts) > 1 else self.parts
+        return self.parts[0][place][np.isfinite(self.parts[0][place])]
+
+    def statistics(self, by_order: bool) -> list[Numbers]:
+        """Those other than the sum and the mean. Any row of data may equal one that goes `by_order`."""
+        if (self.rows, by_order) not in self.known:
+            each = [_statistics(self.column(place), by_order) for place in range(len(self.sum))]
+            self.known[self.rows, by_order] = list(np.transpose(each))
+        return self.known[self.rows, by_order]
+
+
+def _add(numbers: Numbers, *groups: _Rows) -> None:
+    finite = np.isfinite(numbers)
+    total, count = numbers.sum(axis=1, where=finite), np.count_nonzero(finite, axis=1)
+    for group in groups:
+        group.parts.append(numbers)
+        group.rows, group.sum, group.count = (
+            group.rows + numbers.shape[1],
+            group.sum + total,
+            group.count + count,
+        )
+
+
+def _statistics(numbers: Numbers, by_order: bool) -> list[float]:
+    n, numbers = len(numbers), numbers if len(numbers) > 1 else np.full(2, np.nan)
+    variances = [numbers.var(), numbers.var(ddof=1)]
+    spreads = [*variances, *np.sqrt(variances), np.sqrt(variances[1] / n)]
+    return (
+        [*spreads, n, np.ptp(numbers), *np.percentile(numbers, [0, 25, 50, 75, 100])] if by_order else spreads
+    )
+
+
+def _chance(values: Numbers, statistic: Numbers, above: _Rows, slack: float = 0) -> float:
+    """About how likely an ordinary row is to lie this near a statistic. Infinite if it does not.
+
+    `slack` is the share by which a sum may be off.
+    """
+    places = np.flatnonzero(np.isfinite(values) & np.isfinite(statistic))
+    error, is_sum = abs(values - statistic), statistic == above.sum
+    near = places[error[places] <= 0.5 + ROUNDED_TERMS * abs(values[places])]
+    if 2 * len(near) < len(places) or not values[near].any():  # zeros agree too easily
+        return np.inf
+    inside, outside = [], []  # the chances of the cells within the range of the others, and beyond it
+    for place in near:
+        value, last_digit = values[place], _last_digit(values[place])
+        tolerance = max(min(last_digit, 1) / 2, abs(value) * (slack if slack and is_sum[place] else 1e-12))
+        if error[place] > tolerance * (1 + 1e-9):
+            continue
+        column = above.column(place)
+        step = min(map(_last_digit, column[-30:]))
+        window = max(2 * tolerance, min(last_digit, step))
+        if column.min() <= value <= column.max():
+            as_near = max(np.mean(abs(column - value) <= tolerance), window / (np.ptp(column) + window))
+            inside.append(as_near * (MORE_DIGITS if last_digit < step and len(column) >= 4 else 1))
+        else:
+            outside.append(min(1, OUTSIDE * window / max(abs(value), np.ptp(column))))
+    missed = len(places) - len(inside) - len(outside)
+    if 2 * missed > len(places):
+        return np.inf
+    # Columns are often correlated, so a row that is central in one is likely to be so in the others.
+    central = min(inside) * CORRELATED ** (len(inside) - 1) if inside else 1
+    mismatch = np.float64(MISMATCH if is_sum.any() else 10 * MISMATCH) ** missed
+    return float(central * np.prod(outside) * mismatch)
+
+
+def _last_digit(value: float) -> float:
+    """The place value of the last digit that is not zero: 0.01 for 2.74, and 100 for 1200."""
+    return float(np.float64(10) ** int(Decimal(f"{value:.15g}").normalize().as_tuple().exponent))
