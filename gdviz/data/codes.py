@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -63,3 +64,7 @@ def _judged(code: Code, others: NDArray[np.float64]) -> bool | None:
     if code.value > 0 and (code.value < others[0] or len(others) < 3):
         return False
     return bool(ranges > 10 or (ranges > 3 and repeats and code.value in CODES))
+
+
+def suspect_codes(sample: Any) -> list[Code]:
+    return list(sample.codes_kept)

@@ -7,7 +7,6 @@ import numpy as np
 
 from gdviz.data.arrays import as_column, file_lines, named_columns
 from gdviz.data.cells import quoted, spread
-from gdviz.data.names import find_column
 from gdviz.data.selection import select
 from gdviz.data.values import (
     MOST_CLASSES,
@@ -20,12 +19,7 @@ from gdviz.data.values import (
 )
 from gdviz.errors import InputError
 
-__all__ = ["find_column", "select"]
-
-
-def suspect_codes(sample: Any) -> list[Any]:
-    return list(sample.codes_kept)
-
+__all__ = ["select"]
 
 # Patterns for column names, once they are lower-case words.
 ID_NAME = re.compile(

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from importlib.resources import files
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.random import RandomState  # its streams never change, so a link always gives the same data
@@ -14,9 +14,6 @@ from gdviz import limits
 from gdviz.data.reader import read_bytes
 from gdviz.data.table import Table
 from gdviz.frozen import Frozen, Number, Seed, Whole
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 Column = NDArray[np.float64]
 
@@ -53,14 +50,10 @@ class Example:
     window: tuple[tuple[float, float], ...] | None = None
     recipe: Recipe = field(default_factory=Recipe)
     adjustable: tuple[str, ...] = ()  # the fields of the recipe that it uses
-    knobs = property(lambda self: self.adjustable)
 
     def load(self, recipe: Recipe | None = None) -> Table:
         recipe = recipe or self.recipe
         return Table(self.title, self.make(recipe, RandomState(recipe.seed)))
-
-    def table(self, recipe: Recipe | None = None) -> "pd.DataFrame":
-        return self.load(recipe).to_frame()
 
 
 def _bundled(name: str) -> Maker:

@@ -42,10 +42,6 @@ class Reading:
     options: ReadOptions  # as resolved; None where one does not apply
     sheets: tuple[str, ...]
 
-    frame = property(lambda self: self.table.frame)
-    notes = property(lambda self: self.table.notes)
-    lines = property(lambda self: self.table.lines)
-
 
 def read_table(source: str | os.PathLike[str] | IO[Any], **options: Any) -> "pd.DataFrame":
     """Read the table in a CSV, text or workbook file.

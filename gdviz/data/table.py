@@ -59,14 +59,6 @@ class Table:
         self.rows = len(next(iter(self.columns.values()), ()))
         self.size = self.rows * len(self.columns)
 
-    @classmethod
-    def of(cls, name: str, reading: Any) -> "Table":
-        return cls(name, reading.frame, reading.notes, reading.lines)
-
-    @lazy
-    def frame(self) -> "pd.DataFrame":
-        return self.to_frame()
-
     def to_frame(self) -> "pd.DataFrame":
         """A DataFrame of float64, datetime64 and str columns. Its `attrs` hold the notes and notices."""
         import pandas as pd  # everything else works without it
