@@ -1,13 +1,14 @@
 """A table's columns: which can be fitted, and which make a good first picture."""
 
 import re
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from gdviz.data import selection
 from gdviz.data.arrays import as_column, file_lines, named_columns
 from gdviz.data.cells import quoted, spread
-from gdviz.data.selection import select
 from gdviz.data.values import (
     MOST_CLASSES,
     Numbers,
@@ -19,7 +20,7 @@ from gdviz.data.values import (
 )
 from gdviz.errors import InputError
 
-__all__ = ["select"]
+select = partial(selection.select, keep_codes=True)
 
 # Patterns for column names, once they are lower-case words.
 ID_NAME = re.compile(
