@@ -17,7 +17,7 @@ UNIT = rf"[(\[{{<].*[)\]}}>]|in .+|(?:[%‰°-]|{CURRENCY}).{{0,4}}|\S{{1,6}}/\S
 
 def is_value(cell: str) -> bool:
     is_plain = bool(re.fullmatch(r"-?\d+(?:\.\d+)?", cell))
-    return is_plain or is_number(cell) or is_date(cell) or is_duration(cell) or is_formula(cell)
+    return is_plain or is_number(cell) or is_date(cell) or is_duration(cell)
 
 
 def is_comment(grid: Grid) -> Mask:
@@ -26,9 +26,9 @@ def is_comment(grid: Grid) -> Mask:
 
 
 def kinds(cells: Cells) -> tuple[Mask, Mask]:
-    """Which cells are numbers or dates, and which are words."""
-    value, word = (np.vectorize(test, [bool])(cells) for test in (is_value, is_word))
-    return value, word & ~value
+    """Which cells are numbers or dates, and which are words. Gaps and formulas are neither."""
+    value, word, formula = (np.vectorize(test, [bool])(cells) for test in (is_value, is_word, is_formula))
+    return value, word & ~value & ~formula
 
 
 def value_columns(grid: Grid) -> Rows:
@@ -193,12 +193,14 @@ def _typical(counts: Rows) -> float:
 
 
 def _numbers_as_names(grid: Grid, row: int, numeric: Rows) -> bool:
-    """Whether the row names its columns by years, or 0, 1, 2 as pandas does, unlike the rows below."""
+    """Whether the row names its columns by dates, years, or 0, 1, 2 as pandas does, unlike the rows below."""
     cells = grid.cells[row]
-    places = [place for place in numeric if is_number(cells[place])][:50]
+    places = [place for place in numeric if is_value(cells[place])][:50]
     names, below = list(cells[places]), grid.cells[row + 1 :, places]
     if not below.size:
         return False
+    if not any(map(is_number, names)):
+        return mostly(is_number, below[0]) and len(names) > 1
     if all(re.fullmatch(r"(19|20)\d\d", name) for name in names):
         distinct = len(set(names)) == len(names) and (len(names) > 1 or len(numeric) > 1)
         alone = len(names) == len(numeric) == len(cells) or (len(names) == 1 and "" in cells)

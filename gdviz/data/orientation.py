@@ -5,9 +5,10 @@ import numpy as np
 from gdviz.data.cells import matches
 from gdviz.data.grid import Grid
 from gdviz.data.layout import is_comment, kinds
+from gdviz.data.numerals import is_number
 
 MOST_SERIES = 100  # a table with more rows than this is never taken to lie in rows
-NAME_OF_YEARS = r"x|t|time|years?|jahre?|année|año|ano|anno|jaar|år|rok|год|年"
+NAME_OF_YEARS = r"x|t|time|date|day|month|years?|jahre?|année|año|ano|anno|jaar|år|rok|год|年"
 
 
 def transposed(grid: Grid) -> Grid:
@@ -33,8 +34,8 @@ def lies_in_rows(grid: Grid) -> bool | None:
         return None if is_series[0] else False
     if not is_series[0]:  # a header of words may name cases as well as variables
         return None if series <= 3 and length > 2 * series else False
-    # Years as a header, above a row for each country, are a table as it stands.
-    years = matches(cells[0, 1:], r"(19|20)\d\d").all()
+    # Years or dates as a header, above a row for each country, are a table as it stands.
+    years = matches(cells[0, 1:], r"(19|20)\d\d").all() or not any(map(is_number, cells[0]))
     return True if not years or len(cells) <= 3 or matches(cells[0, :1], NAME_OF_YEARS)[0] else None
 
 

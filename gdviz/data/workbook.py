@@ -11,7 +11,7 @@ from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVis
 from gdviz import limits
 from gdviz.data.archive import Place, ods_merged_ranges, unpacked, unsaved_formulas
 from gdviz.data.arrays import written
-from gdviz.data.cells import Cells, quoted
+from gdviz.data.cells import Cells, is_formula, mostly, quoted
 from gdviz.data.grid import Grid, require_size
 from gdviz.data.layout import is_value, value_columns
 from gdviz.errors import InputError
@@ -44,7 +44,8 @@ def read_workbook(raw: bytes, sheet: str | None, skip: int) -> tuple[Grid, str, 
     tried = []
     for name in wanted:
         grid, notes = _cells(book, parts, name, skip)
-        tried.append((min(len(value_columns(grid)), 2), len(grid), name, grid, notes))
+        formulas = sum(mostly(is_formula, column) for column in grid.cells[:100].T)
+        tried.append((min(len(value_columns(grid)) + formulas, 2), len(grid), name, grid, notes))
         if tried[-1][0] == 2 and len(grid) > 3:
             break
     *_, name, grid, notes = max(tried, key=lambda each: each[:2])
