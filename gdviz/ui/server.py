@@ -9,7 +9,6 @@ from contextlib import suppress
 import click
 import streamlit as st
 import uvicorn
-from starlette.middleware import Middleware
 from streamlit.web.bootstrap import load_config_options
 
 from gdviz.errors import InputError
@@ -23,7 +22,7 @@ def serve(host: str, port: int | None, browser: bool, base_path: str) -> None:
     host, base_path = host.strip("[]"), base_path.strip("/")
     listener = _listen(host, port)
     port = listener.getsockname()[1]
-    app = st.App(process.visit, middleware=[Middleware(bundle.with_bundle)])
+    app = st.App(process.visit, middleware=process.MIDDLEWARE, lifespan=process.lifespan)
     load_config_options(
         {
             "server.address": host,
@@ -45,8 +44,9 @@ def serve(host: str, port: int | None, browser: bool, base_path: str) -> None:
     settings = uvicorn.Config(
         app,
         log_level="warning",
-        ws_per_message_deflate=False,  # it would hold up everyone else while it packs a ladder
+        ws_per_message_deflate=False,  # it would hold up everyone else while it packs a rate grid
         ws_ping_timeout=60,
+        ws_max_size=st.get_option("server.maxMessageSize") * 2**20,
         timeout_graceful_shutdown=3,
     )
     with suppress(KeyboardInterrupt):

@@ -11,6 +11,8 @@ from contextlib import contextmanager
 
 import pytest
 import requests
+from websockets.exceptions import InvalidStatus
+from websockets.sync.client import connect
 
 from gdviz import limits
 from gdviz.views import PLOTLY
@@ -19,9 +21,13 @@ from tests.hosting.client import Client
 
 pytestmark = pytest.mark.slow
 
-# Runs a module, and logs each file that Python then opens for writing.
+# Runs a module and logs each file that it opens for writing. It can neither fetch an address nor connect.
 AUDITED = """
-import os, runpy, sys
+import os, requests, runpy, socket, sys
+def refuse(*details, **_):
+    print("Asked", details, flush=True)
+    raise OSError("mocked")
+requests.get = socket.socket.connect = refuse
 def log(event, details):
     if event == "open" and details[2] & (os.O_WRONLY | os.O_RDWR) and details[0] != os.devnull:
         print("Wrote", details[0], flush=True)
@@ -36,12 +42,15 @@ OTHER_LOOPBACK = "127.0.0.2"
 needs_other_loopback = pytest.mark.skipif(sys.platform != "linux", reason="only Linux always has 127.0.0.2")
 
 
+def audited(way, pytestconfig):
+    return Server([sys.executable, "-B", "-c", AUDITED, *COMMANDS[way]], cwd=pytestconfig.rootpath)
+
+
 @pytest.fixture(scope="module", params=COMMANDS)
 def server(request, pytestconfig):
-    command = [sys.executable, "-B", "-c", AUDITED, *COMMANDS[request.param]]
-    with Server(command, cwd=pytestconfig.rootpath) as running:
+    with audited(request.param, pytestconfig) as running:
         yield running
-        assert "Traceback" not in running.log()
+        assert "Traceback" not in running.log() and "Asked" not in running.log()
 
 
 def table(rows):
@@ -67,6 +76,15 @@ def serving(*flags):
             yield process, re.search(r"http\S+", process.stdout.readline())[0] + "/"
         finally:
             process.kill()
+
+
+@pytest.mark.parametrize("way", COMMANDS)
+def test_a_foreign_origin_is_turned_away_with_no_look_up_even_before_the_first_visit(way, pytestconfig):
+    with audited(way, pytestconfig) as server:
+        address = f"ws://127.0.0.1:{server.port}/_stcore/stream"
+        with pytest.raises(InvalidStatus, match="403"):
+            connect(address, origin="http://elsewhere.invalid", proxy=None)
+        assert "Asked" not in server.log()
 
 
 @needs_other_loopback
