@@ -1,5 +1,16 @@
-"""`python -m gdviz`."""
+"""`gdviz` and `python -m gdviz`."""
 
-from gdviz.cli import main
+import signal
 
-main(prog_name="gdviz")
+
+def main() -> None:
+    # Ctrl-C ends the process outright while the libraries load, or their imports would print a traceback.
+    usual = signal.signal(signal.SIGINT, signal.SIG_DFL)
+    from gdviz import cli
+
+    signal.signal(signal.SIGINT, usual)
+    cli.main(prog_name="gdviz")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,129 @@
+"""The commands, and how they end."""
+
+import json
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from gdviz import lessons, storage
+from gdviz.api import Run
+from gdviz.cli import flags, inputs, outputs, report, terminal
+from gdviz.data.options import Ambiguous
+from gdviz.errors import InputError
+from gdviz.exports import standalone
+from gdviz.lessons import lesson as lesson_files
+from gdviz.views.stage import Stage
+
+INPUT = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
+OUTPUT = click.Path(dir_okay=False, readable=False, allow_dash=True, path_type=Path)
+INTERRUPTED = 130  # the shells' exit code for Ctrl-C
+
+
+class Commands(click.Group):
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        terminal.use_signs_that_can_be_shown()
+        return super().main(*arguments, **options)
+
+    def invoke(self, context: click.Context) -> Any:
+        try:
+            return super().invoke(context)
+        except KeyboardInterrupt:
+            context.exit(INTERRUPTED)
+        except BrokenPipeError:
+            raise  # whoever reads the output has seen enough, and Click ends quietly
+        except Ambiguous as question:
+            message = "\n  ".join([str(question), *flags.answers(question.choices)])
+        except InputError as error:
+            message = str(error)
+        except OSError as error:
+            message = f"Cannot write the output: {outputs.reason(error)}."
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python tries again at exit
+        click.echo(f"gdviz: {message}", err=True)
+        context.exit(2)
+
+
+@click.group(cls=Commands, invoke_without_command=True)
+@click.version_option(package_name="gdviz")
+@click.pass_context
+def main(context: click.Context) -> None:
+    """See gradient descent. With no command, open the dashboard."""
+    if not context.invoked_subcommand:
+        context.invoke(serve)
+
+
+@main.command()
+@click.option("--port", type=click.IntRange(1, 65535), help="By default, the first free one from 8501.")
+@click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 shares it with your network.")
+@click.option("--base-path", default="", help="The sub-path, behind a reverse proxy.")
+@click.option("--no-browser", is_flag=True, help="Do not open a browser.")
+def serve(port: int | None, host: str, base_path: str, no_browser: bool) -> None:
+    """Serve the dashboard."""
+    from gdviz.ui.server import serve  # Streamlit is slow to import
+
+    serve(host, port, not no_browser, base_path)
+
+
+@main.command(cls=flags.Command)
+@click.argument("file", required=False, type=INPUT)
+@click.option("--example", help="Instead of FILE: a bundled example, such as five.")
+@click.option("--formula", help='Instead of FILE: a typed loss, such as "x^2 + 3y^2".')
+@click.option("--model", help='A typed model to fit, such as "w0*exp(-w1*x)".')
+@click.option("--logistic", is_flag=True, default=None, help="Logistic regression.")
+@flags.options(flags.MODEL)
+@click.option("--leave-out", nargs=2, multiple=True, metavar="COLUMN NUMBER", help="A code for missing.")
+@flags.options(flags.RUN | flags.READING)
+@click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON.")
+@click.option("--html", type=OUTPUT, help="Write the player as one file.")
+@click.option("--csv", type=OUTPUT, help="Write the table of steps.")
+@click.option("--script", type=OUTPUT, help="Write a NumPy script that reproduces the run.")
+@click.option("--scene", type=OUTPUT, help="Write a scene file.")
+def run(file: Path | None, as_json: bool, **options: Any) -> None:
+    """Descend on FILE, which is a table or a saved scene, and say what happened.
+
+    As FILE, - is standard input. As an output, it is standard output.
+    """
+    given = {name: value for name, value in options.items() if value not in (None, ())}
+    paths = {name: given.pop(name) for name in ("html", "csv", "script", "scene") if name in given}
+    outputs.check(file, paths.values())
+    source = inputs.read_source(file, given)
+    scene = inputs.scene_of(source, given)
+    result = Run(scene.problem(), scene.run)
+    exports: dict[str, Callable[[], bytes]] = {
+        "html": lambda: standalone.of_stage(Stage.of(scene)).encode(),
+        "csv": lambda: result.csv().encode(),
+        "script": lambda: result.script().encode(),
+        "scene": lambda: storage.to_file(scene),
+    }
+    outputs.write({path: exports[name]() for name, path in paths.items()})
+
+    warnings = report.idle_flags(scene, given)
+    if as_json:
+        warnings += report.about_the_data(scene)
+        text = json.dumps(result.summary(), indent=2, allow_nan=False)
+    else:
+        cures = [(cure.label, inputs.cure_flags(source, given, scene, cure)) for cure in result.cures()]
+        text = report.report(result, scene, cures)
+    for warning in warnings:
+        click.echo(f"gdviz: {warning}", err=True)
+    click.echo(text, err=any(map(outputs.is_standard_output, paths.values())))
+
+
+@main.command("lessons")
+@click.argument("name", required=False)
+@click.option("--html", type=OUTPUT, help="Write the lesson NAME, or a lesson file, as one page.")
+def list_lessons(name: str | None, html: Path | None) -> None:
+    """List the lessons, or export one."""
+    if bool(name) != bool(html):
+        raise InputError("To export a lesson, give both its NAME and --html.")
+    if name and html:
+        file = Path(name) if flags.names_a_file(name) else None
+        outputs.check(file, [html])
+        lesson = lesson_files.from_file(inputs.content(file)) if file else lessons.named(name)
+        outputs.write({html: standalone.of_lesson(lesson).encode()})
+        return
+    for name, lesson in lessons.lessons().items():
+        click.echo(f"{name:<18} {lesson.title}")

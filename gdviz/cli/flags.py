@@ -1,0 +1,100 @@
+"""Declared settings as flags: reading them from a command line, and writing them for one."""
+
+import os
+import shlex
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+import click
+
+from gdviz.data.options import ReadOptions
+from gdviz.engine.settings import Settings
+from gdviz.frozen import Declaration
+from gdviz.scene import Model
+
+MODEL, RUN, READING = Model.declared(), Settings.declared(), ReadOptions.declared()
+ALL = MODEL | RUN | READING
+REPEATED = "x"  # each --x adds columns; any other flag overrules an earlier one, as a pasted cure needs
+UNSET = "none"  # takes a run's setting back to its default
+
+
+def flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
+
+
+def options(settings: dict[str, Declaration]) -> Callable[[Any], Any]:
+    """An option for each setting. The settings' own models check the values."""
+
+    def add(command: Any) -> Any:
+        for name, setting in reversed(settings.items()):
+            spelling = f"{flag(name)}/{flag('no_' + name)}" if setting.kind == "switch" else flag(name)
+            option = click.option(
+                spelling, name, default=None, multiple=name == REPEATED, help=_help(setting), metavar="VALUE"
+            )
+            command = option(command)
+        return command
+
+    return add
+
+
+def _help(setting: Declaration) -> str:
+    choices = f" One of {', '.join(setting.choices)}." if setting.choices else ""
+    return f"{setting.title}: {setting.description}".removesuffix(": ").rstrip(".") + "." + choices
+
+
+class Command(click.Command):
+    """Lets a list take several words, as in `--start -4 2`, and a switch a value, as in `--header no`."""
+
+    def parse_args(self, context: click.Context, words: list[str]) -> list[str]:
+        kinds = {flag(name): setting.kind for name, setting in ALL.items()}
+        read: list[str] = []
+        rest = list(words)
+        while rest:
+            word = rest.pop(0)
+            name, equals, value = word.partition("=")
+            if kinds.get(name) == "switch" and (equals or (rest and _yes_or_no(rest[0]) is not None)):
+                on = _yes_or_no(value if equals else rest.pop(0))
+                read.append({True: name, False: f"--no-{name[2:]}", None: word}[on])
+            elif kinds.get(word) == "list" and rest:
+                values = [rest.pop(0)]
+                while rest and not rest[0].startswith("--") and not names_a_file(rest[0]):
+                    values.append(rest.pop(0))
+                entries = values if word == flag(REPEATED) else [" ".join(values)]
+                read += [f"{word}={entry}" for entry in entries]
+            else:
+                read.append(word)
+        return super().parse_args(context, read)
+
+
+def _yes_or_no(word: str) -> bool | None:
+    try:
+        return click.BOOL(word) if word else None
+    except click.BadParameter:
+        return None
+
+
+def names_a_file(word: str) -> bool:
+    return word == "-" or (os.path.exists(word) and not os.path.isdir(word))  # noqa: PTH110, PTH112 (they never raise)
+
+
+def as_word(value: Any) -> str:
+    """A value in a spelling that is read back exactly."""
+    if isinstance(value, float):
+        return str(value).removesuffix(".0")
+    return UNSET if value is None else str(value)
+
+
+def as_text(settings: Mapping[str, Any]) -> str:
+    """The flags that give these values, ready to paste."""
+    words = []
+    for name, value in settings.items():
+        if isinstance(value, bool):
+            words.append(flag(name if value else f"no_{name}"))
+        else:
+            words += [flag(name), *map(as_word, value if isinstance(value, list | tuple) else [value])]
+    return shlex.join(words)
+
+
+def answers(choices: Iterable[tuple[str, Mapping[str, Any]]]) -> list[str]:
+    """The reader's choices, each with the flags that make it."""
+    return [f"{label}: {as_text(settings)}" for label, settings in choices]

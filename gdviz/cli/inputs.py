@@ -1,0 +1,120 @@
+"""From a file and flags to a scene."""
+
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from gdviz import limits, storage
+from gdviz.cli import flags, outputs
+from gdviz.data.columns import default_target
+from gdviz.data.options import ReadOptions
+from gdviz.data.reader import read_bytes
+from gdviz.data.selection import find_column
+from gdviz.data.table import Table
+from gdviz.diagnosis.cures import Cure
+from gdviz.engine.settings import Settings
+from gdviz.errors import InputError
+from gdviz.lessons import lesson as lesson_files
+from gdviz.scene import Data, Model, Scene
+from gdviz.session import editing
+from gdviz.session.editing import typed
+
+Given = dict[str, Any]  # the flags on the command line, by the names of their settings
+Source = Table | Scene  # a scene brings its own model and run, which the flags overrule
+
+
+def content(path: Path) -> bytes:
+    """At most one byte more than any reader accepts."""
+    try:
+        if path == outputs.STANDARD_STREAM:
+            return sys.stdin.buffer.read(limits.FILE_BYTES + 1) if sys.stdin else b""
+        with path.open("rb") as file:
+            return file.read(limits.FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {outputs.reason(error)}.") from None
+
+
+def read_source(file: Path | None, given: Given) -> Source:
+    if bool(file) + len(_among(given, ("example", "formula"))) != 1:
+        raise InputError("Give one of FILE, --example and --formula.")
+    raw = content(file) if file else b""
+    if file and not storage.is_scene(raw):
+        name = "standard input" if file == outputs.STANDARD_STREAM else file.name
+        if lesson_files.is_lesson(raw):
+            raise InputError(f"{name} is a lesson. Export it with: gdviz lessons FILE --html OUT")
+        return read_bytes(raw, name, ReadOptions.of(**_among(given, flags.READING))).table
+    _refuse(given, flags.READING, "anything but a table in a file")
+    if "formula" in given:
+        return Scene(model=Model.of(kind="formula", text=given["formula"]))
+    return storage.from_file(raw) if file else editing.open_example(Scene(), given["example"])
+
+
+def scene_of(source: Source, given: Given) -> Scene:
+    """The source with the flags applied, and with its start and rate filled in."""
+    if isinstance(source, Table):
+        model = _model_changes(Model(), given)
+        scene = Scene(data=Data(table=source), model=Model.of(**model | _columns(source, model)))
+    else:
+        model = _model_changes(source.model, given)
+        scene = editing.change(source, model=model) if model else source
+    run = _among(given, flags.RUN)
+    run |= {name: None for name in run if run[name] == flags.UNSET and not flags.RUN[name].choices}
+    if isinstance(run.get("start"), str):
+        run["start"] = typed.start(run["start"], scene.problem().size)
+    solver = Settings.of(solver=run.pop("solver", scene.run.solver)).solver
+    if solver != scene.run.solver:
+        scene = scene.changed(run={"solver": solver, "lr": None})
+    return scene.changed(run=run).resolve()
+
+
+def cure_flags(source: Source, given: Given, scene: Scene, cure: Cure) -> str:
+    """The flags that, added to the same command, give the very run that was tested."""
+    run, changes = scene.run.replace(**cure.run), cure.model | cure.run
+    old_hyperparameters = _among(given, scene.run.hyperparameters)
+    changes |= {name: None for name in old_hyperparameters if name not in run.hyperparameters}
+    # A start or a rate that was not given is chosen anew for the changed run, so it may have to be stated.
+    pasted = scene_of(source, given | changes)
+    for name in flags.RUN:
+        if run.applies(name, pasted.problem()) and run.get(name) != pasted.run.get(name):
+            changes[name] = run.get(name)
+    return flags.as_text(changes)
+
+
+def _among(given: Given, names: Iterable[str]) -> Given:
+    return {name: given[name] for name in names if name in given}
+
+
+def _refuse(given: Given, names: Iterable[str], what: str) -> None:
+    for name in _among(given, names):
+        raise InputError(f"{flags.flag(name)} does not apply to {what}. Leave it out.")
+
+
+def _model_changes(model: Model, given: Given) -> Given:
+    """The flags that shape the problem. One that its kind does not take is refused."""
+    kind = {"kind": "curve", "text": given["model"]} if "model" in given else {}
+    if "logistic" in given:
+        _refuse(given, ["model"], "logistic regression")
+        kind = {"kind": "logistic"}
+    if model.kind == "formula":
+        _refuse(given, ["logistic", "model"], "a typed loss")
+    changes = _among(given, [*flags.MODEL, "leave_out"])
+    for name in _among(changes, Model.model_fields):
+        try:
+            model.replace(**kind).require(name)
+        except InputError as error:
+            raise InputError(str(error).replace(name, flags.flag(name), 1)) from None
+    return kind | changes
+
+
+def _columns(table: Table, model: Given) -> Given:
+    """The columns that were named, and sensible ones for the rest."""
+    x = tuple(find_column(table, name) for name in model.get("x", ()))
+    y = find_column(table, model["y"]) if "y" in model else None
+    if y is None and model.get("kind") == "logistic":
+        y = default_target(table.only(set(table.columns) - set(x)))
+    if not (x and y):
+        usual_x, usual_y = table.default_columns()
+        y = y or (usual_x if usual_y in x else usual_y)
+        x = x or (usual_y if usual_x == y else usual_x,)
+    return {"x": x, "y": y}
