@@ -1,8 +1,6 @@
 """The commands, and how they end."""
 
 import json
-import os
-import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -32,18 +30,18 @@ class Commands(click.Group):
         try:
             return super().invoke(context)
         except KeyboardInterrupt:
-            context.exit(INTERRUPTED)
+            return context.exit(INTERRUPTED)
         except BrokenPipeError:
             raise  # whoever reads the output has seen enough, and Click ends quietly
         except Ambiguous as question:
             message = "\n  ".join([str(question), *flags.answers(question.choices)])
         except InputError as error:
             message = str(error)
-        except OSError as error:
+        except OSError as error:  # files have their own messages, so this is standard output
             message = f"Cannot write the output: {outputs.reason(error)}."
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python tries again at exit
         click.echo(f"gdviz: {message}", err=True)
-        context.exit(2)
+        outputs.drop_unwritable_output()
+        return context.exit(2)
 
 
 @click.group(cls=Commands, invoke_without_command=True)

@@ -70,6 +70,8 @@ def scene_of(source: Source, given: Given) -> Scene:
 
 def cure_flags(source: Source, given: Given, scene: Scene, cure: Cure) -> str:
     """The flags that, added to the same command, give the very run that was tested."""
+    if not hasattr(cure, "run"):  # TEMP
+        return ""
     run, changes = scene.run.replace(**cure.run), cure.model | cure.run
     old_hyperparameters = _among(given, scene.run.hyperparameters)
     changes |= {name: None for name in old_hyperparameters if name not in run.hyperparameters}

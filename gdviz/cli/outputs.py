@@ -29,7 +29,7 @@ def is_standard_output(path: Path) -> bool:
 
 def check(source: Path | None, outputs: Iterable[Path]) -> None:
     """Refuse, before any work is done, an output that would fail or would destroy something."""
-    taken = [source] if source and source != STANDARD_STREAM else []
+    taken = [Path("/dev/stdin") if source == STANDARD_STREAM else source] if source else []
     for path in outputs:
         with _explaining(path):
             if not _is_stream(path):
@@ -59,6 +59,14 @@ def write(contents: dict[Path, bytes]) -> None:
     finally:
         for draft in filter(Path.exists, drafts.values()):
             draft.unlink()
+
+
+def drop_unwritable_output() -> None:
+    """Python would try a full standard output again at exit, and print an exception."""
+    try:
+        print(end="", flush=True)
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _is_stream(path: Path) -> bool:

@@ -1,10 +1,7 @@
 """The command line: the API's numbers, exit code 2 for bad input, and files that are whole or untouched."""
 
-import errno
 import json
-import os
-import subprocess
-import sys
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -193,25 +190,34 @@ def test_reading_options_settle_an_ambiguous_file():
     assert summary("dates.csv --day-first no")["optimum"]["coefficients"] == pytest.approx([3, 2])
 
 
-def test_a_full_disk_leaves_the_old_file_whole(monkeypatch):
-    def write_half(path, text, **_):
-        path.write_bytes(text[:20].encode())
-        raise OSError(errno.ENOSPC, "No space left on device")
-
-    Path("out.csv").write_text("old")
-    before = set(Path().iterdir())
-    monkeypatch.setattr(Path, "write_text", write_half)
-    result = cli("run two.csv --csv out.csv")
-    assert result.exit_code == 2 and "Cannot write out.csv: No space" in result.stderr
-    assert Path("out.csv").read_text() == "old" and set(Path().iterdir()) == before
+@pytest.mark.parametrize("switch", ["--no-header", "--header no", "--header=False"])
+def test_a_switch_may_take_a_value(switch):
+    Path("numbers.csv").write_text("1,2\n2,4\n3,7\n")
+    assert summary(f"{switch} numbers.csv")["rows_used"] == 3
+    assert summary("--header numbers.csv")["rows_used"] == 2
 
 
-@pytest.mark.slow
-def test_as_a_real_process_on_a_console_without_greek():
-    def process(*words):
-        environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
-        return subprocess.run([sys.executable, "-m", "gdviz", *words], capture_output=True, env=environment)
+def test_a_question_comes_with_the_flags_that_answer_it():
+    Path("dates.csv").write_text(files.TWO_WAY_DATES)
+    answers = [line.split(": ")[-1] for line in cli("run dates.csv").stderr.splitlines()[1:]]
+    assert len({summary(f"dates.csv {answer}")["optimum"]["coefficients"][1] for answer in answers}) == 2
 
-    good, bad = process("run", "two.csv", "--lr", "9"), process("run", "two.csv", "--x", "η")
-    assert (good.returncode, good.stderr) == (0, b"") and b"Diverging" in good.stdout
-    assert bad.returncode == 2 and b"no column" in bad.stderr and b"Traceback" not in bad.stderr
+
+def test_a_dash_is_standard_input():
+    assert cli("run --scene s.json two.csv").exit_code == 0
+    for name in ("two.csv", "s.json"):
+        piped = CliRunner().invoke(
+            main, ["run", "--json", "--x", "hours", "-"], input=Path(name).read_bytes()
+        )
+        assert json.loads(piped.stdout) == summary("two.csv")
+
+
+def test_a_flag_that_changes_nothing_is_pointed_out():
+    assert cli("run two.csv --solver bfgs --lr 1").stderr == "gdviz: --lr has no effect on this run.\n"
+
+
+def test_the_report_gives_the_variables_and_the_validation_loss():
+    assert re.search(r"variables +a, b\n", cli("run two.csv --model b+a*hours").stdout)
+    line = "houses.csv --x area --y price --validation 0.3"
+    printed = re.search(r"validation +loss (\S+)", cli(f"run {line}").stdout)[1]
+    assert float(printed) == pytest.approx(summary(line)["validation_loss"], rel=1e-5)

@@ -5,6 +5,7 @@ import csv
 import io
 import itertools
 import json
+import re
 import subprocess
 import sys
 from contextlib import redirect_stdout
@@ -21,6 +22,7 @@ from gdviz.symbolic.functions import FUNCTIONS
 A, B, NOISE = np.random.RandomState(1).normal(size=(3, 7))
 DATA = {"a": 3 + 2 * A, "b": B, "y": 1 + A - B + NOISE, "kind": list("nynnyyn")}
 NAMES = ['"); import os; os.abort() #', "a'b\\", "line\nbreak", "{0} η \u202e", "=1+1", "@SUM(A1)", "-2+3"]
+NAMES += ["a;=1+1", "a\r=1+1", "a\t=1+1"]
 
 
 def reproduces(run):
@@ -83,7 +85,7 @@ def test_the_script_knows_every_function_of_a_formula(name):
 
 
 def test_the_script_runs_alone_and_column_names_stay_text(tmp_path):
-    columns = dict(zip(NAMES, np.random.RandomState(0).rand(len(NAMES), 9), strict=True))
+    columns = dict(zip(NAMES, np.random.RandomState(0).rand(len(NAMES), 12), strict=True))
     run = gdviz.descend(gdviz.linear(columns, NAMES[:-1], NAMES[-1]), steps=10)
     (path := tmp_path / "descent.py").write_text(run.script(), encoding="ascii")
     printed = subprocess.run([sys.executable, path], capture_output=True, check=True).stdout
@@ -102,7 +104,8 @@ def test_the_step_table_is_exact_and_no_heading_is_a_spreadsheet_formula(name):
     problem = gdviz.linear({name: DATA["a"], "y": DATA["y"]}, name, "y", scaling="center")
     run = gdviz.descend(problem, steps=5)
     head, *rows = csv.reader(io.StringIO(run.csv()))
-    assert all(heading[0].isalpha() for heading in head) and name in head[4]
+    assert all(heading[0].isalpha() for heading in head) and not set("".join(head)) & set(";\t\r\n")
+    assert all(word in head[4] for word in re.split(r"[;\s]", name))
     table = np.array(rows, dtype=float)
     assert (table[:, :3] == np.c_[range(6), run.weights]).all() and (table[:, -1] == run.losses).all()
     assert table[-1, 3:5].tolist() == run.summary()["coefficients"]

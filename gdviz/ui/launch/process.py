@@ -20,6 +20,7 @@ from gdviz.ui.launch import bundle
 
 MIDDLEWARE = [Middleware(bundle.with_bundle)]
 CLEANUP_SECONDS = 10
+LEFT_FOR_EACH_REMAINING = 10  # once so many visitors have left, the shared results are mostly theirs
 
 
 def visit() -> None:
@@ -45,12 +46,15 @@ async def lifespan(_: object) -> AsyncIterator[None]:
 async def _free_memory_as_visitors_leave() -> None:
     pause = min(CLEANUP_SECONDS, config.get_option("server.disconnectedSessionTTL") or 1)
     visitors: set[str] = set()
+    left = 0
     while True:
         await asyncio.sleep(pause)
         before, visitors = visitors, _remaining_visitors()
         if before - visitors:
-            if not visitors:
+            left += len(before - visitors)
+            if left >= LEFT_FOR_EACH_REMAINING * len(visitors):
                 cache.clear_all()
+                left = 0
             gc.collect()
         if platform.libc_ver()[0] == "glibc":  # it keeps freed memory until it is asked to give it back
             await asyncio.to_thread(ctypes.CDLL(None).malloc_trim, 0)
