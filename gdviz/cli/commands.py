@@ -103,7 +103,7 @@ def run(file: Path | None, as_json: bool, **options: Any) -> None:
         warnings += report.about_the_data(scene)
         text = json.dumps(result.summary(), indent=2, allow_nan=False)
     else:
-        cures = [(cure.label, inputs.cure_flags(source, given, scene, cure)) for cure in result.cures()]
+        cures = [(cure.label, inputs.flags_for(result.cured(cure), source, given)) for cure in result.cures()]
         text = report.report(result, scene, cures)
     for warning in warnings:
         click.echo(f"gdviz: {warning}", err=True)

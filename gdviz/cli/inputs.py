@@ -6,16 +6,18 @@ from pathlib import Path
 from typing import Any
 
 from gdviz import limits, storage
+from gdviz.api import Run
 from gdviz.cli import flags, outputs
 from gdviz.data.columns import default_target
 from gdviz.data.options import ReadOptions
 from gdviz.data.reader import read_bytes
 from gdviz.data.selection import find_column
 from gdviz.data.table import Table
-from gdviz.diagnosis.cures import Cure
 from gdviz.engine.settings import Settings
 from gdviz.errors import InputError
 from gdviz.lessons import lesson as lesson_files
+from gdviz.problems.base import Problem
+from gdviz.problems.options import Options
 from gdviz.scene import Data, Model, Scene
 from gdviz.session import editing
 from gdviz.session.editing import typed
@@ -68,19 +70,31 @@ def scene_of(source: Source, given: Given) -> Scene:
     return scene.changed(run=run).resolve()
 
 
-def cure_flags(source: Source, given: Given, scene: Scene, cure: Cure) -> str:
-    """The flags that, added to the same command, give the very run that was tested."""
-    if not hasattr(cure, "run"):  # TEMP
-        return ""
-    run, changes = scene.run.replace(**cure.run), cure.model | cure.run
-    old_hyperparameters = _among(given, scene.run.hyperparameters)
-    changes |= {name: None for name in old_hyperparameters if name not in run.hyperparameters}
-    # A start or a rate that was not given is chosen anew for the changed run, so it may have to be stated.
-    pasted = scene_of(source, given | changes)
-    for name in flags.RUN:
-        if run.applies(name, pasted.problem()) and run.get(name) != pasted.run.get(name):
-            changes[name] = run.get(name)
+def flags_for(cured: Run, source: Source, given: Given) -> str:
+    """The flags that, added to the same command, give this very run."""
+    before = scene_of(source, given)
+    changes = _differences(cured, before)
+    for name in _among(given, before.run.hyperparameters):
+        if name not in cured.settings.hyperparameters:
+            changes[name] = None
+    # A start or a rate that is not given is chosen anew for the changed run, so it may have to be stated too.
+    while more := _differences(cured, scene_of(source, given | changes)).items() - changes.items():
+        changes |= dict(sorted(more))
     return flags.as_text(changes)
+
+
+def _differences(run: Run, scene: Scene) -> Given:
+    """The settings that have an effect on the run, and another value in the scene."""
+    wanted, had = _in_effect(run.settings, run.problem), _in_effect(scene.run, scene.problem())
+    return {name: value for name, value in wanted.items() if value != had.get(name, value)}
+
+
+def _in_effect(settings: Settings, problem: Problem) -> Given:
+    values = {name: settings.get(name) for name in flags.RUN if settings.applies(name, problem)}
+    if not problem.fit:
+        return values
+    options = problem.fit.options
+    return {name: options.get(name) for name in Options.declared() if options.applies(name)} | values
 
 
 def _among(given: Given, names: Iterable[str]) -> Given:

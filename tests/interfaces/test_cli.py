@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 from pathlib import Path
 
 import pandas as pd
@@ -219,5 +220,32 @@ def test_a_flag_that_changes_nothing_is_pointed_out():
 def test_the_report_gives_the_variables_and_the_validation_loss():
     assert re.search(r"variables +a, b\n", cli("run two.csv --model b+a*hours").stdout)
     line = "houses.csv --x area --y price --validation 0.3"
-    printed = re.search(r"validation +loss (\S+)", cli(f"run {line}").stdout)[1]
+    printed = re.search(r"\nvalidation +loss (\S+)", cli(f"run {line}").stdout)[1]
     assert float(printed) == pytest.approx(summary(line)["validation_loss"], rel=1e-5)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "--example five --lr 0.6",
+        "--example five --lr 1e-4 --start random --seed 2",
+        "--example houses --solver adam --beta 0.8",
+        "--example houses --solver momentum --beta 0.99 --lr 1 --start -1e5 3",
+        "--example far_row --solver sgd --order random --lr 0.003",
+        "--example classes --lr 100",
+        "--example decay --solver rmsprop --beta2 0.9 --lr 3",
+        "--example wave --start 0.5 4",
+        "--formula x^4-x^2+y^2 --start 0 1 --lr 0.1",
+        "houses.csv --x area rooms --y price --loss sse --lr 3",
+    ],
+)
+def test_a_cures_flags_give_the_run_that_was_tested(line, monkeypatch):
+    def remember(run, cures=gdviz.Run.cures):
+        offered = cures(run)
+        tested.extend(run.cured(cure).summary() for cure in offered)
+        return offered
+
+    tested = []
+    monkeypatch.setattr(gdviz.Run, "cures", remember)
+    pasted = re.findall(r"by adding +(--.+)", cli(f"run {line}").stdout)
+    assert tested and [summary(line, *shlex.split(flags)) for flags in pasted] == tested
