@@ -1,6 +1,7 @@
 """Checked, immutable settings. Each is declared once, for the API, the flags, the controls and scenes."""
 
 import difflib
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, Self, TypeVar, get_args, get_origin
@@ -44,15 +45,30 @@ def read_number(value: Any) -> Any:
     """Read a number as people type it: 0.499, 0,499, 3e-7 or 8/17."""
     if not isinstance(value := numeric(value), str):
         return value
-    top, slash, bottom = value.replace("−", "-").replace(",", ".").partition("/")
+    top, slash, bottom = (_without_commas(part.strip()) for part in value.replace("−", "-").partition("/"))
     try:
         return float(top) / float(bottom) if slash else float(top)
     except (ValueError, ZeroDivisionError):
         raise ValueError("it should be a number such as 0.01, 3e-7 or 8/17") from None
 
 
+def _without_commas(text: str) -> str:
+    """A comma is a decimal mark, unless it can only part thousands."""
+    if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", text):
+        small, large = text.replace(",", ".").rstrip("0").rstrip("."), text.replace(",", "")
+        raise InputError(f"{text} may mean {small} or {large}. Type one of those.")
+    grouped = re.fullmatch(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", text)
+    return text.replace(",", "" if grouped else ".")
+
+
+def read_whole(value: Any) -> Any:
+    """In a whole number, a comma can only part thousands."""
+    grouped = isinstance(value, str) and re.fullmatch(r"\s*\d{1,3}(,\d{3})+\s*", value)
+    return value.replace(",", "") if grouped else numeric(value)
+
+
 Number = Annotated[float, BeforeValidator(read_number)]
-Whole = Annotated[int, BeforeValidator(numeric)]
+Whole = Annotated[int, BeforeValidator(read_whole)]
 Switch = Annotated[bool, BeforeValidator(native)]
 Seed = Annotated[Whole, Field(ge=0, le=2**32 - 1)]
 

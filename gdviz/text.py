@@ -41,6 +41,16 @@ def number(value: float, digits: int = 3) -> str:
     return "−" + text[1:] if text.startswith("-") else text
 
 
+def faithful(value: float) -> str:
+    """A setting as it can be typed back, and never rounded to look simpler: 0.4999999 is not 0.5."""
+    digits = 6
+    while digits < 15 and value != rounded(value, digits) == rounded(value, digits - 1):
+        digits += 1
+    if rounded(value, 15) == rounded(value, 12):  # it was typed, so all its digits count
+        digits = 12
+    return number(value, digits).replace(",", "")
+
+
 def distinguished(first: float, second: float, digits: int = 3) -> tuple[str, str]:
     """Two numbers, with enough digits to tell them apart."""
     while digits < 12 and number(first, digits) == number(second, digits):

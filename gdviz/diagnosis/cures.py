@@ -1,31 +1,41 @@
 """Changes that would rescue a run. Each is tried, and offered only if it helps."""
 
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from gdviz import budgets, engine, limits
-from gdviz.diagnosis.causes import shortened
+from gdviz import budgets, engine
+from gdviz.diagnosis.candidates import Candidate, direct_candidates, sure_candidates
 from gdviz.diagnosis.diagnosis import Diagnosis
-from gdviz.diagnosis.rates import resolve, safe_rate
+from gdviz.diagnosis.rates import resolve
+from gdviz.diagnosis.verdicts import Verdict
 from gdviz.engine.settings import Settings
 from gdviz.errors import InputError
-from gdviz.numerics.arrays import Array
 from gdviz.problems.base import Problem
+from gdviz.problems.build import with_options
 from gdviz.problems.linear import LinearModel
-from gdviz.text import Notation, number, rounded, rounded_down
+from gdviz.problems.options import Options
+from gdviz.text import Notation, count, faithful, listing
 
-STUCK = ("saddle", "plateau", "local_minimum")
+MOST = 2
+RESTLESS = (Verdict.DIVERGING, Verdict.CYCLING, Verdict.NOISE_FLOOR)
 
 
 @dataclass(frozen=True)
 class Cure:
+    """`run` changes the run's settings and `model` the problem's options. The label states all of it."""
+
     label: str
-    changes: dict[str, Any] = field(default_factory=dict)  # to the run's settings
-    scaling: str | None = None
+    run: dict[str, Any] = field(default_factory=dict)
+    model: dict[str, Any] = field(default_factory=dict)
+
+
+def apply(cure: Cure, problem: Problem, settings: Settings) -> tuple[Problem, Settings]:
+    if cure.model and problem.fit:
+        problem = with_options(problem.fit, **cure.model)
+    return problem, resolve(problem, settings.replace(**cure.run))
 
 
 def rescale(problem: LinearModel, settings: Settings, scaling: str) -> tuple[LinearModel, Settings]:
@@ -35,144 +45,116 @@ def rescale(problem: LinearModel, settings: Settings, scaling: str) -> tuple[Lin
     return rescaled, resolve(rescaled, settings.replace(start=tuple(start.tolist()), lr=None))
 
 
-def apply(cure: Cure, problem: Problem, settings: Settings) -> tuple[Problem, Settings]:
-    if cure.scaling and problem.linear:
-        problem, settings = rescale(problem.linear, settings, cure.scaling)
-    return problem, resolve(problem, settings.replace(**cure.changes))
+@np.errstate(all="ignore")
+def cures(diagnosis: Diagnosis, notation: Notation) -> list[Cure]:
+    """For a diagnosis of one run. If the optimum is known, one of the cures reaches it."""
+    failed = diagnosis.verdicts[0] != Verdict.CONVERGED or diagnosis.overfitting[0]
+    if not failed or diagnosis.trace.stops[0] == "patience":
+        return []
+    trials = Trials(diagnosis, notation)
+    found = trials.helpful(direct_candidates(diagnosis), MOST, budgets.CURES)
+    if diagnosis.overfitting[0] or any(converges for _, converges in found[:1]):
+        return [cure for cure, _ in found]
+    sure = [cure for cure, converges in found if converges]
+    sure = sure or trials.first_that_converges(sure_candidates(diagnosis))
+    partial = [cure for cure, converges in found if not converges]
+    # What calms a restless run teaches more than another solver does, so it comes first.
+    return ([*partial[:1], *sure, *partial[1:]] if diagnosis.verdicts[0] in RESTLESS else sure + partial)[
+        :MOST
+    ]
 
 
-def shortfall(diagnosis: Diagnosis) -> float:
-    """How far the run ends above the best loss known, in a unit that rescaling does not change."""
-    e = diagnosis.statistics
-    losses = e.trace.losses[:, 0]
-    late = np.median(losses[e.quarters[3, :, 0]]) if e.stochastic else losses[-2:].max()
-    return float(late - (e.problem.optimum.loss or 0))
+class Trials:
+    """Runs candidates for one failed run."""
+
+    def __init__(self, failed: Diagnosis, notation: Notation) -> None:
+        self.failed, self.notation = failed, notation
+        self.problem, self.settings = failed.trace.problem, failed.trace.settings
+
+    def helpful(self, candidates: Iterable[Candidate], most: int, budget: float) -> list[tuple[Cure, bool]]:
+        """Each cure, and whether it converges. There is at most one for each setting."""
+        overhead = budgets.STEP_OVERHEAD * (1 if self.failed.statistics.modes else 4)
+        step_cost = engine.step_cost(self.problem, self.settings) + overhead
+        budget = max(budget, 2 * step_cost * self.settings.steps)
+        found: dict[str, tuple[Cure, bool]] = {}
+        for candidate in candidates:
+            setting = next(iter(candidate.model | candidate.run))
+            cost = step_cost * candidate.run.get("steps", self.settings.steps)
+            if setting in found or cost > budget:
+                continue
+            budget -= cost
+            if (tried := self._run(candidate)) and _helps(self.failed, tried[1]):
+                found[setting] = tried[0], tried[1].verdicts[0] == Verdict.CONVERGED
+            if len(found) == most:
+                break
+        return list(found.values())
+
+    def first_that_converges(self, candidates: Iterable[Candidate]) -> list[Cure]:
+        for candidate in candidates:
+            if (tried := self._run(candidate)) and tried[1].verdicts[0] == Verdict.CONVERGED:
+                return [tried[0]]
+        return []
+
+    def _run(self, candidate: Candidate) -> tuple[Cure, Diagnosis] | None:
+        try:
+            problem, settings = apply(Cure("", candidate.run, candidate.model), self.problem, self.settings)
+            changed = {
+                name: settings.get(name)
+                for name in candidate.run
+                if settings.get(name) != self.settings.get(name)
+            }
+            if not (changed or candidate.model):
+                return None
+            label = _label(candidate, changed, self.notation)
+            return Cure(label, changed, candidate.model), Diagnosis(engine.run(problem, settings))
+        except InputError:
+            return None
 
 
-def helps(before: Diagnosis, after: Diagnosis) -> bool:
-    old, new = before.verdicts[0], after.verdicts[0]
-    if new in ("converged", "diverging", "cycling") or after.trace.stops[0] == "domain":
-        return new == "converged"
-    first, last = after.trace.losses[[0, -1], 0]
-    if before.trace.stops[0] == "domain":
-        return bool(last < first)
-    if (new == "undecided" and not after.statistics.spent[0]) or not (last < first or old == "noise_floor"):
+def _helps(before: Diagnosis, after: Diagnosis) -> bool:
+    old, new, trace = before.verdicts[0], after.verdicts[0], after.trace
+    if before.overfitting[0] and trace.validation is not None and before.trace.validation is not None:
+        return bool(trace.validation[trace.result_step(0), 0] < before.trace.validation[-1, 0])
+    if new in (Verdict.CONVERGED, Verdict.DIVERGING, Verdict.CYCLING) or trace.stops[0] == "domain":
+        return new == Verdict.CONVERGED
+    first, last = trace.losses[[0, -1], 0]
+    if not (last < first or old == Verdict.NOISE_FLOOR):
         return False
-    if old == "diverging":
+    if old == Verdict.DIVERGING or before.trace.stops[0] == "domain":
         return True
     if before.trace.problem.optimum.loss is None:
-        return new != old and bool(last < before.trace.losses[-1, 0])
+        freed = new not in (old, Verdict.UNDECIDED)
+        return freed and (trace.problem is not before.trace.problem or last < before.trace.losses[-1, 0])
     sooner = after.predicted_steps[0] < before.predicted_steps[0] / 2
-    return bool(shortfall(after) < shortfall(before) * (1 if sooner else 0.5))
+    return _shortfall(after) < _shortfall(before) * (1 if sooner else 0.5)
 
 
-@np.errstate(all="ignore")
-def cures(diagnosis: Diagnosis, notation: Notation, most: int = 2) -> list[Cure]:
-    """For a diagnosis of one run. At most one cure for each setting."""
-    problem, settings = diagnosis.trace.problem, diagnosis.trace.settings
-    if diagnosis.verdicts[0] in ("converged", "no_optimum") or diagnosis.trace.stops[0] == "patience":
-        return []
-    simple = problem.quadratic and not diagnosis.statistics.stochastic
-    step_cost = engine.step_cost(problem, settings) + budgets.STEP_OVERHEAD * (1 if simple else 4)
-    budget = max(budgets.CURES, 2 * step_cost * settings.steps)
-    found: dict[str, Cure] = {}
-    for cure in candidates(diagnosis, notation):
-        touched = cure.scaling or next(iter(cure.changes))
-        cost = step_cost * cure.changes.get("steps", settings.steps)
-        if touched in found or cost > budget:
-            continue
-        budget -= cost
-        with suppress(InputError):
-            if helps(diagnosis, Diagnosis(engine.run(*apply(cure, problem, settings)))):
-                found[touched] = cure
-        if len(found) >= most:
-            break
-    return list(found.values())
+def _shortfall(diagnosis: Diagnosis) -> float:
+    """How far the run ends above the best loss known, which rescaling does not change."""
+    stats, losses = diagnosis.statistics, diagnosis.trace.losses[:, 0]
+    late = np.median(losses[stats.quarters[3, :, 0]]) if stats.stochastic else losses[-2:].max()
+    return float(late - (stats.problem.optimum.loss or 0))
 
 
-def candidates(diagnosis: Diagnosis, notation: Notation) -> Iterator[Cure]:
-    """Likely cures, the most direct first."""
-    units_first = diagnosis.statistics.cause and diagnosis.statistics.cause.kind in ("offset", "units")
-    swings = diagnosis.verdicts[0] == "converging" and diagnosis.statistics.swings[0]
-    yield from _standardizing(diagnosis) if units_first else ()
-    yield from _new_starts(diagnosis)
-    yield from _decay(diagnosis)
-    yield from _solver_cures(diagnosis) if swings else ()
-    for rate in _rates(diagnosis):
-        if rate != diagnosis.trace.settings.lr:
-            yield Cure(f"Use {notation.lr} = {number(rate)}", {"lr": rate})
-    yield from () if swings else _solver_cures(diagnosis)
-    yield from () if units_first else _standardizing(diagnosis)
-    yield from _more_work(diagnosis)
+def _label(candidate: Candidate, run: dict[str, Any], notation: Notation) -> str:
+    """The candidate's heading stands for its first change, and every other change is spelled out."""
+    phrases = [_phrase(name, value, notation) for name, value in (candidate.model | run).items()]
+    if not candidate.heading:
+        return f"Use {listing(phrases)}"
+    return f"{candidate.heading}, with {listing(phrases[1:])}" if phrases[1:] else candidate.heading
 
 
-def _standardizing(diagnosis: Diagnosis) -> Iterator[Cure]:
-    """Not on a bowl that is already round, where only the new rate would help."""
-    problem = diagnosis.trace.problem
-    round_already = problem.quadratic and problem.quadratic.condition < 2 and not diagnosis.statistics.cause
-    if problem.linear and problem.linear.design.scaling != "standardize" and not round_already:
-        names = problem.linear.sample.x_names
-        what = shortened(names[0]) if len(names) == 1 else "the columns"
-        yield Cure(f"Standardize {what}", scaling="standardize")
-
-
-def _new_starts(diagnosis: Diagnosis) -> Iterator[Cure]:
-    problem, verdict = diagnosis.trace.problem, diagnosis.verdicts[0]
-    astray = verdict == "converging" and not diagnosis.statistics.target_is_best[0]
-    if verdict not in STUCK and not astray:
-        return
-    scale, optimum = problem.widths, problem.optimum.weights
-    nudge, unit = scale * np.resize([0.02, -0.01], problem.size), 10 ** np.floor(np.log10(scale) - 3)
-
-    def start_at(w: Array) -> dict[str, Any]:
-        return {"start": tuple(rounded(value, 14) + 0.0 for value in np.rint(w / unit) * unit)}
-
-    if verdict == "saddle":
-        yield Cure("Nudge the start", start_at(diagnosis.statistics.start[0] + nudge))
-    if optimum is not None:
-        for reach in (5, 1):
-            yield Cure("Start near the best", start_at(optimum + reach * nudge))
-
-
-def _decay(diagnosis: Diagnosis) -> Iterator[Cure]:
-    settings, verdict = diagnosis.trace.settings, diagnosis.verdicts[0]
-    restless = verdict == "noise_floor" or (verdict == "cycling" and not diagnosis.statistics.modes)
-    if restless and settings.method.rate and not settings.rate_schedule.decays:
-        yield Cure("Decay the rate", {"schedule": "cosine"})
-
-
-def _rates(diagnosis: Diagnosis) -> Iterator[float]:
-    problem, settings, known = diagnosis.trace.problem, diagnosis.trace.settings, diagnosis.stability
-    lr, verdict = settings.lr, diagnosis.verdicts[0]
-    if not (lr and settings.method.rate):
-        return
-    if known.best and known.limit:
-        if verdict == "converging" and diagnosis.predicted_steps[0] > limits.STEPS and lr >= known.best / 3:
-            return  # the valley is to blame, and half of for ever is no cure
-        yield rounded_down(min(known.best, 0.95 * known.limit))
-    elif verdict == "converging" or verdict in STUCK:
-        yield from (rounded(lr * 10), rounded(lr * 3))
-    safe = safe_rate(problem, settings)
-    yield safe
-    if verdict not in STUCK:
-        yield rounded(min(lr, safe) / 4)
-
-
-def _solver_cures(diagnosis: Diagnosis) -> Iterator[Cure]:
-    for changes in diagnosis.trace.method.cures(diagnosis.trace.problem):
-        name, value = next(iter(changes.items()))
-        setting = Settings.declared()[name]
-        yield Cure(
-            f"Use {setting.choices[value]}" if setting.choices else f"Use {setting.title} = {value}", changes
-        )
-
-
-def _more_work(diagnosis: Diagnosis) -> Iterator[Cure]:
-    settings, rows = diagnosis.trace.settings, diagnosis.trace.problem.rows
-    if diagnosis.statistics.stochastic and (size := 8 * settings.rows_per_step(rows)) < rows:
-        yield Cure(f"Use batches of {size}", {"batch_size": size})
-    if diagnosis.verdicts[0] in ("converging", "undecided"):
-        needed = diagnosis.predicted_steps[0]
-        steps = max(10, int(rounded(needed * 1.1)) if needed < np.inf else 5 * settings.steps)
-        if steps <= limits.STEPS // 10:
-            yield Cure(f"Take {steps:,} steps", {"steps": steps})
+def _phrase(name: str, value: Any, notation: Notation) -> str:
+    setting = (Options.declared() | Settings.declared())[name]
+    if name == "start":
+        return f"the start ({', '.join(map(faithful, value))})" if any(value) else "a start at zero"
+    if name == "steps":
+        return count(value, "step")
+    if name == "batch_size":
+        return f"batches of {value}" if value else "all the rows"
+    if value is None:
+        return f"no {name}"
+    if setting.choices:
+        return setting.choices[value] if name == "solver" else f"{name} {value}"
+    symbol = {"lr": notation.lr, "beta": "β"}.get(name, name.replace("_", " "))
+    return f"{symbol} = {faithful(value)}"

@@ -7,7 +7,7 @@ import numpy as np
 from gdviz.diagnosis import thresholds
 from gdviz.diagnosis.causes import model_cause
 from gdviz.diagnosis.statistics import RunStatistics
-from gdviz.text import Notation, distinguished, number, point, rounded
+from gdviz.text import Notation, distinguished, faithful, number, point, rounded
 
 
 class Report:
@@ -28,7 +28,9 @@ class Report:
     @property
     def rate(self) -> str:
         """The rate of the last step."""
-        return f"{self.notation.lr} = {number(self.lr, 12 if self.stats.constant_rate else 3)}"
+        return (
+            f"{self.notation.lr} = {faithful(self.lr if self.stats.constant_rate else rounded(self.lr, 3))}"
+        )
 
     @property
     def end(self) -> str:

@@ -110,9 +110,14 @@ def run(
             # Stretches grow, so that a run that overflows at once wastes little and a long one checks rarely.
             stretch = min(steps - done, max(done, 64), longest)
             with within(done / steps, (done + stretch) / steps):
+                # A search that has failed for a few steps would go on failing.
+                stuck = (
+                    method.never_rises and not stochastic and done > 2 and (log.weights[done - 3] == w).all()
+                )
                 for t in range(done, done + stretch):
-                    rate = lr if factors[t] == 1 else lr * factors[t]
-                    w, state = method.step(next(objectives), w, rate, state)
+                    if not stuck:
+                        rate = lr if factors[t] == 1 else lr * factors[t]
+                        w, state = method.step(next(objectives), w, rate, state)
                     log.weights[t + 1] = w
                 log.check(done + 1, done + stretch + 1)
             done += stretch

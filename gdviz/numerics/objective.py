@@ -40,6 +40,7 @@ class Objective(ABC):
     quadratic: Quadratic | None = None  # the exact geometry of a quadratic loss that has a minimum
     is_quadratic: bool = False  # the Hessian is constant; a saddle is quadratic too
     smooth: bool = True  # otherwise its gradient may jump
+    has_residuals: bool = False
 
     @property
     def cost(self) -> int:
@@ -62,6 +63,10 @@ class Objective(ABC):
     @abstractmethod
     def hessian(self, w: Array) -> Array:
         """Shape (..., d, d)."""
+
+    def residuals(self, w: Array) -> tuple[Array, Array]:
+        """For k points: r, (k, m), and its Jacobian, (k, m, d), where E = ½‖r‖² + a constant."""
+        raise NotImplementedError
 
     def newton_step(self, w: Array) -> Array:
         """H⁺∇E: what Newton's method subtracts from w."""

@@ -9,6 +9,7 @@ from gdviz.data.arrays import is_table
 from gdviz.data.columns import select
 from gdviz.errors import InputError
 from gdviz.problems.base import Problem
+from gdviz.problems.fit import Fit
 from gdviz.problems.least_squares import LeastSquares
 from gdviz.problems.linear import LinearModel
 from gdviz.problems.options import Options
@@ -121,6 +122,15 @@ def build(options: Options, data: Any, x: Columns, y: str, held_out: Any = None)
         if held.all() or not held.any():
             raise InputError("Validation needs at least one row to train on and one to hold out.")
         rows = {"sample": sample.take(np.flatnonzero(~held)), "held_out": sample.take(np.flatnonzero(held))}
+    return _fitted(options, **rows)
+
+
+def with_options(fit: Fit, **changes: Any) -> Problem:
+    """The same rows, with other options for the model."""
+    return _fitted(fit.options.replace(**changes), sample=fit.sample, held_out=fit.held_out)
+
+
+def _fitted(options: Options, **rows: Any) -> Problem:
     if options.kind == "curve":
         from gdviz.problems.curve import Curve  # SymPy is slow to import
 

@@ -9,12 +9,18 @@ from gdviz.data.sample import Sample
 from gdviz.errors import InputError
 from gdviz.lazy import lazy
 from gdviz.numerics.arrays import Array
-from gdviz.text import SUPERSCRIPTS
+from gdviz.text import SUPERSCRIPTS, number, rounded
+
+DISTINCT = 1e-12  # the least singular value of unit columns that leaves a fit about three digits
 
 
 def require_squarable(name: str, largest: float) -> None:
     if not (largest == 0 or 1e-60 < largest < 1e60):
         raise InputError(f"The values of {name} are too extreme to square safely. Change its units.")
+
+
+def _are_distinct(columns: Array) -> bool:
+    return bool(np.linalg.svd(columns / np.linalg.norm(columns, axis=0), compute_uv=False)[-1] > DISTINCT)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +46,25 @@ class Design:
         )
         for name, largest in zip(self.terms, np.abs(self.raw).max(axis=0), strict=True):
             require_squarable(name, largest)
+
+    def require_distinct_powers(self) -> None:
+        """Refuse a degree whose best weights would cancel each other in more digits than a number has."""
+        if self.degree == 1:
+            return
+        x = np.unique(self.sample.x)
+        x = x if self.intercept else x[x != 0]
+        terms = self.expand(x[np.linspace(0, len(x) - 1, min(len(x), 1000), dtype=int), None])
+        if len(x) < 2 or _are_distinct(terms):
+            return
+        highest = (
+            sum(_are_distinct(terms[:, :size]) for size in range(1, len(self.terms) + 1)) - self.intercept
+        )
+        name, middle = self.sample.x_names[0], number(rounded(float(np.median(x)), 4), 4)
+        shift = f", or subtract about {middle} from {name} first" if x[0] * x[-1] >= 0 else ""
+        raise InputError(
+            f"At degree {self.degree}, the powers of {name} are too alike for 16 digits to tell apart, so no "
+            f"fit could be trusted. Use degree {max(highest, 1)} or less{shift}."
+        )
 
     @lazy
     def terms(self) -> list[str]:

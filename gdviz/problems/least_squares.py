@@ -36,6 +36,9 @@ class SquaredError(Objective):
     def hessian(self, w: Array) -> Array:
         return np.broadcast_to(self.design.T @ self.design, (*w.shape, w.shape[-1]))
 
+    def residuals(self, w: Array) -> tuple[Array, Array]:
+        return w @ self.design.T - self.target, np.broadcast_to(self.design, (len(w), *self.design.shape))
+
     def newton_step(self, w: Array) -> Array:
         return (w @ self.design.T - self.target) @ np.linalg.pinv(self.design, rtol=1e-13).T
 
@@ -44,7 +47,10 @@ class SquaredError(Objective):
 class LeastSquares(LinearModel):
     """The fast path of a linear model whose loss is quadratic."""
 
-    is_quadratic = True
+    is_quadratic = has_residuals = True
+
+    def residuals(self, w: Array) -> tuple[Array, Array]:
+        return self.training.residuals(w)
 
     @property
     def cost(self) -> int:

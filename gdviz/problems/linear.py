@@ -23,6 +23,8 @@ class LinearModel(Fit):
 
     def __post_init__(self) -> None:
         require_squarable(self.sample.y_name, np.abs(self.sample.y).max())
+        if not self.options.allow_lost_digits:
+            self.design.require_distinct_powers()
         if not self.design.raw.any() and not self.options.ridge:
             raise InputError("Every x is 0 and there is no intercept, so no weight changes the fit.")
 

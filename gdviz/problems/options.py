@@ -56,6 +56,8 @@ class Options(Frozen):
     split_seed: Annotated[Seed, WITH_DATA] = Field(
         0, title="Seed of the split", description="Seeds the choice of the rows that are held out."
     )
+    # Scenes in format 1 could take powers that have too few digits to tell apart, and must still open.
+    allow_lost_digits: bool = False
     # (column, value) pairs that stand for "missing"
     leave_out: Annotated[tuple[tuple[Any, Number], ...], WITH_DATA] = Field((), max_length=300)
 
@@ -116,6 +118,8 @@ class Options(Frozen):
             unused = {name: self.default(name) for name, _ in self if not bare.applies(name)}
             loss = self.loss if self.loss in bare.choices("loss") else self.default("loss")
             changes = unused | {"loss": loss} | changes
+        if changes.get("degree", self.degree) != self.degree:
+            changes = {"allow_lost_digits": False} | changes
         if changes.get("loss", self.loss) != self.loss:
             changes = {"loss_parameters": {}} | changes
         return super().replace(**changes)

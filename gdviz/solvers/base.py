@@ -102,6 +102,7 @@ class Solver(Frozen):
 
     # Failures that are its own
 
+    rescues: ClassVar[int] = 0  # above 0, it is tried as a cure for other solvers, the highest first
     why_it_bounces: ClassVar[str] = ""
 
     def why_it_runs_away(self, rate: float) -> str:

@@ -12,6 +12,7 @@ class BFGS(Searching):
     """B estimates the inverse Hessian from the steps so far. It starts afresh on each new batch."""
 
     name, title = "bfgs", "BFGS"
+    rescues = 2
     formula = "{w} ← {w} − tB∇{E}, with B ≈ H⁻¹ and the best t"
     latex = r"\w \leftarrow \w - t B \nabla \E \text{, with } B \approx H^{-1}"
 

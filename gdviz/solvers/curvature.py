@@ -148,7 +148,7 @@ class ClosedForm(Solver):
     """One jump to the optimum; the one of least norm, if there are many."""
 
     name, title, family, rate, iterative = "closed_form", "Closed form", "Curvature", None, False
-    never_rises = True
+    never_rises, rescues = True, 1
     formula, latex = "solve ∇{E} = 0", r"\text{solve } \nabla \E = 0"
 
     def step(self, problem: Objective, w: Array, lr: Array, state: State) -> Update:

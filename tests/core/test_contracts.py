@@ -19,19 +19,20 @@ PROBLEMS = {
     "saddle": lambda: formula("x^2 - y^2"),
     "wells": lambda: formula(TWO_WELLS),
 }
-DECLINED = {
+SKIPPED = {
     "closed_form": {"logistic", "curve", "saddle", "wells"},
     "sgd": {"bowl", "saddle", "wells"},
     "line_search": {"saddle"},
     "conjugate_gradient": {"saddle"},
     "bfgs": {"saddle"},
+    "levenberg_marquardt": {"logistic", "bowl", "saddle", "wells"},
 }
-PAIRS = [(solver, kind) for solver in SOLVERS for kind in PROBLEMS if kind not in DECLINED.get(solver, ())]
+PAIRS = [(solver, kind) for solver in SOLVERS for kind in PROBLEMS if kind not in SKIPPED.get(solver, ())]
 
 
-@pytest.mark.parametrize(("solver", "kind"), [(s, kind) for s in DECLINED for kind in sorted(DECLINED[s])])
+@pytest.mark.parametrize(("solver", "kind"), [(s, kind) for s in SKIPPED for kind in sorted(SKIPPED[s])])
 def test_a_solver_that_does_not_suit_says_why(solver, kind):
-    with pytest.raises(gdviz.InputError, match=r"closed form|no rows|no lowest point"):
+    with pytest.raises(gdviz.InputError, match=r"closed form|no rows|no lowest point|squared residuals"):
         gdviz.descend(PROBLEMS[kind](), solver)
 
 
@@ -76,7 +77,7 @@ def test_the_default_rate_makes_progress(name):
 def test_every_sentence_fits_a_projector(kind, steps):
     problem = PROBLEMS[kind]()
     for solver in ("gd", "sgd", "nesterov", "adamw", "newton"):
-        if kind in DECLINED.get(solver, ()):
+        if kind in SKIPPED.get(solver, ()):
             continue
         for rate in (1e-6, 0.3, 300):
             words = gdviz.descend(problem, solver, lr=rate, steps=steps).diagnosis.explain()

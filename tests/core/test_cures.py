@@ -11,14 +11,14 @@ from tests.core.problems import START, TWO_WELLS, WELL, classes, example, five, 
 FAILURES = [
     (example("houses"), {"lr": 0.01}, "Standardize area"),
     (example("years"), {}, "Standardize year"),
-    (example("houses"), {"solver": "adamw"}, "Use Weight decay λ = 0"),
+    (example("houses"), {"solver": "adamw"}, "Use weight decay = 0"),
     (line(), {"solver": "sgd", "lr": 0.1, "steps": 1000}, "Decay the rate"),
     (line(), {"solver": "lion", "lr": 1}, "Decay the rate"),
     (line(), {"solver": "momentum", "lr": 0.3, "steps": 50}, "Use β = 0.5"),
     (line(), {"lr": 0.25, "steps": 10, "start": START}, "Take 120 steps"),
     (classes(), {"lr": 30}, "Use η"),
-    (formula("x^2 - y^2"), {"lr": 0.1, "start": (1, 0)}, "Nudge the start"),
-    (formula(WELL), {"lr": 0.25, "start": (3, 3)}, "Start near"),
+    (formula("x^2 - y^2"), {"lr": 0.1, "start": (1, 0)}, "Use the start"),
+    (formula(WELL), {"lr": 0.25, "start": (3, 3)}, "Use the start"),
     (formula(TWO_WELLS), {"lr": 0.02, "start": (1.5, 1)}, "Use η = 0.2"),
     (formula("x*ln(x)"), {"lr": 3, "start": 2}, "Use η"),
     (formula("sqrt(1 + x^2)"), {"solver": "newton", "lr": 1, "start": 2}, "Use Line search"),
@@ -32,7 +32,10 @@ def late_gap(run):
 
 
 def test_just_over_the_limit():
-    assert [cure.label for cure in five(lr=0.515).cures()] == ["Use η = 0.47", "Standardize x"]
+    assert [cure.label for cure in five(lr=0.515).cures()] == [
+        "Use η = 0.47",
+        "Standardize x, with η = 1 and the start (−1, 2)",
+    ]
 
 
 def test_a_converged_run_needs_none():

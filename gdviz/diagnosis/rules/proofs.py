@@ -63,9 +63,8 @@ class OverLimit(Rule):
             return f"{run.rate} is unstable."
         (rate, limit), times = distinguished(run.lr, run.limit), run.lr / run.limit
         excess = f"{number(times)}×" if times >= 2 else f"{number(100 * (times - 1), 2)}% over"
-        return (
-            f"{run.notation.lr} = {rate} is {excess if times < 1e100 else 'far over'} the limit of {limit}."
-        )
+        excess = excess if times < 1e100 else "far over"
+        return f"{run.notation.lr} = {rate.replace(',', '')} is {excess} the limit of {limit}."
 
 
 def _slopes_at_start(stats: RunStatistics) -> Mask:
