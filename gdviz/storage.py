@@ -6,7 +6,7 @@ import zlib
 from typing import Any
 
 from gdviz import limits
-from gdviz.data.selection import find_column
+from gdviz.data.names import find_column
 from gdviz.data.table import Table
 from gdviz.errors import InputError
 from gdviz.scene import Scene

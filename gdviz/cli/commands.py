@@ -100,7 +100,7 @@ def run(file: Path | None, as_json: bool, **options: Any) -> None:
 
     warnings = report.idle_flags(scene, given)
     if as_json:
-        warnings += report.about_the_data(scene)
+        warnings += result.problem.fit.sample.notices if result.problem.fit else []
         text = json.dumps(result.summary(), indent=2, allow_nan=False)
     else:
         cures = [(cure.label, inputs.flags_for(result.cured(cure), source, given)) for cure in result.cures()]

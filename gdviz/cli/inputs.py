@@ -9,9 +9,9 @@ from gdviz import limits, storage
 from gdviz.api import Run
 from gdviz.cli import flags, outputs
 from gdviz.data.columns import default_target
+from gdviz.data.names import find_column
 from gdviz.data.options import ReadOptions
 from gdviz.data.reader import read_bytes
-from gdviz.data.selection import find_column
 from gdviz.data.table import Table
 from gdviz.engine.settings import Settings
 from gdviz.errors import InputError

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 from gdviz.api import Run
 from gdviz.cli import flags
-from gdviz.data.codes import suspect_codes
+from gdviz.data.sample import Sample
+from gdviz.data.table import Table
 from gdviz.scene import Scene
 from gdviz.text import NOTATIONS, count, number, point
 
@@ -12,16 +13,7 @@ from gdviz.text import NOTATIONS, count, number, point
 def report(result: Run, scene: Scene, cures: Iterable[tuple[str, str]]) -> str:
     """The verdict, then a line for each fact. Each cure comes as its label and its flags."""
     summary, problem = result.summary(), result.problem
-    lines = []
-    if table := scene.data.table:
-        notices = [notice.text for notice in table.notices]
-        lines += [("file", note) for note in table.notes if note not in notices]
-    if problem.fit:
-        sample = problem.fit.sample
-        left_out = sum(len(rows) for rows in sample.left_out.values())
-        rows = f"{count(summary['rows_used'], 'row')} used, {left_out:,} left out"
-        lines.append(("data", f"{sample.y_name} on {', '.join(sample.x_names)}: {rows}"))
-    lines += [("note", note) for note in about_the_data(scene)]
+    lines = _about_the_data(problem.fit.sample, scene.data.table) if problem.fit else []
     if scene.model.text:
         lines.append(("variables", ", ".join(problem.names(NOTATIONS["w"]))))
     rate = f" at rate {flags.as_word(summary['lr'])}" if summary["lr"] else ""
@@ -44,18 +36,20 @@ def report(result: Run, scene: Scene, cures: Iterable[tuple[str, str]]) -> str:
     return "\n".join([summary["message"], "", *(f"{name:<14} {text}" for name, text in lines)])
 
 
-def about_the_data(scene: Scene) -> list[str]:
-    """What was skipped or left out, and the numbers that may stand for "missing"."""
-    table, fit = scene.data.table, scene.problem().fit
-    if not (table and fit):
-        return []
-    notes = [" ".join([notice.text, *flags.answers(notice.choices)]) for notice in table.notices]
-    notes += fit.sample.notes
-    notes += [f"{count(len(rows), 'row')} left out: {why}." for why, rows in fit.sample.left_out.items()]
-    for code in suspect_codes(fit.sample):
-        remedy = flags.as_text({"leave_out": (code.column, code.value)})
-        notes.append(f"If {number(code.value, 7)} in {code.column} stands for missing, add {remedy}")
-    return notes
+def _about_the_data(sample: Sample, table: Table | None) -> list[tuple[str, str]]:
+    """How the file was read and what was left out, then the flags that would do otherwise."""
+    lines = [("file", note) for note in table.notes if note not in sample.notices] if table else []
+    left_out = sum(len(rows) for rows in sample.left_out.values())
+    rows = f"{count(len(sample.y), 'row')} used, {left_out:,} left out"
+    lines.append(("data", f"{sample.y_name} on {', '.join(sample.x_names)}: {rows}"))
+    lines += [("note", note) for note in (*sample.notes, *sample.notices)]
+    choices = [choice for notice in table.notices for choice in notice.choices] if table else []
+    if sample.codes_left_out:
+        choices.append(("Fit the codes as data", {"keep_codes": True}))
+    choices += [
+        ("Leave the code out", {"leave_out": (code.column, code.value)}) for code in sample.codes_kept
+    ]
+    return lines + [("otherwise", answer) for answer in flags.answers(choices)]
 
 
 def idle_flags(scene: Scene, given: dict[str, object]) -> list[str]:

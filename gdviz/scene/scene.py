@@ -145,6 +145,8 @@ class Scene(Frozen):
 
     def resolve(self) -> "Scene":
         """The scene with every start and rate filled in; an InputError if a run does not suit its problem."""
+        if any(bool(pin.model.columns) != bool(self.model.columns) for pin in self.pins):
+            raise InputError("A typed loss cannot race a model of data. Give the pins the same kind.")
         pins = [pin.replace(run=_resolved(self.problem(pin), pin.run)) for pin in self.pins]
         return self.replace(run=_resolved(self.problem(), self.run), pins=pins)
 

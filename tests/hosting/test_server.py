@@ -172,6 +172,17 @@ def test_the_host_can_lower_the_upload_limit():
         client.upload("large.csv", table(200_000))
 
 
+@pytest.mark.parametrize("way", COMMANDS)
+def test_a_browser_is_opened_unless_told_otherwise(way, pytestconfig):
+    browser = "import webbrowser; webbrowser.open = lambda url: print('Opened', url, flush=True)"
+    words = [
+        word.replace("headless=true", "headless=false") for word in COMMANDS[way] if word != "--no-browser"
+    ]
+    with Server([sys.executable, "-c", browser + AUDITED, *words], cwd=pytestconfig.rootpath) as server:
+        Client(server.url).closing.close()
+        assert re.findall(r"Opened http://\S+:(\d+)", server.log()) == [str(server.port)]
+
+
 def test_without_a_port_it_takes_a_free_one():
     with serving() as (_, first), serving() as (_, second), Client(second) as client:
         assert first != second and not client.missing

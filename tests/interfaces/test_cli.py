@@ -204,6 +204,22 @@ def test_a_question_comes_with_the_flags_that_answer_it():
     assert len({summary(f"dates.csv {answer}")["optimum"]["coefficients"][1] for answer in answers}) == 2
 
 
+@pytest.mark.parametrize(
+    ("content", "said", "remedy", "rows"),
+    [
+        (b"x,y\n1,2.5\n2,4\n3,7\n5,8\n11,21.5\n", "Skipped line 6", "--keep-totals", (4, 5)),
+        (b"x,y\n1,2\n2,40\n3,70\n4,999\n5,180\n", "is 999 in 1 row", "--leave-out y 999", (5, 4)),
+        ("вес,рост\n1,2\n2,4\n3,7\n".encode("cp1251"), "not Unicode", "--encoding cp1251", (3, 3)),
+        (b"x,1,2,3,4,5\ny,2,4,5,8,9\n", "transposed", "--no-transpose", (5, 2)),
+    ],
+)
+def test_what_the_reader_did_is_reported_with_the_flag_that_overrules_it(content, said, remedy, rows):
+    Path("mine.csv").write_bytes(content)
+    report = cli("run mine.csv").stdout
+    assert said in report and f": {remedy}\n" in report and said in cli("run mine.csv --json").stderr
+    assert (summary("mine.csv")["rows_used"], summary(f"mine.csv {remedy}")["rows_used"]) == rows
+
+
 def test_a_dash_is_standard_input():
     assert cli("run --scene s.json two.csv").exit_code == 0
     for name in ("two.csv", "s.json"):

@@ -239,6 +239,21 @@ def test_a_pin_keeps_its_model_its_colour_and_its_id():
     assert (pinned.size, pinned.fit.options.ridge, pinned.fit.criterion.delta) == (2, 1, 2)
 
 
+@pytest.mark.parametrize("live", [{"degree": 2}, {"kind": "formula", "text": "x^2 + y^2"}])
+@pytest.mark.parametrize(
+    "pinned",
+    [
+        {"kind": "linear", "intercept": False},
+        {"kind": "curve", "text": "a*x"},
+        {"kind": "formula", "text": "x^2"},
+    ],
+)
+def test_a_pin_of_any_model_is_drawn_or_refused(live, pinned):
+    drawn_or_refused(
+        lambda: Scene.of(model=live, pins=[{"run": {}, "model": pinned}], view={"panel": "race"})
+    )
+
+
 def own(**columns):
     return Scene(data=Data(table=Table("mine.csv", pd.DataFrame(columns))))
 

@@ -5,6 +5,8 @@ import ctypes
 import gc
 import platform
 import sys
+import threading
+import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
@@ -13,6 +15,7 @@ import pyarrow as pa
 from starlette.formparsers import MultiPartParser
 from starlette.middleware import Middleware
 from streamlit import config, net_util, runtime
+from streamlit.web.server.server_util import get_url
 from threadpoolctl import threadpool_limits
 
 from gdviz import cache, ui
@@ -38,6 +41,8 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     sys.setswitchinterval(0.001)  # NumPy lets go of the GIL at every call, and then waits this long for it
     pa.set_memory_pool(pa.system_memory_pool())  # Arrow's own keeps what a large file needed
     gc.freeze()  # each full collection would otherwise stop everyone to walk through the libraries
+    if not config.get_option("server.headless"):  # `streamlit run` opens no browser for an st.App
+        threading.Thread(target=webbrowser.open, args=[get_url("localhost")], daemon=True).start()
     cleanup = asyncio.create_task(_free_memory_as_visitors_leave())
     yield
     cleanup.cancel()
