@@ -1,25 +1,86 @@
-"""The lesson that a visitor is writing."""
+"""The visitor's own lessons: the one that they are writing, and the one that they last opened."""
 
+import secrets
 from dataclasses import dataclass, field
 
 from gdviz import storage
-from gdviz.lessons.lesson import Lesson, Step, step_from, to_file
+from gdviz.cache import key_of
+from gdviz.errors import InputError
+from gdviz.lazy import lazy
+from gdviz.lessons.lesson import Lesson, Step, merged, step_from, to_file
 from gdviz.scene import Scene
+
+
+@dataclass(frozen=True)
+class OwnLesson:
+    lesson: Lesson
+    key: str  # names it in an address that it is too large to travel in
+
+    @classmethod
+    def of(cls, lesson: Lesson) -> "OwnLesson":
+        return cls(lesson, key_of(lesson))
+
+    @lazy
+    def packed(self) -> str | None:
+        """For a link, if it is small enough."""
+        return storage.packed(self.lesson.model_dump(), storage.LINK_CHARACTERS // 2)
 
 
 @dataclass
 class Draft:
+    """Steps have ids, so that a repeated click cannot reach the step that took another's place."""
+
     title: str = "My lesson"
     ask: str = ""  # the words of the next step
     why: str = ""
-    steps: list[Step] = field(default_factory=list)
+    steps: dict[str, Step] = field(default_factory=dict)
+    version: str = ""  # changes with the steps
+    editing: str = ""  # the id of the step whose fields show
+
+    def lesson(self) -> Lesson:
+        return Lesson.of(title=self.title, steps=list(self.steps.values()))
+
+    def set_steps(self, steps: dict[str, Step]) -> None:
+        if steps:
+            to_file(Lesson.of(title="", steps=list(steps.values())))  # refuses what cannot be saved
+        self.steps, self.version = steps, secrets.token_hex(12)
+
+    def _step(self, scene: Scene, ask: str, why: str) -> Step:
+        step = step_from(storage.slimmed(scene), ask, why)
+        tables = [other.scene.get("data") for other in self.steps.values()]
+        shared = next((data for data in tables if data == step.scene["data"]), None)
+        return step.replace(scene=step.scene | {"data": shared}) if shared else step  # one copy of a table
 
     def add(self, scene: Scene) -> None:
-        step = step_from(storage.slimmed(scene), self.ask, self.why)
-        if self.steps and (data := self.steps[-1].scene["data"]) == step.scene["data"]:
-            step = step.replace(scene=step.scene | {"data": data})  # one copy of the table
-        to_file(Lesson.of(title="", steps=[*self.steps, step]))  # refuses what cannot be saved
-        self.steps, self.ask, self.why = [*self.steps, step], "", ""
+        step, last = self._step(scene, self.ask, self.why), next(reversed(self.steps.values()), None)
+        if last and step == last.replace(ask="", why=""):
+            raise InputError("That scene is already the last step. Change it, or type another question.")
+        self.set_steps(self.steps | {secrets.token_hex(4): step})
+        self.ask = self.why = ""
 
-    def to_file(self) -> bytes:
-        return to_file(Lesson.of(title=self.title, steps=self.steps))
+    def add_lesson(self, lesson: Lesson) -> None:
+        """Take over a lesson's steps, and its title if the draft has none yet."""
+        title = self.title if self.steps else lesson.title
+        steps = [step.replace(scene=merged(_without_step(lesson), step.scene)) for step in lesson.steps]
+        self.set_steps(self.steps | {secrets.token_hex(4): step for step in steps})
+        self.title = title
+
+    def reword(self, id: str, part: str, text: str) -> None:
+        self.set_steps(self.steps | {id: self.steps[id].replace(**{part: text})})
+
+    def set_scene(self, id: str, scene: Scene) -> None:
+        self.set_steps(self.steps | {id: self._step(scene, self.steps[id].ask, self.steps[id].why)})
+
+    def move(self, id: str, by: int) -> None:
+        order = [other for other in self.steps if other != id]
+        order.insert(max(0, list(self.steps).index(id) + by), id)
+        self.set_steps({each: self.steps[each] for each in order})
+
+    def remove(self, id: str) -> None:
+        self.set_steps({other: step for other, step in self.steps.items() if other != id})
+
+
+def _without_step(lesson: Lesson) -> dict:
+    """The lesson's shared scene. A question stands at step 0 whatever that says."""
+    view = {name: value for name, value in lesson.scene.get("view", {}).items() if name != "step"}
+    return lesson.scene | {"view": view}

@@ -6,11 +6,11 @@ from typing import Any
 from gdviz import storage
 from gdviz.data.options import Ambiguous, ReadOptions
 from gdviz.data.reader import read_bytes
-from gdviz.data.table import Table
 from gdviz.data.workbook import is_workbook, read_workbook
 from gdviz.errors import InputError
 from gdviz.lessons import lesson as lesson_files
 from gdviz.session.editing import loading, notices
+from gdviz.session.editing.edits import carried_over
 from gdviz.session.history import Upload
 from gdviz.session.state import State
 
@@ -35,39 +35,64 @@ def answer(state: State, options: dict[str, Any]) -> None:
 def offer_reading(state: State) -> None:
     """Give the sidebar's reading options to a file that was refused."""
     if state.doubted:
-        state.unread = replace(state.doubted, found=None)
+        state.unread = replace(state.doubted, found=None, table=None)
         state.tell("Choose under “How the file is read”, in the sidebar.")
+
+
+def parsed(file: Upload) -> Upload:
+    """The file with the table that its chosen options give."""
+    reading = read_bytes(file.raw, file.name, file.chosen)
+    return replace(file, found=reading.options, sheets=reading.sheets, table=reading.table)
 
 
 def read(state: State, file: Upload, options: dict[str, Any]) -> None:
     """Open a data file with these options on top of those already chosen, or say what stands in the way."""
-    was_unread, again = file is state.unread, file.found is not None
-    file = replace(file, chosen=file.chosen.replace(**options))
+    before = file
+    # The options belong to one sheet, so another starts without them.
+    file = replace(file, chosen=(ReadOptions() if "sheet" in options else file.chosen).replace(**options))
     try:
-        reading = read_bytes(file.raw, file.name, file.chosen)
-        table = reading.table
-        _open(state, table, replace(file, found=reading.options, sheets=reading.sheets), again)
+        file = parsed(file)
+        _open(state, file, before)
     except InputError as error:
-        file = replace(file, sheets=file.sheets or _sheets_of(file.raw))
-        if was_unread:  # its options add up until they work
+        file = replace(before, chosen=file.chosen, sheets=file.sheets or _sheets_of(file.raw))
+        if before is state.unread:  # its options add up until they work
             state.unread = file
         _ask(state, file, error, refused=True)
         return
-    file = state.now.upload or file
-    if question := table.question():
+    assert file.table and file.found
+    for notice in file.table.notices:
+        if notice.urgent:
+            state.doubted = file
+            state.tell(notice.text, [_offer(*choice) for choice in notice.choices], add=True)
+    if question := file.table.question():
         _ask(state, file, question, refused=False)
-    elif len(file.sheets) > 1 and not options and not state.notices:
+    elif len(file.sheets) > 1 and not options:
         state.doubted = file
-        state.tell(f"This is the sheet {reading.options.sheet}.", _other_sheets(file))
+        state.tell(f"This is the sheet {file.found.sheet}.", _other_sheets(file), add=True)
 
 
-def _open(state: State, table: Table, file: Upload, again: bool) -> None:
-    awaited = state.awaited
+def _open(state: State, file: Upload, before: Upload) -> None:
+    table, awaited, now = file.table, state.awaited, state.now
+    assert table and file.found
     if awaited and (linked := awaited.given(table)):
         state.show(linked, file)
         return
-    state.open(loading.open_table, table, again, upload=file)
-    if awaited:
+    original = before.table if now.upload and now.upload.raw is file.raw else None
+    is_edited = bool(original) and now.scene.data.table is not original
+    again = bool(original and before.found and before.found.sheet == file.found.sheet)
+    carried = (
+        carried_over(original, now.scene.data.load(), table) if original and again and is_edited else None
+    )
+    stays_apart = is_edited and not carried
+    source = now.source if again and not stays_apart else ""
+    state.open(loading.open_table, carried or table, again, upload=file, source=source)
+    if carried:
+        state.tell("Your edits of the rows are kept.", add=True)
+    elif stays_apart:
+        state.tell(
+            "Your edits do not fit this reading. The edited table is still in the list of data.", add=True
+        )
+    elif awaited:
         state.tell("This is not the table that the link was made with, so the link's settings do not apply.")
 
 
@@ -80,7 +105,7 @@ def _ask(state: State, file: Upload, error: InputError, refused: bool) -> None:
     else:
         offers.append(("Choose how to read it", {"do": "offer_reading"}))
     state.doubted = file
-    state.tell(text, offers, error=refused)
+    state.tell(text, offers, error=refused, add=not refused)
 
 
 def _offer(label: str, options: dict[str, Any]) -> notices.Offer:
@@ -90,8 +115,7 @@ def _offer(label: str, options: dict[str, Any]) -> notices.Offer:
 def _other_sheets(file: Upload) -> list[notices.Offer]:
     shown = file.chosen.sheet or (file.found and file.found.sheet)
     others = [sheet for sheet in file.sheets if sheet != shown] if len(file.sheets) > 1 else []
-    anew = dict.fromkeys(ReadOptions.model_fields)
-    return [_offer(f"Read sheet {sheet[:40]}", anew | {"sheet": sheet}) for sheet in others[:SHEET_BUTTONS]]
+    return [_offer(f"Read sheet {sheet[:40]}", {"sheet": sheet}) for sheet in others[:SHEET_BUTTONS]]
 
 
 def _sheets_of(raw: bytes) -> tuple[str, ...]:

@@ -8,9 +8,10 @@ from typing import Any
 
 from gdviz.errors import InputError
 from gdviz.scene import Scene
-from gdviz.session import address, controls, files
-from gdviz.session.editing import changes, comparing, notices, pointer
-from gdviz.session.state import State
+from gdviz.session import address, controls, files, keeping
+from gdviz.session.controls import writing
+from gdviz.session.editing import comparing, notices, pointer
+from gdviz.session.state import Question, State
 from gdviz.views import payload
 from gdviz.views.stage import Stage
 
@@ -41,6 +42,7 @@ class Session(State):
         self.done = 0  # the number of the player's last action
         self.held: set[str] = set()  # the parts of the picture that the player holds
         self.hurry = True
+        self.wanted: list[str] = []  # the items of the visitor's work that the browser has asked for
         self.drawn = self.now, self.history, self.own
         self.act({"do": "open_address", "query": query})
 
@@ -76,6 +78,8 @@ class Session(State):
     def _attempt(self, work: Callable[[], Any]) -> Any:
         try:
             return work()
+        except Question as question:
+            self.tell(str(question), question.offers, error=True)
         except InputError as error:
             self.tell(str(error), error=True)
         except Exception:  # nobody sees a traceback; whoever runs the server gets it
@@ -87,34 +91,63 @@ class Session(State):
     def _message(self) -> bytes:
         now, stage = self.now, Stage.of(self.scene)
         if not self.awaited:  # such a link stays, so that a reload still asks for its data
-            self.query = address.query_of(now)[0]
+            self.query = address.query_of(self)[0]
+        entries, items = keeping.kept(self)
         parts = payload.parts(stage)
         head = payload.head(stage, parts) | {
             "page": self.name,
             "done": self.done,
             "query": self.query,
             "undo": bool(self.history),
-            "notices": self.notices + notices.questions(self.scene, stage),
+            "notices": self.notices + notices.about_codes(self.scene),
             "lesson": now.lesson and now.lesson.caption(now.beat, now.scripted, now.scene),
             "awaiting": bool(self.awaited),
+            "changed": notices.differences(self.scene),
+            "kept": entries,
+            "items": {key: _base64(items[key]()) for key in self.wanted if key in items},
+            "forget": self.forgetting,
         }
         if self.download:
             name, content = self.download
-            head["download"] = {"name": name, "content": base64.b64encode(content).decode()}
+            head["download"] = {"name": name, "content": _base64(content)}
         message, self.held = payload.message(head, parts, self.held, self.hurry)
-        self.hurry = True
+        self.hurry, self.wanted = True, []
         return message
 
     def _resend(self, held: list[str]) -> None:
         self.held, self.hurry = set(held), False
 
+    def _send_items(self, keys: list[str]) -> None:
+        self.wanted = keys
+
     def _downloaded(self) -> None:
         self.download = None
+
+    def _forgotten(self) -> None:
+        self.forgetting = False
+
+    def _cure(self, run: dict[str, Any], model: dict[str, Any], label: str = "", of: str = "") -> None:
+        """`of` names the cures that the button was among. Once their run has gone, they do nothing."""
+        old = self.scene
+        if of and of != payload.parts(Stage.of(old))["cures"].key:
+            return
+        self.edit(comparing.cure, run, model)
+        if not comparing.is_pinned(old, self.scene.pins):
+            self.remark("The race is full, so the failed run is not kept.", [notices.UNDO])
+
+    def _compare_rates(self) -> None:
+        old = self.scene
+        self.edit(comparing.compare_rates)
+        if any(not pin.ghost and pin not in self.scene.pins for pin in old.pins):
+            self.remark("These runs have taken the place of those that were pinned.", [notices.UNDO])
+
+
+def _base64(content: bytes) -> str:
+    return base64.b64encode(content).decode()
 
 
 # What a host can ask for: edits of the scene, and other actions.
 EDITS: dict[str, Callable[..., Scene]] = {
-    "change": changes.change,
     "place": pointer.place,
     "place_line": pointer.place_line,
     "edit_point": pointer.edit_point,
@@ -122,18 +155,24 @@ EDITS: dict[str, Callable[..., Scene]] = {
     "pin": comparing.pin,
     "unpin": comparing.unpin,
     "swap": comparing.swap,
-    "cure": comparing.cure,
-    "compare_rates": comparing.compare_rates,
+    "pick": comparing.pick,
     "pick_rate": comparing.pick_rate,
     "pick_momentum": comparing.pick_momentum,
 }
 ACTIONS: dict[str, Callable[..., None]] = {
     "set": controls.set_value,
+    "change": Session.change,
+    "cure": Session._cure,
+    "compare_rates": Session._compare_rates,
     "undo": Session.undo,
     "turn_page": Session.turn_page,
     "answer": files.answer,
     "offer_reading": files.offer_reading,
     "open_address": address.follow,
+    "put_back": writing.put_back,
+    "restore": keeping.restore,
     "resend": Session._resend,
+    "send_items": Session._send_items,
+    "forgotten": Session._forgotten,
     "downloaded": Session._downloaded,
 }

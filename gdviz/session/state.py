@@ -6,11 +6,22 @@ from dataclasses import replace
 from typing import Any
 
 from gdviz import storage
-from gdviz.lessons.lesson import Lesson
-from gdviz.scene import Scene
-from gdviz.session.draft import Draft
+from gdviz.errors import InputError
+from gdviz.lessons.lesson import Lesson, Step
+from gdviz.scene import Scene, View
+from gdviz.session.draft import Draft, OwnLesson
 from gdviz.session.editing import changes, loading, notices
 from gdviz.session.history import Snapshot, Upload, trimmed
+
+OWN_TABLES = 5  # so many of the visitor's own tables stay in the list of data
+
+
+class Question(InputError):
+    """A refusal with a button for each answer."""
+
+    def __init__(self, text: str, offers: Sequence[notices.Offer]) -> None:
+        super().__init__(text)
+        self.offers = offers
 
 
 class State:
@@ -20,11 +31,14 @@ class State:
         self.url, self.shared, self.query = url, shared, ""
         self.now = Snapshot(loading.opening())
         self.history: list[Snapshot] = []
-        self.own: Snapshot | None = None  # the last one on the visitor's own data, to come back to
+        self.own: dict[str, Snapshot] = {}  # the latest on each of the visitor's tables, the newest last
+        self.own_lesson: OwnLesson | None = None
         self.doubted: Upload | None = None  # the file that the notice is about
         self.unread: Upload | None = None  # a refused file, whose reading options the sidebar offers
         self.awaited: storage.MissingData | None = None
         self.draft = Draft()
+        self.removed: tuple[str, int, Step] | None = None  # the draft's last removed step: id, place and step
+        self.forgetting = False  # until the browser has forgotten the visitor's work
         self.notices: list[dict[str, Any]] = []
         self.refused: dict[str, str] = {}  # typed text, by control, which stays in its field to be mended
         self.opened: set[str] = set()  # the sections and dialogs that are open
@@ -34,19 +48,37 @@ class State:
     def scene(self) -> Scene:
         return self.now.scene
 
-    def tell(self, text: str, offers: Sequence[notices.Offer] = (), error: bool = False) -> None:
+    def tell(
+        self, text: str, offers: Sequence[notices.Offer] = (), error: bool = False, add: bool = False
+    ) -> None:
+        """Show a notice in place of the others, or with `add` beside them."""
         buttons = [{"label": label, "action": action} for label, action in offers]
-        self.notices = [{"id": secrets.token_hex(4), "text": text, "error": error, "offers": buttons}]
+        self.notices = self.notices if add else []
+        self.notices += [{"id": secrets.token_hex(4), "text": text, "error": error, "offers": buttons}]
 
     def clear_notices(self) -> None:
         self.notices, self.refused, self.doubted = [], {}, None
         if self.awaited:  # the stage is blank until the data comes, so the reason has to stay
             self.tell(str(self.awaited), error=True)
 
+    def _arrive(self, new: Snapshot) -> Snapshot:
+        """Make a snapshot the present one, and note its table and lesson as the visitor's own."""
+        table = new.scene.data.table
+        if table and not (new.lesson and table == new.scripted.data.table):
+            same = (id for id, own in self.own.items() if own.scene.data.table == table)
+            new = replace(new, source=new.source or next(same, secrets.token_hex(4)))
+            others = trimmed(
+                [own for own in self.own.values() if own.source != new.source], new, OWN_TABLES - 1
+            )
+            self.own = {own.source: own for own in (*others, new)}
+        is_known = self.own_lesson and self.own_lesson.lesson is new.lesson
+        if new.lesson and not new.lesson_name and not is_known:
+            self.own_lesson = OwnLesson.of(new.lesson)
+        self.now = new
+        return new
+
     def _go(self, new: Snapshot, merge: bool = False) -> None:
-        old, self.now = self.now, new
-        if new.scene.data.table:
-            self.own = new
+        old, new = self.now, self._arrive(new)
         # A change of the view alone is nothing to undo.
         if replace(new, scene=new.scene.replace(view=old.scene.view)) != old:
             self.history = trimmed(self.history if merge else [*self.history, old], new)
@@ -56,46 +88,55 @@ class State:
 
     def edit(self, change: Callable[..., Scene], *arguments: Any, merge: bool = False, **named: Any) -> None:
         """Apply one of the functions in `editing`. With `merge`, it shares the last edit's step of undo."""
-        old, new = self.scene, change(self.scene, *arguments, **named)
-        text, offers = notices.notice(change, old, new)
-        self._go(replace(self.now, scene=new), merge)
-        if text and not self.awaited:
-            self.tell(text, offers)
+        self._go(replace(self.now, scene=change(self.scene, *arguments, **named)), merge)
 
     def change(self, **sections: dict[str, Any]) -> None:
-        self.edit(changes.change, merge=False, **sections)
+        """Change settings, such as run={"steps": 50}, and say what else has moved."""
+        old, new = self.scene, changes.change(self.scene, **sections)
+        asked = {name for section in sections.values() for name in section}
+        if "recipe" in sections:  # other rows bring another rate and start, as any other data does
+            asked |= {"lr", "start"}
+        text, offers = notices.after_change(old, new, asked) if {*sections} != {"view"} else ("", [])
+        self.edit(lambda _: new)
+        self.remark(text, offers)
+
+    def remark(self, text: str, offers: Sequence[notices.Offer]) -> None:
+        if text and not self.awaited:
+            self.tell(text, offers)
 
     def _open(self, snapshot: Snapshot) -> None:
         self.awaited = self.unread = None
         self._go(snapshot)
         self.clear_notices()
 
-    def show(self, scene: Scene, upload: Upload | None = None) -> None:
+    def show(self, scene: Scene, upload: Upload | None = None, source: str = "") -> None:
         """Open a whole scene, which ends a lesson."""
-        scene = scene.resolve()
-        scripted = Scene(run=scene.run) if loading.landscape_of(scene) else Scene()
-        self._open(Snapshot(scene, scripted, upload=upload))
+        self._open(Snapshot(scene.resolve(), loading.preset_of(scene), upload=upload, source=source))
 
-    def open(self, change: Callable[..., Scene], *arguments: Any, upload: Upload | None = None) -> None:
-        """Go to other data, without the settings that a lesson or a landscape had made."""
-        self.show(change(loading.without_preset(self.scene, self.now.scripted), *arguments), upload)
+    def open(
+        self, change: Callable[..., Scene], *arguments: Any, upload: Upload | None = None, source: str = ""
+    ) -> None:
+        """Go to other data, and say which of the visitor's settings stay behind."""
+        old, preset = self.scene, self.now.scripted
+        new = change(loading.without_preset(old, preset), *arguments)
+        moves = notices.dropped(old, new, preset=preset)
+        self.show(new, upload, source)
+        self.remark(*notices.also_changed(moves))
 
     def undo(self) -> None:
         if self.history:
             *self.history, back = self.history
             panels = ("panel", "enlarged") if back.scripted == self.now.scripted else ()
-            self.now = replace(back, scene=loading.with_preferences(back.scene, self.scene.view, *panels))
-            self.own = self.now if self.scene.data.table else self.own
+            self._arrive(replace(back, scene=loading.with_preferences(back.scene, self.scene.view, *panels)))
             self.clear_notices()
 
-    def open_lesson(self, lesson: Lesson, name: str = "", beat: int = 0) -> None:
-        scene = lesson.scene_at(
-            beat, **{part: getattr(self.scene.view, part) for part in loading.PREFERENCES}
-        )
+    def open_lesson(self, lesson: Lesson, name: str = "", beat: int = 0, view: View | None = None) -> None:
+        preferences = {part: getattr(view or self.scene.view, part) for part in loading.PREFERENCES}
+        scene = lesson.scene_at(beat, **preferences)
         self._open(Snapshot(scene, scene, lesson, name, beat))
 
     def leave_lesson(self) -> None:
-        self._open(Snapshot(loading.after_lesson(self.scene), self.now.scripted))
+        self._open(Snapshot(loading.after_lesson(self.scene), self.now.scripted, source=self.now.source))
 
     def turn_page(self, by: int) -> None:
         lesson, beat = self.now.lesson, self.now.beat + by

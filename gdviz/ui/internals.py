@@ -1,4 +1,4 @@
-"""All the uses of Streamlit that its documentation does not promise. Tests pin each of them."""
+"""What drawing the page needs of Streamlit beyond its documentation. Tests pin each of them."""
 
 from pathlib import Path
 from typing import cast

@@ -3,7 +3,7 @@
 Streamlit reads labels and help as Markdown. Values and options, where users' text goes, stay text.
 """
 
-import itertools
+import secrets
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,7 +13,6 @@ from gdviz.session.session import Session
 from gdviz.ui import internals
 
 Control = dict[str, Any]
-NUMBERS = itertools.count()
 
 
 @dataclass
@@ -53,7 +52,7 @@ class Sidebar:
         """
         id, value, options = control["id"], control["value"], control["options"]
         old = self.widgets.get(id)
-        key = old.key if old and (old.value, old.options) == (value, options) else f"{id} {next(NUMBERS)}"
+        key = old.key if old and (old.value, old.options) == (value, options) else secrets.token_hex(8)
         self.widgets[id] = Widget(key, control["type"], value, options)
         return key
 
@@ -62,6 +61,8 @@ class Sidebar:
             label, value, children = control["label"], control["value"], control["children"]
             match control["type"]:
                 case "group" | "row" as type:
+                    if label:
+                        st.caption(label)
                     with st.container(horizontal=type == "row", vertical_alignment="bottom"):
                         self.draw(children)
                 case "section":
@@ -109,15 +110,16 @@ class Sidebar:
                 st.text_area(label, value, height=72, placeholder=hint, **common)
             case "integer":
                 low, high = control["bounds"]
-                st.number_input(label, low, high, value, control["step"], placeholder=hint, **common)
+                st.number_input(label, low, high, value, placeholder=hint, **common)
             case "checkbox":
                 st.checkbox(label, value, **common)
             case "file":  # its value is always None, so it empties and the same file can be dropped again
                 st.file_uploader(label, **common)
 
     def _button(self, control: Control) -> None:
+        picture = f"![]({control['value']}) " if control["style"] == "tile" else ""
         st.button(
-            control["label"],
+            picture + control["label"],
             key=control["id"],
             help=control["help"],
             on_click=lambda: self.clicks.append((control["id"], True)),
@@ -130,7 +132,7 @@ class Sidebar:
         def close() -> None:
             self.clicks.append((control["id"], False))
 
-        @st.dialog(control["label"], width="medium", on_dismiss=close)
+        @st.dialog(control["label"], width="large" if control["large"] else "medium", on_dismiss=close)
         def dialog() -> None:
             self.draw(control["children"])
             if self.clicks:  # a click in a dialog reruns only the dialog

@@ -1,6 +1,7 @@
 """Small files that a visitor might drop."""
 
 import io
+import random
 
 import openpyxl
 
@@ -28,7 +29,8 @@ def workbook(**sheets):
 
 
 def long_table(rows, seed=0):
-    return "a,b\n" + "".join(f"{(i + seed) * 0.37 % 5:.6f},{i * 0.91 % 7:.6f}\n" for i in range(rows))
+    dice = random.Random(seed)
+    return "a,b\n" + "".join(f"{dice.uniform(0, 4.9):.6f},{dice.uniform(0, 7):.6f}\n" for _ in range(rows))
 
 
 ROWS = [["u", "v"], [1, 2], [2, 5], [3, 5], [4, 9]]

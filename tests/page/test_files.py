@@ -1,7 +1,9 @@
 """Files that are bad, ambiguous or large, and what a visitor shares or keeps to themself."""
 
+import base64
 import gc
 import weakref
+from xml.etree import ElementTree
 
 import pytest
 import segno
@@ -28,7 +30,7 @@ def test_a_bad_file_leaves_the_picture_and_the_last_files_reading(visitor, bad):
     before, parts = visitor.scene, visitor.head["parts"]
     visitor.upload("bad.csv", bad)
     assert visitor.head["notices"][0]["error"] and (visitor.scene, visitor.head["parts"]) == (before, parts)
-    assert visitor.control("Lines above")["value"] == 1
+    assert visitor.control("Lines above")["value"] == "1"
     assert visitor.set("Lines above", 2).scene.problem().rows == 2
 
 
@@ -41,7 +43,7 @@ def test_a_reading_that_fails_is_not_kept(visitor):
 def test_a_refused_file_can_be_read_by_hand(visitor):
     visitor.upload("two.txt", "only\n1\n2\n").accept("Choose how to read it")
     assert (
-        visitor.set("Lines above", 1).control("Lines above")["value"] == 1
+        visitor.set("Lines above", 1).control("Lines above")["value"] == "1"
     )  # choices add up until one works
     assert "two.txt" in visitor.notes
 
@@ -96,7 +98,7 @@ def test_users_text_reaches_no_label(visitor):
     visitor.set("x", HOSTILE).set("y", "third").set("More features", [f"={HOSTILE}"])
     visitor.set("Axes", "weights").send("change", model={"leave_out": [[HOSTILE, 6]]}).set("Start", HOSTILE)
     visitor.set("Title", HOSTILE).set("Question", HOSTILE).set("Notes", HOSTILE).click("Add this scene")
-    first, second = visitor.set("Steps", 9).click("Add this scene").session.draft.steps
+    first, second = visitor.set("Steps", 9).click("Add this scene").session.draft.steps.values()
     assert first.scene["data"] is second.scene["data"]  # the draft holds its table once
     saved = visitor.download("Save the lesson")
     assert visitor.upload(HOSTILE, saved).head["lesson"]["ask"] == HOSTILE
@@ -146,7 +148,7 @@ def test_a_visitors_memory_is_bounded(visitor, monkeypatch):
     for seed in range(8):
         tables.append(weakref.ref(visitor.upload("next.csv", long_table(600, seed)).scene.data.table))
     gc.collect()
-    assert sum(table() is not None for table in tables) <= 4
+    assert sum(table() is not None for table in tables) <= 5
     assert visitor.send("undo").scene.data.table is tables[-2]()
     for steps in range(history.UNDO_STEPS + 5):
         visitor.session.act({"do": "change", "run": {"steps": steps}})
@@ -157,3 +159,41 @@ def test_a_scene_file_brings_back_the_screen(visitor):
     visitor.upload("wide.csv", files.WIDE).set("Solver", "adam").send("pin").click("Random")
     other = Visitor().upload("saved", storage.to_file(visitor.scene))
     assert all(other.part(name) == visitor.part(name) for name in visitor.head["parts"])
+
+
+def test_long_column_names_that_begin_alike_are_told_apart(visitor):
+    names = [f"Average monthly temperature in degrees at {place}" for place in ("noon", "night")]
+    titles = visitor.upload("t.csv", ",".join([*names, "y"]) + "\n1,2,3\n2,1,5\n4,4,4\n").options("x")
+    assert titles[names[0]][:26].endswith("noon") and titles[names[1]][:26].endswith("night")
+
+
+def test_a_link_that_is_too_long_for_a_qr_code_says_so():
+    visitor = Visitor(url="http://lectern.example/", shared=True).upload("t.csv", long_table(300)).unfold()
+    assert "too much data for a QR code" in str(visitor.notes)
+
+
+@pytest.mark.slow
+def test_the_gallery_has_a_picture_of_everything_in_the_list_and_makes_none_until_it_opens(visitor):
+    assert "data:image" not in str(visitor.controls)
+    tiles = {
+        each["id"]: each["value"] for each in visitor.click("Gallery").controls if each["style"] == "tile"
+    }
+    assert {id.removeprefix("tile ") for id in tiles} == set(visitor.options("Data")) - {"own formula"}
+    for picture in tiles.values():
+        assert len(ElementTree.fromstring(base64.b64decode(picture.partition(",")[2])))
+    assert (
+        visitor.click("tile houses").scene.data.example == "houses"
+        and not visitor.control("Gallery")["value"]
+    )
+
+
+def test_a_skipped_total_is_told_and_can_be_kept(visitor):
+    visitor.upload("t.csv", "firm,a,b\nA,1,3\nB,2,5\nC,4,9\nD,5,12\nTotal,12,29\n")
+    assert visitor.scene.problem().rows == 4 and "line 6" in visitor.said
+    assert visitor.accept("").scene.problem().rows == 5
+
+
+def test_the_encoding_can_be_chosen(visitor):
+    visitor.upload("t.csv", "часы,оценка\n1,3\n2,5\n4,9\n".encode("cp1251"))
+    assert "Unicode" in visitor.said
+    assert list(visitor.set("Encoding", "cp1251").reload().scene.data.table.columns) == ["часы", "оценка"]

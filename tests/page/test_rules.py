@@ -10,7 +10,7 @@ from gdviz.scene import Scene, View
 from gdviz.session import editing
 from gdviz.session.editing import loading
 from gdviz.views.stage import Stage
-from tests.page.files import CODED, PLAIN, WIDE
+from tests.page.files import PLAIN, WIDE
 from tests.page.visitor import Visitor
 
 CAMERA = {"eye": [0.3, -2.0, 1.1]}
@@ -60,7 +60,7 @@ def test_only_the_user_moves_the_camera(visitor):
         lambda: visitor.set("Data", "loss saddle"),
         lambda: visitor.set("Lesson", next(iter(lessons.lessons()))),
         lambda: visitor.set("Lesson", ""),
-        lambda: visitor.set("Data", "own data"),
+        lambda: visitor.choose("Data", "mine.csv"),
     ):
         view = move().head["view"]
         assert (view["camera"]["eye"], view["theme"]) == (CAMERA["eye"], "dark")
@@ -91,29 +91,7 @@ def test_rescaling_keeps_the_starting_line_and_says_so(visitor):
     intercept, slope = visitor.set("Scaling of x", "standardize").scene.run.start
     line = intercept + slope * (FIVE_X - FIVE_X.mean()) / FIVE_X.std()
     assert line == pytest.approx(-4 + 2 * FIVE_X)
-    assert "starting line is the same" in visitor.said and verdict(visitor.scene) == "converged"
-
-
-def test_a_cure_that_rescales_says_so_too(visitor):
-    visitor.set("Data", "houses").send("cure", changes={}, scaling="standardize")
-    assert "starting line is the same" in visitor.said and visitor.scene.pins[0].ghost
-
-
-def test_leaving_out_a_code_says_that_the_rate_moved(visitor):
-    visitor.upload("coded.csv", CODED).set("x", "a").set("y", "b").accept("Leave out")
-    assert visitor.scene.problem().rows == 32 and "rate has moved" in visitor.said
-
-
-def test_a_look_at_the_closed_form_changes_no_setting(visitor):
-    run = visitor.send("change", run={"lr": 0.49, "tolerance": 1e-3}).scene.run
-    visitor.set("Solver", "closed_form").send("pin").set("Solver", "gd")
-    assert visitor.scene.run == run
-    assert visitor.send("swap", id=visitor.scene.pins[0].id).set("Solver", "gd").scene.run == run
-
-
-def test_a_rate_that_would_mean_another_thing_moves_with_a_word(visitor):
-    assert visitor.set("Solver", "momentum").scene.run.lr == 0.25 and not visitor.said
-    assert visitor.set("Solver", "adam").scene.run.lr != 0.25 and "has moved" in visitor.said
+    assert "keep the same line" in visitor.said and verdict(visitor.scene) == "converged"
 
 
 @pytest.mark.parametrize(("loss", "rate"), [("sse", 0.025), ("mse", 0.125), ("quarter_mse", 0.5)])
@@ -122,13 +100,6 @@ def test_another_convention_offers_the_rate_that_takes_the_same_steps(visitor, l
     assert visitor.set("Loss", loss).scene.run.lr == 0.25
     assert visitor.accept("Use").scene.run.lr == rate
     assert Stage.of(visitor.scene).live.trace.weights == pytest.approx(path)
-
-
-def test_an_upload_keeps_what_the_user_chose(visitor):
-    visitor.set("Solver", "adam").set("Steps", 77).set("Loss", "mse").set("Gradient field", True)
-    before = visitor.scene
-    after = visitor.upload("mine.csv", PLAIN).scene
-    assert (options(after), after.model.loss, after.view.field) == (options(before), "mse", True)
 
 
 @pytest.mark.parametrize("name", ["saddle", "rosenbrock"])
@@ -151,8 +122,10 @@ def test_other_data_inherits_nothing_from_a_lesson(name):
 
 def test_what_the_lecturer_changed_in_a_lesson_outlasts_it():
     name = next(name for name, each in lessons.lessons().items() if each.scene_at(0).run.solver == "sgd")
-    visitor = Visitor(f"lesson={name}").set("Show all settings", True).set("Steps", 33).set("Lesson", "")
-    assert options(visitor.upload("mine.csv", PLAIN).scene) == Settings(steps=33)
+    visitor = (
+        Visitor(f"lesson={name}").set("Show all settings", True).set("Rows per step", 3).set("Lesson", "")
+    )
+    assert options(visitor.upload("mine.csv", PLAIN).scene) == Settings(batch_size=3)
     assert visitor.scene.view == View()
 
 
@@ -172,14 +145,14 @@ def race(visitor, runs):
 
 def test_a_cure_in_a_full_race_keeps_the_pins_and_says_what_it_could_not_keep(visitor):
     before = race(visitor, 5).scene
-    visitor.send("cure", changes=visitor.part("cures")[0]["changes"])
+    visitor.cure()
     assert visitor.scene.pins == before.pins and verdict(visitor.scene) == "converged"
     assert "not kept" in visitor.said and visitor.accept("Undo").scene == before
     assert "Remove a pinned run" in visitor.send("pin").said
 
 
 def test_a_ghost_gives_way_to_a_pin(visitor):
-    race(visitor, 4).send("cure", changes={"lr": 0.3})
+    race(visitor, 4).cure()
     assert [pin.run.lr for pin in visitor.scene.pins if pin.ghost] == [0.9] and not visitor.said
     assert [pin.ghost for pin in visitor.send("pin").scene.pins] == [False] * 5
 
@@ -191,7 +164,7 @@ def test_comparing_rates_says_that_it_replaced_the_pins(visitor):
 
 def test_validation_can_be_turned_off_under_a_pinned_run_with_patience(visitor):
     visitor.set("Validation share", "0.4").set("Patience", "3").send("pin").set("Validation share", "")
-    assert not visitor.said and len(visitor.scene.pins) == 1 and not visitor.scene.model.validation
+    assert "Patience from 3" in visitor.said and visitor.scene.pins[0].run.patience == 3
 
 
 def test_a_scene_that_cannot_be_drawn_changes_nothing(visitor):
@@ -210,3 +183,33 @@ def test_the_tables_editor_may_leave_gaps_but_not_nothing(visitor):
 def test_other_generated_rows_keep_the_window():
     scene = editing.open_example(Scene(), "two_units")
     assert editing.change(scene, recipe={"noise": "0,1"}).view.window == scene.view.window
+
+
+def test_a_cure_gives_the_run_that_it_names_and_a_second_click_does_nothing(visitor):
+    failed = visitor.set("Data", "houses").set("Solver", "adam").set("β", "0.8").scene
+    cure, of = visitor.part("cures")[0], visitor.head["parts"]["cures"]
+    cured = visitor.send("cure", **cure, of=of).scene
+    assert cured.run == failed.run.replace(**cure["run"]) and cured.model == failed.model.replace(
+        **cure["model"]
+    )
+    assert visitor.send("cure", **cure, of=of).scene == cured
+    assert [(pin.run, pin.ghost) for pin in cured.pins] == [(failed.run, True)]
+
+
+def test_a_second_click_removes_no_other_pin_or_point(visitor):
+    first, *others = race(visitor, 3).scene.pins
+    assert list(visitor.send("unpin", id=first.id).send("unpin", id=first.id).scene.pins) == others
+    for row, at in ((1, [1, 2]), (1, [1, 2]), (3, [2, 4])):  # all as the first picture showed them
+        visitor.send("edit_point", row=row, at=at)
+    assert visitor.scene.data.table.columns["x"].tolist() == [0, 1.5, 3]
+
+
+def test_a_zoom_ends_with_the_run_that_it_followed(visitor):
+    assert visitor.send("change", run={"lr": 0.6}).send("follow").scene.view.zoom > 1
+    assert visitor.send("change", run={"lr": 0.3}).scene.view.zoom == 1
+
+
+def test_a_cell_of_a_map_runs_with_exactly_its_settings(visitor):
+    cell = {"solver": "momentum", "lr": 0.0123456789, "beta": 0.4321, "steps": 969, "start": (-3.21987, 1.5)}
+    run = visitor.send("pick", run=cell).scene.run
+    assert {name: run.get(name) for name in cell} == cell and not visitor.said

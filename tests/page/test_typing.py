@@ -95,3 +95,13 @@ def test_new_x():
     assert predictions(visitor, "1500") == [("1,500", "3,001")] and not visitor.said
     visitor.upload("wide.csv", WIDE).set("x", "a").set("y", "c").set("More features", ["b"])
     assert [at for at, _ in predictions(visitor, "0,5")] == ["0, 5"]
+
+
+def test_validation_rows_take_the_words_and_dates_of_their_columns():
+    table = "day,passed\n" + "".join(f"2024-03-{day + 10},{'yes' if day % 3 else 'no'}\n" for day in range(9))
+    visitor = Visitor().upload("t.csv", table).set("x", "day").set("Model", "logistic")
+    held = visitor.set("Or your own", "2024-03-12, Yes\n20 March 2024; no").scene.problem().fit.held_out
+    assert (held.x[:, 0].tolist(), held.y.tolist()) == ([2, 10], [1, 0])
+    assert visitor.control("Or your own")["value"] == "2024-03-12; yes\n2024-03-20; no"
+    assert "maybe" in visitor.set("Or your own", "2024-03-12; maybe").said
+    assert visitor.send("change", view={"new_x": "20 March 2024"}).scene.view.new_x == "2024-03-20"

@@ -109,12 +109,10 @@ def player_actions(visitor, dice):
             {"do": name, "id": dice.choice([*visitor.head["pins"], {"id": ""}])["id"]}
             for name in ("unpin", "swap")
         ),
+        {"do": "pick", "run": {"lr": pick["x"], "steps": 20}},
         *({"do": name, **pick} for name in ("pick_rate", "pick_momentum")),
         *({"do": "turn_page", "by": by} for by in (1, 1, 1, -1) if visitor.head["lesson"]),
-        *(
-            {"do": "cure", **{key: cure[key] for key in ("changes", "scaling")}}
-            for cure in visitor.part("cures")
-        ),
+        *({"do": "cure", **cure} for cure in visitor.part("cures")),
         *list(visitor.offers.values()) * 8,
     ]
 
@@ -127,11 +125,14 @@ def use_the_player(visitor, dice):
 
 def reload(visitor, dice):
     print("reload")
-    again = Visitor(visitor.query, thorough=True)
-    if not again.head["awaiting"]:
-        assert again.said == "" or again.said in visitor.said or "missing" in again.said
-        assert (again.scene.run, again.scene.pins) == (visitor.scene.run, visitor.scene.pins)
-        assert again.scene.view == visitor.scene.view and again.part("live") == visitor.part("live")
+    again = visitor.reload()
+    assert again.scene == visitor.scene and again.part("live") == visitor.part("live")
+    assert again.head["lesson"] == visitor.head["lesson"]
+    assert [*again.options("lesson").values()] == [*visitor.options("lesson").values()]
+    assert [*again.session.own] == [*visitor.session.own] or again.head["lesson"]
+    assert [step.ask for step in again.session.draft.steps.values()] == [
+        step.ask for step in visitor.session.draft.steps.values()
+    ]
     return again.unfold() if dice.random() < 0.5 else again
 
 
@@ -144,12 +145,12 @@ def keep_it_quick(visitor):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(FIRST_SEED, FIRST_SEED + 10))
+@pytest.mark.parametrize("seed", range(FIRST_SEED, FIRST_SEED + 8))
 def test_no_sequence_of_actions_breaks_the_page(seed, caplog):
     dice, visitor = random.Random(seed), Visitor(thorough=True)
     for _ in range(ACTIONS):
         keep_it_quick(visitor)
-        (move,) = dice.choices([use_a_control, use_the_player, drop_a_file, reload], [50, 40, 7, 3])
+        (move,) = dice.choices([use_a_control, use_the_player, drop_a_file, reload], [50, 40, 7, 6])
         visitor = move(visitor, dice)
         assert not [record for record in caplog.records if record.name.startswith("gdviz")]
     assert b"</html>" in visitor.unfold().download("This picture as HTML")

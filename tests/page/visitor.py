@@ -26,6 +26,13 @@ class Visitor:
         self.session, self.bodies, self.thorough = Session(query, **site), {}, thorough
         self.look()
 
+    def reload(self, query=None):
+        """The same browser with a new session, as after a reload or a restart of the server."""
+        entries, query = self.head["kept"], self.query if query is None else query
+        keys = [key for entry in entries.values() if entry for key in entry["items"]]
+        items = self.send("send_items", keys=keys).head["items"]
+        return Visitor(query, self.thorough).send("restore", query=query, entries=entries, items=items)
+
     @property
     def scene(self):
         return self.session.scene
@@ -93,6 +100,14 @@ class Visitor:
         content = base64.b64decode(self.click(name).head["download"]["content"])
         self.send("downloaded")
         return content
+
+    def choose(self, name, title):
+        """Pick the first option whose title starts so."""
+        return self.set(name, next(key for key, each in self.options(name).items() if each.startswith(title)))
+
+    def cure(self, label=""):
+        cure = next(cure for cure in self.part("cures") if label in cure["label"])
+        return self.send("cure", **cure, of=self.head["parts"]["cures"])
 
     def unfold(self):
         return self.click("Share and export").click("Write a lesson")

@@ -5,11 +5,14 @@ from typing import Any
 
 from gdviz import lessons
 from gdviz.errors import InputError
-from gdviz.session.controls import settings, sharing, sources
+from gdviz.session.controls import settings, sharing, sources, writing
 from gdviz.session.controls.control import Control, group, on_demand, walk
+from gdviz.session.draft import Draft
 from gdviz.session.state import State
 
 __all__ = ["Control", "set_value", "sidebar"]
+
+OWN = "own lesson"
 
 
 def sidebar(state: State) -> Iterator[Control]:
@@ -21,7 +24,9 @@ def sidebar(state: State) -> Iterator[Control]:
     else:
         yield from _settings(state)
     yield on_demand(state, "section", "Share and export", sharing.share(state))
-    yield on_demand(state, "section", "Write a lesson", sharing.write(state))
+    yield on_demand(state, "section", "Write a lesson", writing.write(state))
+    if state.own or state.own_lesson or state.draft != Draft():
+        yield on_demand(state, "section", "Kept in this browser", writing.kept_work(state))
 
 
 def set_value(state: State, id: str, value: Any) -> None:
@@ -42,6 +47,7 @@ def set_value(state: State, id: str, value: Any) -> None:
 
 
 def _settings(state: State) -> Iterator[Control]:
+    yield sources.gallery(state)
     yield sources.chooser(state)
     if not state.now.lesson:
         yield sources.drop_zone(state)
@@ -52,17 +58,19 @@ def _settings(state: State) -> Iterator[Control]:
 
 
 def _lesson(state: State) -> Control:
-    own, current, built_in = state.now.lesson, state.now.lesson_name, lessons.lessons()
-    titles = {"": "Leave the lesson" if own else "Choose a lesson…"}
+    now, own, built_in = state.now, state.own_lesson, lessons.lessons()
+    titles = {"": "Leave the lesson" if now.lesson else "Choose a lesson…"}
+    if own:
+        titles[OWN] = own.lesson.title or "Your lesson"
     titles |= {name: f"{i}. {lesson.title}" for i, (name, lesson) in enumerate(built_in.items(), 1)}
-    if own and not current:
-        current = "own lesson"
-        titles[current] = own.title
 
     def choose(name: str) -> None:
         if name in built_in:
             state.open_lesson(built_in[name], name)
-        elif not name:
+        elif name == OWN and own:
+            state.open_lesson(own.lesson)
+        else:
             state.leave_lesson()
 
+    current = now.lesson_name or (OWN if now.lesson else "")
     return Control("select", "Lesson", "lesson", current, choose, titles, style="unlabelled")

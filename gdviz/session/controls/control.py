@@ -16,6 +16,7 @@ Container = Literal["group", "row", "section", "dialog", "toggle"]
 class Control:
     """A host shows `value`, and answers a change with {"do": "set", "id": id, "value": the new value}.
 
+    A tile is a button whose value is the address of its picture.
     A button's new value is True, and a file's is its name and its bytes. The value of a section, dialog or
     toggle says whether it is open; one with an id has children only then. `label` and `help` are our words.
     Users' text goes only into `value` and `options`, which a host must show as plain text.
@@ -31,8 +32,8 @@ class Control:
     help: str | None = None
     placeholder: str | None = None
     bounds: tuple[float | None, float | None] = (None, None)
-    step: int = 1
-    style: Literal["usual", "wide", "quiet", "unlabelled"] = "usual"
+    style: Literal["usual", "wide", "quiet", "tile", "unlabelled"] = "usual"
+    large: bool = False  # of a dialog
     disabled: bool = False
 
     def as_data(self, refused: Mapping[str, str]) -> dict[str, Any]:

@@ -1,11 +1,14 @@
 """The control for a setting, made from its declaration."""
 
 from dataclasses import replace
+from math import inf
 from typing import Any
 
 from gdviz.frozen import Declaration
 from gdviz.session.controls.control import Act, Control
 from gdviz.session.state import State
+
+MOST_STEPPED = 1000  # a count that may be larger is typed, not stepped through
 
 
 def setting(state: State, id: str, **more: Any) -> Control:
@@ -33,12 +36,14 @@ def control_for(declared: Declaration, id: str, value: Any, act: Act) -> Control
             return replace(control, type="select", options=declared.choices)
         case "switch":
             return replace(control, type="checkbox")
-        case "whole":
+        case "whole" if declared.name.endswith("seed") or (declared.high or inf) <= MOST_STEPPED:
             return replace(control, type="integer", bounds=(declared.low, declared.high))
-    return replace(control, value=spelled(value))  # as text, a number may be typed as 0,5 or 8/17
+    return replace(control, value=spelled(value))  # as text, it may be typed as 0,5, 8/17 or 3,000
 
 
 def spelled(value: Any) -> str:
     if isinstance(value, tuple):
         return ", ".join(spelled(entry) for entry in value)
-    return "" if value is None else f"{value:.10g}" if isinstance(value, float) else str(value)
+    if isinstance(value, float):  # a typed number shows as it is, and a computed one is rounded
+        return f"{value:.15g}" if float(f"{value:.15g}") == value else f"{value:.10g}"
+    return "" if value is None else str(value)

@@ -23,7 +23,7 @@ def main(state: State) -> Iterator[Control]:
         for name, each in SOLVERS.items()
     }
     yield setting(state, "run.solver", options=titles, help=None)
-    yield group(setting(state, f"run.{name}") for name in _run_settings(state, prominent=True))
+    yield group([setting(state, f"run.{name}") for name in _run_settings(state, prominent=True)], "row")
     names = problem.names(NOTATIONS[scene.view.notation])
     # A formula's variables are the user's text, which a label must not hold unless it is plain.
     listed = len(names) < 5 and all(name.isalnum() and len(name) < 10 for name in names)
@@ -31,9 +31,8 @@ def main(state: State) -> Iterator[Control]:
     hint = "Draw a start from the seed. You can also click the contour or the surface."
     draw = button("Random", "random", partial(state.edit, pointer.draw_start), help=hint)
     yield group([setting(state, "run.start", label=label, help=None), draw], "row")
-    yield setting(state, "run.steps", step=50, help=None)
-    if scene.model.applies("scaling"):
-        yield setting(state, "model.scaling")
+    scaling = [setting(state, "model.scaling", help=None)] if scene.model.applies("scaling") else []
+    yield group([setting(state, "run.steps", help=None), *scaling], "row")
 
 
 def folded(state: State) -> Iterator[Control]:
@@ -49,7 +48,7 @@ def _run_settings(state: State, prominent: bool) -> list[str]:
     run, problem = state.scene.run, state.scene.problem()
     first = {*run.hyperparameters} if run.method.momentum is not None else set()
     if run.method.batch_size:
-        first |= {"batch_size", "order"}
+        first.add("batch_size")
     names = [name for name in run.declared() if name not in PLACED and run.applies(name, problem)]
     names.sort(key=lambda name: name not in run.hyperparameters)
     return [name for name in names if (name in first) == prominent]
@@ -66,7 +65,10 @@ def _model(state: State) -> Iterator[Control]:
     if model.validation:
         yield setting(state, "model.split_seed")
     else:
-        rows, hint = "\n".join(map(spelled, model.validation_rows)), "One to a line: each x, then y"
+        rows, hint = (
+            "\n".join("; ".join(map(spelled, row)) for row in model.validation_rows),
+            "One to a line: each x, then y",
+        )
         label = "Or your own validation rows"
         yield field(state, "area", label, "model.validation_rows", rows, placeholder=hint)
     if state.scene.run.applies("patience", state.scene.problem()):

@@ -1,17 +1,19 @@
 """Where the data comes from: examples, landscapes, generators, files and typing."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from gdviz.cache import Cache
-from gdviz.data.columns import two_valued_columns, usable_columns
+from gdviz.data.columns import class_columns, feature_columns, usable_columns
 from gdviz.data.examples import EXAMPLES
+from gdviz.data.names import short_names
 from gdviz.data.options import CHOICE_TITLES, ReadOptions
 from gdviz.data.table import Table
 from gdviz.problems.gallery import GALLERY
-from gdviz.session import files
+from gdviz.session import files, thumbnails
 from gdviz.session.controls.control import Control, button, group, note, on_demand
 from gdviz.session.controls.declared import control_for, field, setting
 from gdviz.session.editing import loading, pointer
@@ -19,36 +21,71 @@ from gdviz.session.history import Upload
 from gdviz.session.state import State
 from gdviz.text import count
 
-COLUMNS = Cache[tuple[list[str], list[str]]](5, lambda found: 500 + 100 * len(found[0]))
-OWN, TYPED, AWAITED = "own data", "own formula", "awaited data"
+# The columns of a table that can be x, a regression's y, and a classifier's y with its classes.
+COLUMNS = Cache[tuple[list[str], list[str], dict[str, list[str]]]](
+    5, lambda found: 500 + 1000 * len(found[0])
+)
+TYPED, SHOWN = "own formula", "shown data"
+LIST_CHARACTERS = 26  # about so many fit into a closed list
 EDITABLE_ROWS = 5000
 
 
 def chooser(state: State) -> Control:
-    scene, own = state.scene, state.own
-    titles = {OWN: own.scene.data.table.name} if own and own.scene.data.table else {}
+    scene, titles = state.scene, {}
+    for id, own in state.own.items():
+        name = own.scene.data.load().name
+        copies = sum(title.startswith(name) for title in titles.values())
+        titles[f"own {id}"] = f"{name} ({copies + 1})" if copies else name
+    titles = dict(reversed(titles.items()))
     titles |= {name: example.title for name, example in EXAMPLES.items()}
     titles |= {f"loss {name}": f"ƒ {entry.title}" for name, entry in GALLERY.items()}
     titles[TYPED] = "ƒ Type your own loss"
-    current = OWN if scene.data.table else scene.data.example
-    if not scene.problem().rows:
-        current = f"loss {landscape}" if (landscape := loading.landscape_of(scene)) else TYPED
+    current = scene.data.example
     if state.awaited:
-        current = AWAITED
-        titles[current] = "Waiting for the link's file…"
-
-    def choose(name: str) -> None:
-        if name == OWN and own:
-            state.show(loading.with_preferences(loading.after_lesson(own.scene), scene.view), own.upload)
-        elif name == TYPED:
-            state.open(loading.open_formula, "x^4 - 2x^2 + x*y + y^2")
-        elif name in EXAMPLES:
-            state.open(loading.open_example, name)
-        elif name != AWAITED:
-            state.open(loading.open_landscape, name.removeprefix("loss "))
-
+        current, titles[SHOWN] = SHOWN, "Waiting for the link's file…"
+    elif not scene.problem().rows:
+        current = f"loss {landscape}" if (landscape := loading.landscape_of(scene)) else TYPED
+    elif state.now.source in state.own and scene.data.table:
+        current = f"own {state.now.source}"
+    elif scene.data.table:  # a lesson's
+        current, titles[SHOWN] = SHOWN, scene.data.table.name
     about = EXAMPLES[current].about if current in EXAMPLES else None
-    return Control("select", "Data", "source", current, choose, titles, help=about)
+    return Control("select", "Data", "source", current, partial(_choose, state), titles, help=about)
+
+
+def _choose(state: State, name: str) -> None:
+    kind, _, which = name.partition(" ")
+    if name == TYPED:
+        state.open(loading.open_formula, "x^4 - 2x^2 + x*y + y^2")
+    elif name in EXAMPLES:
+        state.open(loading.open_example, name)
+    elif kind == "loss":
+        state.open(loading.open_landscape, which)
+    elif own := state.own.get(which):  # as it was left
+        scene = loading.with_preferences(loading.after_lesson(own.scene), state.scene.view)
+        state.show(scene, own.upload, own.source)
+
+
+def gallery(state: State) -> Control:
+    return on_demand(state, "dialog", "Gallery", _gallery(state), style="quiet", large=True)
+
+
+def _gallery(state: State) -> Iterator[Control]:
+    def tile(title: str, name: str, picture: str, about: str | None = None) -> Control:
+        def choose() -> None:
+            state.opened.discard("Gallery")
+            _choose(state, name)
+
+        return button(title, f"tile {name}", choose, value=picture, style="tile", help=about)
+
+    groups: dict[str, list[Control]] = defaultdict(list)
+    for name, example in EXAMPLES.items():
+        heading = "Regression" if example.kind == "linear" else "Classification and nonlinear models"
+        groups[heading].append(tile(example.title, name, thumbnails.of_example(name), example.about))
+    for name, entry in GALLERY.items():
+        groups["Landscapes"].append(tile(entry.title, f"loss {name}", thumbnails.of_landscape(name)))
+    for heading, tiles in groups.items():
+        yield group(tiles, "row", heading)
 
 
 def drop_zone(state: State) -> Control:
@@ -65,7 +102,9 @@ def columns(state: State) -> Iterator[Control]:
     if not problem.fit:
         return
     sample = problem.fit.sample
-    yield from _x_and_y(state, list(sample.x_names), sample.y_name, bool(sample.classes))
+    yield from _x_and_y(
+        state, [variable.name for variable in sample.variables[:-1]], sample.y_name, bool(sample.classes)
+    )
     left_out = sum(len(rows) for rows in sample.left_out.values())
     if scene.data.table or left_out:
         used = f"{count(problem.rows, 'row')} used" + (f", {left_out:,} left out" if left_out else "")
@@ -75,8 +114,10 @@ def columns(state: State) -> Iterator[Control]:
 
 def _x_and_y(state: State, x: list[str], y: str, classifies: bool) -> Iterator[Control]:
     data, table = state.scene.data, state.scene.data.load()
-    usable, two_valued = COLUMNS.get(data.key, lambda: (usable_columns(table), two_valued_columns(table)))
-    if not data.table and len(usable) <= 2:
+    features, usable, classes = COLUMNS.get(
+        data.key, lambda: (feature_columns(table), usable_columns(table), class_columns(table))
+    )
+    if not data.table and len(features) <= 2:
         return
 
     def choose_x(first: str, more: list[str]) -> None:
@@ -87,14 +128,15 @@ def _x_and_y(state: State, x: list[str], y: str, classifies: bool) -> Iterator[C
     def choose_y(name: str) -> None:
         state.change(model={"y": name, "x": [y if each == name else each for each in x]})
 
-    names = {name: name for name in [*usable, *x]}
+    short = short_names([*features, *classes, *x, y], LIST_CHARACTERS)
+    names = {name: short[name] for name in [*features, *x]}
     yield Control("select", "x", "model.x", x[0], partial(choose_x, more=x[1:]), names)
-    if len(usable) > 2:
-        among = {name: name for name in names if name not in (x[0], y)}
+    if len(features) > 2:
+        among = {name: title for name, title in names.items() if name not in (x[0], y)}
         more, add = [name for name in dict.fromkeys(x[1:]) if name in among], partial(choose_x, x[0])
         unlabelled: dict[str, Any] = {"style": "unlabelled", "placeholder": "More features…"}
         yield Control("multiselect", "More features", "model.more", more, add, among, **unlabelled)
-    targets = {name: name for name in [*(two_valued if classifies else usable), y]}
+    targets = {name: short[name] for name in [*(classes if classifies else usable), y]}
     yield Control("select", "y", "model.y", y, choose_y, targets)
 
 
@@ -134,8 +176,10 @@ def _reading(state: State, file: Upload) -> Iterator[Control]:
         )
         if titles:
             automatic = f"automatic: {titles[found]}" if found in titles and chosen is None else "automatic"
-            value = chosen if chosen in titles else ""
-            yield replace(control, type="select", value=value, options={"": automatic, **titles})
+            value = "" if chosen is None else chosen
+            options = {"": automatic, **titles}
+            options.setdefault(value, str(value))  # a codec that the menu lacks
+            yield replace(control, type="select", value=value, options=options)
         else:
             yield replace(control, placeholder="automatic")
 

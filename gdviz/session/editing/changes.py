@@ -1,13 +1,20 @@
-"""Changing settings. Only what gives the weights or the rate another meaning moves another setting."""
+"""Changing settings. What else then moves follows the rule in loading.py."""
 
-from gdviz.data.columns import default_target
+import numpy as np
+
+from gdviz.data.columns import default_target, two_valued_columns
 from gdviz.data.examples import EXAMPLES
-from gdviz.diagnosis.cures import rescale
-from gdviz.engine.settings import Settings
+from gdviz.data.values import Variable
 from gdviz.errors import InputError
 from gdviz.scene import Scene
 from gdviz.session.editing import typed
-from gdviz.session.editing.loading import Changes, for_new_problem, reset_frame
+from gdviz.session.editing.loading import (
+    Changes,
+    for_new_problem,
+    reset_frame,
+    with_solver,
+    without_idle_settings,
+)
 from gdviz.views.stage import Stage
 
 RESHAPING = {"kind", "x", "y", "text", "intercept", "degree"}  # these give the weights another meaning
@@ -32,6 +39,11 @@ def change(
     return scene.resolve()
 
 
+def _variables(scene: Scene) -> tuple[Variable, ...]:
+    fit = scene.problem().fit
+    return fit.sample.variables if fit else ()
+
+
 def _change_recipe(scene: Scene, changes: Changes) -> Scene:
     """Other rows under the same model: a safe rate and start, in the same window."""
     scene = scene.changed(data={"recipe": scene.data.recipe.replace(**changes)})
@@ -42,7 +54,7 @@ def _change_recipe(scene: Scene, changes: Changes) -> Scene:
 
 def _change_model(scene: Scene, changes: Changes) -> Scene:
     if isinstance(text := changes.get("validation_rows"), str):
-        changes = changes | {"validation_rows": typed.rows(text, len(scene.model.x))}
+        changes = changes | {"validation_rows": typed.rows(text, _variables(scene))}
     if changes.get("validation"):
         changes = {"validation_rows": ()} | changes
     scene = scene.resolve()
@@ -55,12 +67,11 @@ def _change_model(scene: Scene, changes: Changes) -> Scene:
     scene = scene.changed(model=changes)
     if changed & RESHAPING:
         return for_new_problem(scene)
-    if not scene.problem().validation:
-        scene = scene.changed(run={"patience": None})
-    if "scaling" in changed and before.linear:
-        start = rescale(before.linear, scene.run, wanted.scaling)[1].start
+    scene = without_idle_settings(scene)
+    if "scaling" in changed:  # the same starting line, in other coordinates
+        start = scene.problem().weights_for(before.coefficients(np.array(scene.run.start)))
         return scene.replace(run=scene.run.replace(start=start, lr=None), view=reset_frame(scene.view))
-    return scene.changed(run={"lr": None}) if "leave_out" in changed else scene
+    return scene.changed(run={"lr": None}) if changed & {"leave_out", "keep_codes"} else scene
 
 
 def _defaults_for(scene: Scene, kind: str) -> Changes:
@@ -69,30 +80,26 @@ def _defaults_for(scene: Scene, kind: str) -> Changes:
         return {"x": model.x[:1], "text": "w0*tanh(w1*x)", "scaling": "none"}
     if kind != "logistic":
         return {"text": ""}
-    frame = scene.data.load()
-    if (target := default_target(frame)) is None:
+    table = scene.data.load()
+    target = model.y if model.y in two_valued_columns(table) else default_target(table)
+    if target is None:
         raise InputError(
             "Logistic regression needs a column with exactly two values, and this data has none."
         )
     return {"y": target, "x": tuple(name for name in model.x if name != target) or (model.y,), "text": ""}
 
 
-def _meaning(run: Settings) -> str:
-    """What the rate multiplies. A solver without a rate keeps a gradient's rate for the way back."""
-    return run.method.rate or "gradient"
-
-
 def _change_run(scene: Scene, changes: Changes) -> Scene:
     if isinstance(text := changes.get("start"), str):
         changes = changes | {"start": typed.start(text, scene.problem().size)}
-    run = scene.run.replace(**changes)
-    if _meaning(run) != _meaning(scene.run) and "lr" not in changes:
-        run = run.replace(lr=None)
-    moved = scene.replace(run=run)
+    solver = changes.get("solver", scene.run.solver)
+    run = scene.run if solver == scene.run.solver else with_solver(scene.run, solver)
+    # A zoom was made for one run's path, and would show a calmer one as a dot.
+    moved = scene.replace(run=run.replace(**changes)).changed(view={"zoom": 1})
     if "start" not in changes:
         return moved
     anchor = scene.view.anchor or scene.run.start
-    return moved.changed(view={"anchor": anchor if _in_plain_view(scene, moved) else None, "zoom": 1})
+    return moved.changed(view={"anchor": anchor if _in_plain_view(scene, moved) else None})
 
 
 def _in_plain_view(scene: Scene, moved: Scene) -> bool:
@@ -106,7 +113,7 @@ def _change_view(scene: Scene, changes: Changes) -> Scene:
     if isinstance(text := changes.get("window"), str):
         changes = changes | {"window": typed.window(text, min(2, scene.problem().size))}
     if isinstance(text := changes.get("new_x"), str):
-        changes = changes | {"new_x": typed.new_x(text, len(scene.model.x))}
+        changes = changes | {"new_x": typed.new_x(text, _variables(scene)[:-1])}
     if (changes.get("arrows") or changes.get("components")) and scene.view.step is None:
         changes = {"step": 0} | changes  # the end of the run has no next step to show
     return scene.changed(view=changes)

@@ -43,33 +43,35 @@ def swap(scene: Scene, id: str) -> Scene:
     return scene.replace(model=chosen.model, run=chosen.run, pins=pins, view=view).resolve()
 
 
-def cure(scene: Scene, changes: Changes, scaling: str | None = None) -> Scene:
-    """Apply a cure, and keep the failed run as a ghost if there is room."""
+def cure(scene: Scene, run: Changes, model: Changes) -> Scene:
+    """Apply a cure exactly as it was tested, and keep the failed run as a ghost if there is room."""
     pins = _chosen(scene)
     if len(pins) < MOST_PINS and not is_pinned(scene, pins):
         pins += (scene.as_pin(ghost=True),)
-    model = {"scaling": scaling} if scaling else None
-    return change(scene.replace(pins=pins), run=changes, model=model, view={"step": None, "zoom": 1})
+    view = reset_frame(scene.view) if model else scene.view.replace(step=None, zoom=1, anchor=None)
+    if not model and "start" not in run:
+        view = view.replace(anchor=scene.view.anchor)
+    return scene.replace(pins=pins, view=view).changed(run=run, model=model).resolve()
 
 
 def compare_rates(scene: Scene) -> Scene:
-    """Too small, good, zig-zag, on the edge and diverging, together. The good one is the live run."""
+    """Five rates from too small to too large, the safe one live. The stage names each by its own verdict."""
     stage = Stage.of(scene)
-    known, safe = stage.stability, resolve(stage.problem, scene.run.replace(lr=None)).lr
+    limit, safe = stage.stability.limit, resolve(stage.problem, scene.run.replace(lr=None)).lr
     if not (safe and scene.run.method.rate):
         raise InputError(f"{scene.run.method.title} has no learning rate to compare. Choose another solver.")
-    if known.limit:
-        rates = {
-            "too small": rounded(safe / 25),
-            "zig-zag" if known.smooth_below else "large": rounded_down(0.92 * known.limit),
-            "on the edge": known.limit,
-            "spiking" if known.mean_square else "diverging": rounded(1.04 * known.limit, 3),
-        }
-    else:  # without a limit, the runs must speak for themselves
-        factors = {"÷25": 0.04, "×2": 2, "×4": 4, "×10": 10}
-        rates = {label: rounded(safe * factor) for label, factor in factors.items()}
-    pins = tuple(scene.as_pin(run=scene.run.replace(lr=rate), label=label) for label, rate in rates.items())
-    return scene.replace(pins=pins).changed(run={"lr": safe}, view={"step": None})
+    if limit:
+        rates = [rounded(safe / 25), rounded_down(0.92 * limit), limit, rounded(1.04 * limit, 3)]
+    else:
+        rates = [rounded(safe * factor) for factor in (0.04, 2, 4, 10)]
+    pins = [scene.as_pin(run=scene.run.replace(lr=rate)) for rate in rates]
+    return scene.replace(pins=pins).changed(run={"lr": safe}, view={"step": None, "zoom": 1})
+
+
+def pick(scene: Scene, run: Changes) -> Scene:
+    """Run a cell of a map with exactly its settings, in the frame that is shown."""
+    view = {"step": None, "anchor": scene.view.anchor or scene.run.start}
+    return scene.changed(run=run, view=view if "start" in run else view | {"zoom": 1}).resolve()
 
 
 def pick_rate(scene: Scene, x: float, y: float) -> Scene:

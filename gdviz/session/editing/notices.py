@@ -1,69 +1,119 @@
-"""What to say after an edit: what moved by itself, and what did not but could."""
+"""Words that keep settings in sight: which differ from their defaults, and which an edit moved unasked."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Collection
+from typing import Any, NamedTuple
 
-from gdviz.data.codes import Code, suspect_codes
-from gdviz.problems.base import Problem
+from gdviz.data.cells import quoted
 from gdviz.scene import Scene
-from gdviz.session.editing.changes import change
-from gdviz.session.editing.comparing import compare_rates, cure, is_pinned
-from gdviz.text import NOTATIONS, count, number, rounded
-from gdviz.views.stage import Stage
+from gdviz.text import NOTATIONS, count, faithful, listing, rounded
 
 Offer = tuple[str, dict[str, Any]]  # a button's label, and its action
+UNDO: Offer = ("Undo", {"do": "undo"})
+MOST_CODES = 2
+ON_THE_STAGE = ("lr", "start", "x", "y")  # these have no default, and the picture shows them
 
 
-def equivalent_rate(before: Scene, after: Scene) -> float | None:
-    """The rate that takes the same steps under another loss convention."""
-    if after.run.method.rate != "gradient" or not after.run.lr or after.model.kind not in ("linear", "curve"):
+class Setting(NamedTuple):
+    title: str
+    value: str  # in words
+    is_default: bool
+
+
+def _settings(scene: Scene) -> dict[str, Setting]:
+    """All that have an effect on the live run, by name."""
+    found, problem, model = {}, scene.problem(), scene.model
+    for section in (scene.run, model):
+        for name, declared in section.declared().items():
+            if name not in ON_THE_STAGE and section.applies(name, problem):
+                value = section.get(name)
+                words = declared.choices.get(value) if declared.choices else None
+                found[name] = Setting(declared.title, words or _words(value), value == section.default(name))
+    if model.validation_rows:
+        found["validation_rows"] = Setting("Own validation rows", str(len(model.validation_rows)), False)
+    if model.leave_out:
+        codes = ", ".join(f"{quoted(column)} = {_words(value)}" for column, value in model.leave_out)
+        found["leave_out"] = Setting("Left out", codes, False)
+    return found
+
+
+def _words(value: Any) -> str:
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    if isinstance(value, int | float):
+        return faithful(value)
+    return "the default" if value is None else str(value)[:60]
+
+
+def differences(scene: Scene) -> list[str]:
+    """Each setting that acts on the live run and is not at its default, such as "Rows per step: 2"."""
+    return [f"{each.title}: {each.value}" for each in _settings(scene).values() if not each.is_default]
+
+
+def dropped(old: Scene, new: Scene, asked: Collection[str] = (), preset: Scene | None = None) -> list[str]:
+    """The user's own settings and pins that did not carry over, apart from those `asked` to change."""
+    after, given = _settings(new), _settings(preset) if preset else {}
+    moves = []
+    for name, was in _settings(old).items():
+        now = after.get(name)
+        if not was.is_default and name not in asked and was not in (now, given.get(name)):
+            moves.append(f"{was.title} from {was.value} to {now.value if now else 'none'}")
+    if gone := sum(
+        not pin.ghost for pin in old.pins if pin not in (*new.pins, *(preset.pins if preset else ()))
+    ):
+        moves.append(f"the race, which lost {count(gone, 'pinned run')}")
+    return moves
+
+
+def also_changed(moves: list[str]) -> tuple[str, list[Offer]]:
+    return (f"Also changed: {'; '.join(moves)}.", [UNDO]) if moves else ("", [])
+
+
+def after_change(old: Scene, new: Scene, asked: Collection[str]) -> tuple[str, list[Offer]]:
+    """What to say after the settings `asked` were changed. The text is empty if nothing else moved."""
+    symbol, moves, offers = NOTATIONS[new.view.notation].lr, dropped(old, new, asked), []
+    if "loss" in asked and (rate := _equivalent_rate(old, new)):
+        same = f"{symbol} = {faithful(rate)}"
+        offers = [(f"Use {same}", {"do": "change", "run": {"lr": rate}})]
+        return f"This loss scales every step. The equivalent rate, for the same run, is {same}.", offers
+    if "y" not in asked and new.model.y != old.model.y:
+        moves.append(f"y from {quoted(old.model.y)} to {quoted(new.model.y)}, which holds classes")
+    if "start" not in asked and old.run.start != new.run.start and any(old.run.start or ()):
+        moves.append("the start, to keep the same line" if "scaling" in asked else "the start")
+    was, now = old.run.lr, new.run.lr
+    if "lr" not in asked and was and now and was != now and old.run.method.rate and new.run.method.rate:
+        moves.append(f"{symbol} from {faithful(was)} to a safe {faithful(now)}")
+        if "solver" in asked and old.run.method.rate == new.run.method.rate:
+            offers = [(f"Keep {symbol} = {faithful(was)}", {"do": "change", "run": {"lr": was}})]
+    text, undo = also_changed(moves)
+    return text, offers + undo
+
+
+def _equivalent_rate(old: Scene, new: Scene) -> float | None:
+    """The rate that takes the same steps under another convention of squared error."""
+    losses = old.model.criterion, new.model.criterion
+    if new.run.method.rate != "gradient" or not new.run.lr or not all(each.is_quadratic for each in losses):
         return None
-    rows = after.run.rows_per_step(after.problem().rows)
-    losses = [scene.model.criterion for scene in (before, after)]
-    if not all(loss.is_quadratic for loss in losses):
-        return None
-    old, new = (loss.weight(rows) for loss in losses)
-    return None if old == new else rounded(after.run.lr * old / new, 12)
+    before, after = (loss.weight(new.run.rows_per_step(new.problem().rows)) for loss in losses)
+    return None if before == after else rounded(new.run.lr * before / after, 12)
 
 
-def notice(edit: Callable[..., Scene], old: Scene, new: Scene) -> tuple[str, list[Offer]]:
-    """The text is empty if there is nothing to say."""
-    undo: list[Offer] = [("Undo", {"do": "undo"})]
-    if edit is compare_rates and any(not (pin.label or pin.ghost) for pin in old.pins):
-        return "These runs have taken the place of those that you pinned.", undo
-    if edit is cure and not is_pinned(old, new.pins):
-        return f"The race is full, so the failed run is not kept. {_moved(old, new)}".strip(), undo
-    if edit is change and (rate := equivalent_rate(old, new)):
-        same = f"{NOTATIONS[new.view.notation].lr} = {number(rate, 6)}"
-        offer: Offer = (f"Use {same}", {"do": "change", "run": {"lr": rate}})
-        return f"This loss scales every step. The equivalent rate, for the same run, is {same}.", [offer]
-    return _moved(old, new) if edit in (change, cure) else "", []
-
-
-def _moved(old: Scene, new: Scene) -> str:
-    if not (new.run.method.rate and new.run.lr and new.run.lr != old.run.lr):
-        return ""
-    rate = f"{NOTATIONS[new.view.notation].lr} = {number(new.run.lr)}"
-    if new.model.scaling != old.model.scaling and new.model.kind == old.model.kind:
-        return f"The starting line is the same. The rate has moved to a safe {rate}."
-    if new.model.leave_out != old.model.leave_out:
-        return f"With these rows, the rate has moved to a safe {rate}."
-    if new.run.solver != old.run.solver and old.run.method.rate and new.model == old.model:
-        return f"A rate means something else to {new.run.method.title}, so it has moved to {rate}."
-    return ""
-
-
-def _codes(problem: Problem) -> list[Code]:
-    return suspect_codes(problem.fit.sample)[:2] if problem.fit else []
-
-
-def questions(scene: Scene, stage: Stage) -> list[dict[str, Any]]:
-    """Numbers that look like a code for "missing". They stay in the fit until the user says otherwise."""
-    asked = []
-    for code in stage.computed(_codes, stage.problem):
-        found = f"{code.column[:40]} is {number(code.value, 8)} in {count(code.count, 'row')}"
-        leave_out = [*scene.model.leave_out, (code.column, code.value)]
-        offer = {"label": "Leave out", "action": {"do": "change", "model": {"leave_out": leave_out}}}
-        text = f"{found}. Is that a code for “missing”?"
-        asked.append({"id": f"{stage.key} {text}", "text": text, "offers": [offer]})
-    return asked
+def about_codes(scene: Scene) -> list[dict[str, Any]]:
+    """Notices on numbers such as -999: those that were left out as missing, and those that are in doubt."""
+    fit, found = scene.problem().fit, []
+    if fit and (codes := fit.sample.codes_left_out):
+        text = (
+            f"{listing(map(str, codes[:MOST_CODES]))}. Those rows are left out, as that stands for “missing”."
+        )
+        found.append((text, "Bring them back", {"keep_codes": True}))
+    for code in fit.sample.codes_kept[:MOST_CODES] if fit else ():
+        leave_out = {"leave_out": [*scene.model.leave_out, (code.column, code.value)]}
+        change = {"keep_codes": False} if code.is_plain else leave_out
+        found.append((f"{code}. Is that a code for “missing”?", "Leave out", change))
+    return [
+        {
+            "id": scene.data.key + text,
+            "text": text,
+            "offers": [{"label": label, "action": {"do": "change", "model": model}}],
+        }
+        for text, label, model in found
+    ]

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from gdviz.data.examples import EXAMPLES
+from gdviz.data.sample import Sample
 from gdviz.data.table import Table
 from gdviz.diagnosis.rates import random_start
 from gdviz.errors import InputError
@@ -13,6 +14,7 @@ from gdviz.text import rounded
 from gdviz.views.stage import Stage
 
 DRAWS = 20
+DRAWN_PRECISION = 1e-6  # the player may hold a point in float32
 
 
 def _snapped(value: float, span: float) -> float:
@@ -62,13 +64,28 @@ def with_table(scene: Scene, table: Table) -> Scene:
     return scene.replace(data=Data(table=Table(name, table))).resolve()
 
 
-def edit_point(scene: Scene, row: int | None = None, x: float | None = None, y: float | None = None) -> Scene:
-    """Add a point (no row), move one, or delete one (no x and y)."""
+def _row_at(sample: Sample, row: int, at: list[float]) -> int | None:
+    """The row of the point that the user saw at these values. Rows above it may have gone since."""
+    points = np.column_stack([sample.x[:, 0], sample.y])
+    rows = sample.positions[np.isclose(points, at, rtol=DRAWN_PRECISION, atol=0).all(axis=1)]
+    return int(rows[np.argmin(np.abs(rows - row))]) if len(rows) else None
+
+
+def edit_point(
+    scene: Scene,
+    row: int | None = None,
+    at: list[float] | None = None,
+    x: float | None = None,
+    y: float | None = None,
+) -> Scene:
+    """Add a point (no row), move the one that was drawn `at` some values, or delete it (no x and y)."""
     fit, table = scene.problem().fit, scene.data.load()
     if not fit or len(fit.sample.x_names) > 1:
         raise InputError("Points can be edited by hand where there is one x. Edit these in the table.")
-    if row is not None and row not in range(table.rows):
-        raise InputError("That point is no longer there.")
+    if row is not None:
+        row = _row_at(fit.sample, row, at) if at else row
+        if row not in range(table.rows):  # an earlier click has moved or deleted it
+            return scene
     if x is None or y is None:
         return scene if row is None else with_table(scene, table.without_row(row))
     sample = fit.sample

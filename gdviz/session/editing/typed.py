@@ -2,9 +2,11 @@
 
 import math
 import re
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from contextlib import suppress
+from itertools import cycle
 
+from gdviz.data.values import Variable
 from gdviz.errors import InputError
 from gdviz.frozen import read_number, shown
 from gdviz.text import count
@@ -49,15 +51,28 @@ def window(text: str, sides: int) -> list[list[float]] | None:
     return [values[first : first + 2] for first in range(0, 2 * sides, 2)]
 
 
-def rows(text: str, features: int) -> list[list[float]]:
-    need = f"Each validation row needs {features + 1} numbers, each x and then y"
-    return [numbers(line, [features + 1], need) for line in text.splitlines() if line.strip()]
+def cells(text: str, variables: Sequence[Variable], most_rows: int, need: str) -> list[str | float]:
+    """A cell for each variable, for one row or more. A date or a class is typed as its column writes it."""
+    counts = range(len(variables), len(variables) * most_rows + 1, len(variables))
+    if all(variable.is_plain for variable in variables):
+        return [*numbers(text, counts, need)]
+    for separator in (r"[;\t]", ",", r"\s+"):
+        words = [word.strip() for word in re.split(separator, text.strip()) if word.strip()]
+        if len(words) in counts:
+            values = [(variable, variable.number(word)) for variable, word in zip(cycle(variables), words)]
+            return [value if variable.is_plain else variable.text(value) for variable, value in values]
+    raise InputError(f"{need}, and {shown(text.strip())} is not that. Put semicolons between.")
 
 
-def new_x(text: str, features: int) -> str:
+def rows(text: str, variables: Sequence[Variable]) -> list[list[str | float]]:
+    need = f"Each validation row needs {len(variables)} values, each x and then y"
+    return [cells(line, variables, 1, need) for line in text.splitlines() if line.strip()]
+
+
+def new_x(text: str, variables: Sequence[Variable]) -> str:
     """In a spelling that has only one reading."""
-    if not text.strip():
+    if not text.strip() or not variables:
         return ""
-    need = f"Each of up to {MOST_PREDICTIONS} predictions needs {count(features, 'number')}"
-    values = numbers(text, range(features, features * MOST_PREDICTIONS + 1, features), need)
-    return "; ".join(f"{value:.15g}" for value in values)
+    need = f"Each of up to {MOST_PREDICTIONS} predictions needs {count(len(variables), 'value')}"
+    values = cells(text, variables, MOST_PREDICTIONS, need)
+    return "; ".join(value if isinstance(value, str) else f"{value:.15g}" for value in values)
