@@ -11,6 +11,8 @@ from gdviz.lessons.lesson import Lesson
 from gdviz.views import PLOTLY, STYLES, WEB, payload
 from gdviz.views.stage import Stage
 
+FONT = "fonts/noto-sans-math.woff2"
+
 
 def of_stage(stage: Stage) -> str:
     return _page("Gradient descent", [(stage, None)])
@@ -41,11 +43,18 @@ def _page(title: str, beats: list[tuple[Stage, dict[str, Any] | None]]) -> str:
     pages = b'{"heads":%b,"bodies":%b}' % (payload.strict_json(heads), payload.bodies(needed.values()))
     return Template(Path(__file__).with_name("page.html").read_text(encoding="utf-8")).substitute(
         title=html.escape(title),
-        style="".join((WEB / name).read_text(encoding="utf-8") for name in STYLES),
+        style=_styles(),
         modules=json.dumps({"imports": {f"gdviz/{path.name}": _address(path) for path in WEB.glob("*.js")}}),
         plotly=PLOTLY.read_text(encoding="utf-8"),
         pages=pages.decode().replace("<", "\\u003c"),  # so that no text can close the script
     )
+
+
+def _styles() -> str:
+    """The style sheets, with the font for formulas inside them."""
+    sheets = "".join((WEB / name).read_text(encoding="utf-8") for name in STYLES)
+    font = base64.b64encode((WEB / FONT).read_bytes()).decode()
+    return sheets.replace(f"../{FONT}", f"data:font/woff2;base64,{font}")
 
 
 def _address(module: Path) -> str:

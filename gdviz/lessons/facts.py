@@ -9,19 +9,22 @@ import numpy as np
 
 from gdviz.diagnosis.diagnosis import Diagnosis
 from gdviz.engine.settings import Settings
-from gdviz.frozen import read_number
 from gdviz.numerics.arrays import Array
 from gdviz.problems.base import Problem
 from gdviz.text import number, point, rounded
-from gdviz.views.panels.formatting import denoised
+from gdviz.views import typeset
+from gdviz.views.panels.fit import typed_numbers
+from gdviz.views.panels.formatting import denoised, symbol
 from gdviz.views.stage import Stage
 
 # In full, {pin1.weights[0]@20:6}: which run, the fact, which entry, at which step, and to how many digits.
 # Braces that are glued to a word, as in LaTeX's \hat{w} or \frac{w}{E}, are not ours.
-PLACEHOLDER = re.compile(
-    r"(?<![A-Za-z_^\\{}])\{(?:pin(?P<pin>[1-9])\.)?(?P<name>[A-Za-z_]+)(?P<subscript>[0-9]{1,2})?"
+FIELDS = (
+    r"\{(?:pin(?P<pin>[1-9])\.)?(?P<name>[A-Za-z_]+)(?P<subscript>[0-9]{1,2})?"
     r"(?:\[(?P<entry>[0-9]{1,2})\])?(?:@(?P<step>[0-9]{1,6}))?(?::(?P<digits>[1-9]))?\}"
 )
+PLACEHOLDER = re.compile(r"(?<![A-Za-z_^\\{}])" + FIELDS)
+PLACEHOLDER_IN_LATEX = re.compile(r"(?<![A-Za-z_^\\}])" + FIELDS)  # \frac{2}{{limit}} holds one
 DIGITS = 4
 
 
@@ -53,7 +56,8 @@ class RunAtStep:
     def step(self) -> int:
         if self.wanted is not None:
             return range(self.last + 1)[self.wanted]
-        return self.last if self.stage.view.step is None else min(self.stage.view.step, self.last)
+        shown = self.stage.view.step
+        return self.diagnosis.trace.result_step(0) if shown is None else min(shown, self.last)
 
     @property
     def w(self) -> Array:
@@ -71,15 +75,15 @@ class RunAtStep:
         return None if w is None or not self.problem.fit else float(self.problem.fit.rss(w))
 
     def cloud(self) -> float | None:
-        return None if self.problem.optimum.weights is None else self.diagnosis.readings.cloud[0]
+        return None if self.problem.optimum.weights is None else self.diagnosis.statistics.cloud[0]
 
     def new_x(self) -> Array:
-        return np.array([read_number(part) for part in re.findall(r"[^\s,;]+", self.stage.view.new_x)])
+        return typed_numbers(self.stage.view.new_x)
 
     def prediction(self) -> Array | None:
         if not (fit := self.problem.fit):
             return None
-        return fit.predict(self.w, self.new_x().reshape(-1, len(fit.sample.x_names)))
+        return fit.predict(self.w, fit.sample.encode(self.new_x()))
 
     def validation(self, read: Callable[[Array], Any]) -> Any:
         losses = self.diagnosis.trace.validation
@@ -119,7 +123,21 @@ FACTS: dict[str, Callable[[RunAtStep], Any]] = {
 
 def fill(text: str, stage: Stage) -> str:
     """Replace each known {name}. Anything else, and any fact that this scene lacks, stays as it was typed."""
-    return PLACEHOLDER.sub(lambda match: _symbol(match, stage) or _fact(match, stage) or match[0], text)
+
+    def in_words(match: re.Match[str]) -> str:
+        return _symbol(match, stage) or _fact(match, stage) or match[0]
+
+    def in_latex(match: re.Match[str]) -> str:
+        if name := _symbol(match, stage):
+            return f"{{{symbol(name)}}}"
+        return typeset.numbers(_fact(match, stage) or "") or match[0]
+
+    filled, position = "", 0
+    for formula in typeset.FORMULA.finditer(text):
+        filled += PLACEHOLDER.sub(in_words, text[position : formula.start()])
+        filled += PLACEHOLDER_IN_LATEX.sub(in_latex, formula[0])
+        position = formula.end()
+    return filled + PLACEHOLDER.sub(in_words, text[position:])
 
 
 def _symbol(match: re.Match[str], stage: Stage) -> str | None:

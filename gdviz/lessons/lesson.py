@@ -12,15 +12,17 @@ import tomli_w
 from pydantic import Field, field_validator
 
 from gdviz import limits
-from gdviz.diagnosis.rules import RULES
+from gdviz.diagnosis.verdicts import Verdict
 from gdviz.errors import InputError
 from gdviz.frozen import Frozen
+from gdviz.lessons.captions import from_plain_text, typeset_text
 from gdviz.lessons.facts import fill
 from gdviz.scene import Data, Scene
 from gdviz.scene.migrations import upgrade
+from gdviz.text import NOTATIONS
 from gdviz.views.stage import Stage
 
-Text = Annotated[str, Field(max_length=2000)]
+Text = Annotated[str, Field(max_length=4000)]
 Sections = dict[str, Any]  # a scene, or the parts of one that differ
 Control = Literal["rate", "steps", "tools"]
 
@@ -41,6 +43,7 @@ def merged(*layers: Sections) -> Sections:
 class Step(Frozen):
     ask: Text
     why: Text = ""
+    at_once: bool = False  # otherwise each line of the notes waits for a click
     verdict: Text = ""  # what the revealed run is expected to give
     controls: tuple[Control, ...] = ("rate", "steps")
     scene: Sections = Field({})  # on top of the lesson's
@@ -49,7 +52,7 @@ class Step(Frozen):
     @field_validator("verdict")
     @classmethod
     def _known(cls, verdict: str) -> str:
-        known = sorted({rule.verdict for rule in RULES.values()})
+        known = sorted(Verdict)
         if verdict and verdict not in known:
             raise ValueError(f"it should be one of {', '.join(known)}")
         return verdict
@@ -91,19 +94,29 @@ class Lesson(Frozen):
 
     def caption(self, beat: int, scripted: Scene, shown: Scene) -> dict[str, Any]:
         """What the player shows. The numbers are the scripted run's, whatever the lecturer has changed."""
-        step, revealed = self.steps[beat // 2], bool(beat % 2)
-        # The question keeps its own numbers when the reveal changes the scene.
-        asked = self.scene_at(beat - 1) if revealed and step.reveal and "{" in step.ask else scripted
+        index, revealed = divmod(beat, 2)
+        step, notation = self.steps[index], shown.view.notation
 
-        def filled(words: str, scene: Scene) -> str:
-            return fill(words, Stage.of(scene.changed(view={"notation": shown.view.notation})))
+        def filled(text: str, at: int) -> str:
+            if "{" not in text:  # spares setting up another scene
+                return text
+            try:
+                scene = scripted if at == beat else self.scene_at(at)
+            except InputError:  # it is reported when that beat is reached
+                return text
+            return fill(text, Stage.of(scene.changed(view={"notation": notation})))
 
-        return {
-            "title": f"{self.title} · {beat // 2 + 1} of {len(self.steps)}",
-            "ask": filled(step.ask, asked),
-            "why": filled(step.why, scripted) if revealed else "",
+        # A question keeps its own numbers when the reveal changes the scene.
+        ask, why = filled(step.ask, 2 * index), filled(step.why, 2 * index + 1)
+        later = self.steps[index + 1 :]
+        next_question = filled(later[0].ask, 2 * index + 2) if later else None
+        return typeset_text(ask, why, next_question, NOTATIONS[notation]) | {
+            "title": f"{self.title} · {index + 1} of {len(self.steps)}",
+            "ask": ask,
+            "why": why if revealed else "",
+            "atOnce": step.at_once,
             "beat": beat,
-            "revealed": revealed,
+            "revealed": bool(revealed),
             "last": beat == self.beats - 1,
             "plays": scripted.view.step != 0,
             # The rate slider waits for the reveal: its bands and its limit would give the answer away.
@@ -184,7 +197,11 @@ def _from_format_1(old: Lesson) -> Lesson:
     shared.pop("view", None)  # a question's step would override it
     steps = [
         step.replace(
-            scene=_layer(shared, asked), reveal=_layer(merged(asked, {"view": {"step": ""}}), revealed)
+            ask=from_plain_text(step.ask),
+            why=from_plain_text(step.why),
+            at_once=True,
+            scene=_layer(shared, asked),
+            reveal=_layer(merged(asked, {"view": {"step": ""}}), revealed),
         )
         for step, asked, revealed in zip(old.steps, scenes[::2], scenes[1::2], strict=True)
     ]

@@ -4,5 +4,6 @@ from importlib.util import find_spec
 from pathlib import Path
 
 WEB = Path(__file__).with_name("web")
-STYLES = [f"styles/{name}.css" for name in ("base", "captions", "views", "panel", "controls", "phone")]
+SHEETS = ("base", "layout", "math", "captions", "lesson", "views", "panel", "controls", "phone")
+STYLES = [f"styles/{name}.css" for name in SHEETS]
 PLOTLY = Path(str(getattr(find_spec("plotly"), "origin", ""))).with_name("package_data") / "plotly.min.js"

@@ -21,6 +21,7 @@ from gdviz.views import panels, tracks
 from gdviz.views.figures import landscape, theme
 from gdviz.views.figures.data import data_view
 from gdviz.views.figures.loss import LossAxis
+from gdviz.views.panels import readout
 from gdviz.views.stage import Stage
 
 BODIES = Cache[bytes](200, lambda body: len(body) + 1000)
@@ -151,8 +152,7 @@ def _readout(stage: Stage) -> dict[str, Any]:
         best["rss"] = (
             float(problem.fit.rss(optimum.weights)) if problem.fit and problem.predicts_linearly else None
         )
-    mathml = problem.mathml(notation)
-    return {
+    return readout.formulas(stage) | {
         "symbols": vars(notation),
         "names": problem.names(notation)[: tracks.SHOWN_WEIGHTS],
         "terms": problem.linear.design.terms[: tracks.SHOWN_WEIGHTS] if problem.linear else [],
@@ -160,9 +160,6 @@ def _readout(stage: Stage) -> dict[str, Any]:
         "axes": landscape.axis_names(stage.frame, notation),
         "best": best,
         "bestName": landscape.optimum_names(problem)[1],
-        "typeset": mathml[0] if mathml else None,
-        "loss": problem.loss_formula(notation) if problem.rows else None,
-        "rule": notation.write(stage.settings.method.formula),
         "solver": stage.settings.method.title,
         "projected": stage.frame.is_slice,
     }

@@ -17,8 +17,9 @@ HOSTILE = (
     '<a href="http://example.invalid/">x</a> ![p](http://example.invalid/p.png) </script><img src=x> %{x} $y$'
 )
 VEILED = "The verdict comes with the reveal."
-CLIPPED = """() => [...document.querySelectorAll('.gd, .gd-why, .gd-verdict')]
-    .filter((node) => node.scrollHeight > node.clientHeight + 4).map((node) => node.className)"""
+CLIPPED = """() => [...document.querySelectorAll('.gd, .gd-fit')]
+    .filter((node) => node.scrollHeight > node.clientHeight + 1 || node.scrollWidth > node.clientWidth + 1)
+    .map((node) => node.parentElement.className)"""
 
 
 def walk(visitor, lesson):
@@ -27,7 +28,10 @@ def walk(visitor, lesson):
         assert visitor.verdict.strip() == VEILED
         visitor.press("PageDown")
         assert step.verdict.replace("_", " ") in visitor.verdict.lower()
-        assert visitor.page.inner_text(".gd-why") and visitor.page.evaluate(CLIPPED) == []
+        visitor.press(*["PageDown"] * step.why.count("\n"))
+        assert visitor.page.locator(":is(.gd-why, .gd-board) p:visible").count() == len(step.why.splitlines())
+        assert visitor.page.evaluate(CLIPPED) == []
+        assert visitor.page.locator(".gd-large").bounding_box()["height"] >= 0.7 * 720
         if index + 1 < len(lesson.steps):
             visitor.press("PageDown")
 
@@ -35,8 +39,9 @@ def walk(visitor, lesson):
 @pytest.mark.parametrize("name", lessons())
 def test_a_clicker_walks_the_lesson(visit, name):
     visitor = visit(f"?lesson={name}", reduced_motion="reduce")
+    visitor.press("p")
     walk(visitor, lessons()[name])
-    visitor.press("PageUp")
+    visitor.press(*["PageUp"] * len(lessons()[name].steps[-1].why.splitlines()))
     assert visitor.verdict.strip() == VEILED
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from gdviz.scene import Scene
 from gdviz.views import panels
 from gdviz.views.stage import Stage
+from tests.lessons.reading import read
 
 NUMBER = re.compile(r"\d+\.?\d*(?:e-?\d+)?")
 ARITHMETIC = re.compile(r"[-\d.e+*/() ,]+")
@@ -26,7 +27,9 @@ def pages(stage):
 
 
 def lines(blocks):
-    return [" ".join(block["text"].split()) for block in blocks if "text" in block]
+    return [
+        read(block.get("words") or [block["text"]]) for block in blocks if "text" in block or "words" in block
+    ]
 
 
 def of_type(blocks, kind):
@@ -62,9 +65,8 @@ def worked(side):
 def check_sums(blocks):
     """Returns how many sums were worked."""
     assert not re.search(r"undefined|∞|nan", str([line for line in lines(blocks) if "ends here" not in line]))
-    equations = "\n".join(lines(of_type(blocks, "equation"))).replace("\n=", " =")
     checked = 0
-    for line in re.split(r"\n|, (?=det)", equations):
+    for line in lines(of_type(blocks, "equation")):
         sides = [] if "⇒" in line else [found for side in re.split(" [=←] ", line) if (found := worked(side))]
         for got, doubt in sides[:-1]:
             assert np.all(abs(got - sides[-1][0]) <= doubt + 2 * sides[-1][1]), line

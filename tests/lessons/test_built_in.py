@@ -16,19 +16,20 @@ from gdviz.lessons.lesson import from_file, is_lesson, to_file
 from gdviz.text import NOTATIONS
 from gdviz.views import panels
 from gdviz.views.stage import Stage
+from tests.lessons.reading import read
 
 STEPS = [(name, number) for name, lesson in lessons().items() for number in range(1, len(lesson.steps) + 1)]
 FIGURES = {
-    "downhill": ["−40", "η = 0.02", "η = 0.1", "η = 0.2.", "to 5,", "back to −3", "η = 0.22"],
+    "downhill": ["−40", "−3 − 0.02 × (−40) = −2.2", "η = 0.1", "η = 0.2.", "to 5,", "back to −3", "η = 0.22"],
     "gradient": ["(8, 15)", "2x₁ + x₂ = 0", "x₁ + 6x₂ = 0", "cross at (0, 0)", "= 0.3207"],
     "best-line": ["possible is 3.5", "intercept 1 and slope 2", "1 + 2 × 2.5 = 6"],
     "how-long": ["(−4, 2) − 0.25 × (−5, −7.5) = (−2.75, 3.875)", "2,716 instead of 106"],
-    "zig-zag": ["in 57 steps", "167 steps", "η = 0.4706, which needs 56", "β = 0.36", "21 steps at η = 0.64"],
+    "zig-zag": ["in 57 steps", "167 steps", "η = 0.4706, which needs 56", "β = 0.45", "instead of 56"],
     "edge": ["(2, 4) and (0, 0)", "E = 10.35", "8.9 long", "1,696 steps", "step 100", "25,508", "2/L = 0.5"],
     "same-rate": ["0.05, 0.25, 0.5 and 1.", "(−2.75, 3.40625), not (−2.75, 3.875)", "η = 0.55"],
     "units": ["6.04e-7", "κ = 44,000,000", "κ = 1, and η = 1 lands in 1 step", "(−3, 0.004)"],
     "twins": ["(1, 2.4, −0.2), not (1, 0.4, 0.8)", "(1, −148, 75)"],
-    "noise": ["distance of 0.27", "0.12 instead of 0.27", "(0.811, 2.23)", "η / (1 + t/100)"],
+    "noise": ["distance of 0.27", "0.12 instead of 0.27", "(0.811, 2.23)", "η/(1 + t/100)"],
     "bottomless": ["stops at (0, 0)", "(2.094, 0.969)"],
     "stuck": ["over at (0, 0)", "w₀ = 0.96015", "w₀ = −1.0356"],
     "logistic": ["(−0.607, 1.214)"],
@@ -37,7 +38,7 @@ FIGURES = {
 }
 # Digits that describe a set-up or a formula. Every result is a placeholder.
 TYPED = (
-    r"[24]n|x[12]|[26]x|2/L|2 / \{|1 − \{|2\{w|= 0|is 0|towards 0|at −1"
+    r"[24]n|x[12]|[26]x|[_^][012]|frac\{[12]\}|2/\{|1 - |< 1|2\\w|= 0|is 0|towards 0|at −1"
     r"|1000 \+ 500x|by 0\.01|1 \+ t/100|after 100|degree 9"
 )
 # Each false claim, as words that would make it, and the lesson's sentence that says otherwise.
@@ -63,9 +64,13 @@ def captions(name, notation="w"):
     return [lesson.caption(beat, scene, scene) for beat, scene in enumerate(scenes)]
 
 
+def text_of(caption):
+    return "\n".join(map(read, [caption["question"], *caption["notes"]]))
+
+
 @cache
 def script(name):
-    return "\n".join(f"{caption['ask']}\n{caption['why']}" for caption in captions(name)[1::2])
+    return "\n".join(map(text_of, captions(name)[1::2]))
 
 
 def test_the_lessons_come_in_teaching_order():
@@ -85,11 +90,15 @@ def test_every_placeholder_is_filled_in_the_viewers_notation(name, notation):
     told = captions(name, notation)
     for asked, revealed in zip(told[::2], told[1::2], strict=True):
         assert asked["ask"] == revealed["ask"] and not asked["why"] and "rate" not in asked["controls"]
-        words = f"{revealed['ask']} {revealed['why']}"
-        assert not set(words) & set("{}")
+        words = text_of(revealed)
+        assert not set(words) & set("{}$\\") and asked["notes"] == revealed["notes"]
         symbols = set(re.findall(r"[ηαθ]|\b[wbECJ](?![a-z])", words))
         assert symbols <= set(vars(NOTATIONS[notation]).values())
-        assert len(revealed["ask"]) <= 75 and 0 < len(revealed["why"]) <= 215  # one line, and two
+        assert len(read(revealed["question"])) <= 75 and revealed["board"] == revealed["derivation"]
+    assert [caption["next"] for caption in told[::2]] == [
+        *(caption["question"] for caption in told[2::2]),
+        None,
+    ]
 
 
 @pytest.mark.parametrize("name", lessons())
@@ -116,7 +125,6 @@ def test_every_tab_that_a_lesson_opens_suits_its_scene(name):
     for beat in range(named(name).beats):
         stage = Stage.of(named(name).scene_at(beat))
         assert bool(panels.open_tab(stage)) == bool(stage.view.panel)
-        assert not (stage.view.panel and stage.view.enlarged), "an enlarged view hides the tab"
 
 
 @pytest.mark.parametrize(
@@ -136,6 +144,17 @@ def test_the_zig_zag_crosses_at_every_step_while_its_loss_falls():
     trace = reveal("zig-zag", 1).live.trace
     across = (trace.weights[:, 0] - [1, 2]) @ [1, 2]
     assert all(a * b < 0 for a, b in pairwise(across)) and np.all(np.diff(trace.losses[:, 0]) < 0)
+
+
+def test_momentum_never_swings_wider_than_plain_descent_and_arrives_sooner():
+    stage = reveal("zig-zag", 3)
+    with_momentum, plain = (
+        abs((run.trace.weights[:, 0] - [1, 2]) @ [1, 2]) for run in (stage.live, *stage.pinned)
+    )
+    assert (
+        np.all(with_momentum <= plain + 1e-12)
+        and stage.live.converged_at[0] < 0.6 * stage.pinned[0].converged_at[0]
+    )
 
 
 def test_descent_explodes_where_one_weight_at_a_time_arrives():

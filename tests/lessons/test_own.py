@@ -20,6 +20,7 @@ from gdviz.lessons.facts import FACTS
 from gdviz.lessons.lesson import MOST_CELLS, Lesson, from_file, is_lesson, step_from, to_file
 from gdviz.scene import Scene
 from gdviz.views.stage import Stage
+from tests.lessons.reading import read
 
 SAVED = (Path(__file__).parent / "fixtures" / "saved.toml").read_bytes()
 MANUAL = (Path(__file__).parents[2] / "docs" / "teaching.md").read_text(encoding="utf-8")
@@ -94,7 +95,22 @@ def test_a_file_saved_in_format_1_still_opens(raw):
     assert [Stage.of(lesson.scene_at(beat)).live.verdicts[0] for beat in (1, 3)] == [
         step.verdict for step in lesson.steps
     ]
-    assert told(lesson, 0)["ask"] == "Is η = 0.01 safe?" and told(lesson, 3)["why"] == NOTES
+    assert told(lesson, 0)["ask"] == "Is η = 0.01 safe?" and told(lesson, 3)["atOnce"]
+    assert ["".join(line) for line in told(lesson, 3)["notes"]] == NOTES.split("\n\n")
+
+
+@pytest.mark.parametrize(
+    ("typed", "shown"),
+    [
+        ("From $5 to $10, or 5$/6$", "From $5 to $10, or 5$/6$"),
+        (r"$$ and $$, \$ and ${rate}$", r"$$ and $$, \$ and $0.1$"),
+        (r"$5 buys $\frac{a}{b}$", "$5 buys a/b"),
+    ],
+)
+def test_dollar_signs_in_format_1_are_plain_unless_they_hold_latex(typed, shown):
+    lesson = from_file(by_hand(f"why = '{typed}'\nscene.run.lr = 0.1"))
+    for copy in (lesson, from_file(to_file(lesson))):
+        assert read(*told(copy, 1)["notes"]) == shown
 
 
 def test_the_manuals_example_is_a_lesson():
@@ -102,7 +118,7 @@ def test_the_manuals_example_is_a_lesson():
     lesson = from_file(example.encode())
     for index, step in enumerate(lesson.steps):
         caption = told(lesson, 2 * index + 1)
-        assert "{" not in caption["ask"] + caption["why"]
+        assert not set("{$") & set("".join(map(read, [caption["question"], *caption["notes"]])))
         assert Stage.of(lesson.scene_at(2 * index + 1)).live.verdicts == [step.verdict]
 
 

@@ -4,7 +4,9 @@ from hypothesis import strategies as st
 
 from gdviz.lessons.facts import FACTS, PLACEHOLDER, fill
 from gdviz.scene import Scene
+from gdviz.views import typeset
 from gdviz.views.stage import Stage
+from tests.lessons.reading import read
 
 RUN = {"start": [-4, 2], "lr": 0.25, "steps": 120}
 PIN = {"model": {"loss": "sse"}, "run": RUN}
@@ -67,6 +69,25 @@ def test_numbers_come_from_the_run(typed, filled):
 )
 def test_anything_else_stays_as_typed(typed):
     assert fill(typed, FIVE) == typed
+
+
+@pytest.mark.parametrize(
+    ("typed", "shown"),
+    [
+        (r"${w1} = {weights}$, at {rate}", "w₁ = (−2.75, 3.875), at 0.25"),
+        (r"$\frac{2}{{curvatures[0]}} = {limit}$", "2/4 = 0.5"),
+        (r"$\frac{loss}{step} + E_{rate}$", "loss/step + E_rate"),
+    ],
+)
+def test_placeholders_work_inside_formulas(typed, shown):
+    assert read(typeset.words(fill(typed, FIVE), FIVE.notation)) == shown
+
+
+def test_under_patience_the_facts_are_those_of_the_kept_step():
+    stage = Stage.of(Scene.of(run=RUN | {"patience": 5}, model={"validation_rows": [[0.5, 1.5], [2.5, 6.5]]}))
+    kept = int(stage.live.trace.validation[:, 0].argmin())
+    assert fill("{step} {steps}", stage) == f"{kept} {kept + 5}"
+    assert fill("{weights} {validation}", stage) == fill(f"{{weights@{kept}}} {{best_validation}}", stage)
 
 
 @pytest.mark.parametrize("sections", OTHERS)

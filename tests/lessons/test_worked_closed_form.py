@@ -18,9 +18,8 @@ def solved(columns=None, notation="w", **model):
 
 
 def matrices(blocks):
-    return [
-        term for block in of_type(blocks, "matrices") for term in block["terms"] if isinstance(term, list)
-    ]
+    found = re.findall(r"\[(.*?)\]", " ".join(lines(of_type(blocks, "equation"))))
+    return [[row.split(", ") for row in matrix.split("; ")] for matrix in found]
 
 
 def weights(blocks):
@@ -31,23 +30,19 @@ def weights(blocks):
 
 def test_the_five_points_by_hand():
     blocks = solved()
-    assert lines(blocks)[0] == "ŷ = 1 + 2 x, with RSS = 3.5"
     assert lines(of_type(blocks, "equation")) == [
-        "∂E/∂w₀ = (1/5) Σ(ŷ − y) = 0 ⇒ 5 w₀ + 7.5 w₁ = 20",
-        "∂E/∂w₁ = (1/5) Σ(ŷ − y)x = 0 ⇒ 7.5 w₀ + 16.25 w₁ = 40",
-        "w₁ = Σ(x − x̄)(y − ȳ) / Σ(x − x̄)² = 10 / 5 = 2",
+        "ŷ = 1 + 2x, RSS = 3.5",
+        "∂E/∂w₀ = 1/5Σ(ŷ − y) = 0 ⇒ 5w₀ + 7.5w₁ = 20",
+        "∂E/∂w₁ = 1/5Σ(ŷ − y)x = 0 ⇒ 7.5w₀ + 16.25w₁ = 40",
+        "w₁ = (Σ(x − x̄)(y − ȳ))/(Σ(x − x̄)²) = 10/5 = 2",
         "w₀ = ȳ − w₁x̄ = 4 − 2 × 1.5 = 1",
-        "With raw sums, w₁ = (nΣxy − ΣxΣy) / (nΣx² − (Σx)²)",
-        "= (5 × 40 − 7.5 × 20) / (5 × 16.25 − 7.5²) = 2",
+        "w₁ = (nΣxy − ΣxΣy)/(nΣx² − (Σx)²) = (5 × 40 − 7.5 × 20)/(5 × 16.25 − 7.5²) = 2",
+        "XᵀXw = Xᵀy, X = [1, 0; 1, 1; 1, 1.5; 1, 2; 1, 3]",
+        "[5, 7.5; 7.5, 16.25][w₀; w₁] = [20; 40]",
         "So w = (1, 2)",
-        "∂²E/∂w₀² = 1 > 0, det H = 1 × 3.25 − 1.5² = 1 > 0",
-    ]
-    assert matrices(blocks) == [
-        [["1", "0"], ["1", "1"], ["1", "1.5"], ["1", "2"], ["1", "3"]],
-        [["5", "7.5"], ["7.5", "16.25"]],
-        [["w₀"], ["w₁"]],
-        [["20"], ["40"]],
-        [["1", "1.5"], ["1.5", "3.25"]],
+        "H = 1/5XᵀX = [1, 1.5; 1.5, 3.25]",
+        "∂²E/∂w₀² = 1 > 0",
+        "detH = 1 × 3.25 − 1.5² = 1 > 0",
     ]
     assert check_sums(blocks) == 4
 
@@ -65,14 +60,14 @@ def test_a_convention_scales_the_second_derivatives_and_leaves_the_line(loss, fa
 
 
 def test_a_line_through_zero():
-    assert "w₁ = Σxy / Σx² = 40 / 16.25 = 2.46154" in lines(solved(intercept=False))
+    assert "w₁ = Σxy/Σx² = 40/16.25 = 2.46154" in lines(solved(intercept=False))
 
 
 def test_ridge_joins_every_formula():
     blocks = solved(ridge=0.2)
-    assert "w₁ = Σ(x − x̄)(y − ȳ) / (Σ(x − x̄)² + nλ) = 10 / 6 = 1.66667" in lines(blocks)
+    assert "w₁ = (Σ(x − x̄)(y − ȳ))/(Σ(x − x̄)² + nλ) = 10/6 = 1.66667" in lines(blocks)
     assert matrices(blocks)[1] == [["5", "7.5"], ["7.5", "17.25"]] and check_sums(blocks) == 4
-    assert lines(blocks)[0] == "ŷ = 1.5 + 1.66667 x, with RSS = 4.05556"
+    assert lines(blocks)[0] == "ŷ = 1.5 + 1.66667x, RSS = 4.05556"
 
 
 def test_rescaled_weights_come_with_those_in_the_datas_units():
@@ -101,7 +96,7 @@ def test_timestamps_are_solved_centred_and_the_raw_sums_decline():
     assert "loses its digits" in " ".join(lines(blocks))
     mean, slope, x_mean, intercept = map(value, re.findall(r"−?\d[\d.e]*", lines(blocks)[6]))
     assert intercept == pytest.approx(4 - (1.7e9 + 90) / 30, abs=1) == mean - slope * x_mean
-    assert [value(row[1]) - 1.7e9 for row in matrices(blocks)[3]] == [0, 60, 90, 120, 180]
+    assert [value(row[1]) - 1.7e9 for row in matrices(blocks)[0]] == [0, 60, 90, 120, 180]
 
 
 def test_the_rss_keeps_its_digits_when_huge_terms_cancel():
@@ -139,5 +134,5 @@ def test_any_line_agrees_with_exact_arithmetic(points, unit, offset, lift):
         assert "XᵀX has no inverse" in " ".join(lines(blocks))
         return
     slope = sum((a - x_mean) * (b - y_mean) for a, b in zip(x, y, strict=True)) / spread
-    assert result(blocks, "w₁ = ") == pytest.approx(float(slope), rel=1e-5, abs=0)
+    assert result(blocks, "w₁ = (Σ") == pytest.approx(float(slope), rel=1e-5, abs=0)
     assert result(blocks, "w₀ = ") == pytest.approx(float(y_mean - slope * x_mean), rel=1e-5, abs=0)

@@ -27,10 +27,10 @@ def test_the_first_step_is_the_one_on_the_blackboard():
     page = on_five()
     assert lines(page) == [
         "Step 0 → 1: at (−4, 2), E = 12.85",
-        "∂E/∂w₀ = (1/5) Σr = (1/5) × (−25) = −5",
-        "∂E/∂w₁ = (1/5) Σr·x = (1/5) × (−37.5) = −7.5",
-        "w₀ ← w₀ − η ∂E/∂w₀ = −4 − 0.25 × (−5) = −2.75",
-        "w₁ ← w₁ − η ∂E/∂w₁ = 2 − 0.25 × (−7.5) = 3.875",
+        "∂E/∂w₀ = 1/5Σr = 1/5 × (−25) = −5",
+        "∂E/∂w₁ = 1/5Σrx = 1/5 × (−37.5) = −7.5",
+        "w₀ ← w₀ − η∂E/∂w₀ = −4 − 0.25 × (−5) = −2.75",
+        "w₁ ← w₁ − η∂E/∂w₁ = 2 − 0.25 × (−7.5) = 3.875",
     ]
     (table,) = of_type(page, "table")
     assert table["head"] == ["row", "x", "y", "ŷ", "r = ŷ − y", "r·x"]
@@ -47,10 +47,10 @@ def test_the_first_step_is_the_one_on_the_blackboard():
 @pytest.mark.parametrize(
     ("loss", "height", "working", "landing"),
     [
-        ("sse", "128.5", "2 Σr·x = 2 × (−37.5) = −75", 9.5),
-        ("mse", "25.7", "(2/5) Σr·x = (2/5) × (−37.5) = −15", 3.5),
-        ("half_mse", "12.85", "(1/5) Σr·x = (1/5) × (−37.5) = −7.5", 2.75),
-        ("quarter_mse", "6.425", "(1/10) Σr·x = (1/10) × (−37.5) = −3.75", 2.375),
+        ("sse", "128.5", "2Σrx = 2 × (−37.5) = −75", 9.5),
+        ("mse", "25.7", "2/5Σrx = 2/5 × (−37.5) = −15", 3.5),
+        ("half_mse", "12.85", "1/5Σrx = 1/5 × (−37.5) = −7.5", 2.75),
+        ("quarter_mse", "6.425", "1/10Σrx = 1/10 × (−37.5) = −3.75", 2.375),
     ],
 )
 @pytest.mark.parametrize(("notation", "w", "lr", "E"), [("w", *"wηE"), ("b", *"bαC"), ("theta", *"θαJ")])
@@ -58,7 +58,7 @@ def test_every_convention_in_every_notation(loss, height, working, landing, nota
     page = on_five(lr=0.1, model={"loss": loss}, view={"notation": notation})
     assert lines(page)[0].endswith(f"{E} = {height}")
     assert f"∂{E}/∂{w}₁ = {working}" in lines(page)
-    assert result(page, f"{w}₁ ← {w}₁ − {lr} ∂{E}/∂{w}₁") == landing
+    assert result(page, f"{w}₁ ← {w}₁ − {lr}∂{E}/∂{w}₁") == landing
     assert not set(str(lines(page))) & set("wηEαCθJ") - {w, lr, E}
 
 
@@ -67,9 +67,9 @@ def test_sgd_works_with_the_drawn_row_alone():
     assert of_type(page, "table")[0]["rows"][0] == ["2", "1", "2", "−1.45", "−3.45", "−3.45"]
     assert lines(page)[1:] == [
         "∂E/∂w₀ = Σr = −3.45",
-        "∂E/∂w₁ = Σr·x = −3.45",
-        "w₀ ← w₀ − η ∂E/∂w₀ = −3.45 − 0.1 × (−3.45) = −3.105",
-        "w₁ ← w₁ − η ∂E/∂w₁ = 2 − 0.1 × (−3.45) = 2.345",
+        "∂E/∂w₁ = Σrx = −3.45",
+        "w₀ ← w₀ − η∂E/∂w₀ = −3.45 − 0.1 × (−3.45) = −3.105",
+        "w₁ ← w₁ − η∂E/∂w₁ = 2 − 0.1 × (−3.45) = 2.345",
         "This step sees only 1 row of 5.",
     ]
 
@@ -77,14 +77,14 @@ def test_sgd_works_with_the_drawn_row_alone():
 def test_a_short_last_batch_divides_by_its_own_size():
     page = on_five(1, solver="sgd", order="fixed", batch_size=3)
     assert [row[0] for row in of_type(page, "table")[0]["rows"]] == ["4", "5", "Σ"]
-    assert lines(page)[1].startswith("∂E/∂w₀ = (1/2) Σr")
+    assert lines(page)[1].startswith("∂E/∂w₀ = 1/2Σr")
 
 
 def test_one_weight_at_a_time_measures_the_second_slope_from_the_moved_point():
     assert lines(on_five(solver="sequential"))[3:6] == [
         "Now at (−2.75, 2):",
-        "∂E/∂w₁ = (1/5) Σr·x = (1/5) × (−28.125) = −5.625",
-        "w₁ ← w₁ − η ∂E/∂w₁ = 2 − 0.25 × (−5.625) = 3.40625",
+        "∂E/∂w₁ = 1/5Σrx = 1/5 × (−28.125) = −5.625",
+        "w₁ ← w₁ − η∂E/∂w₁ = 2 − 0.25 × (−5.625) = 3.40625",
     ]
 
 
@@ -109,8 +109,8 @@ def test_a_schedule_shows_the_rate_of_this_step():
 
 def test_ridge_pulls_on_the_slope_only():
     assert lines(on_five(model={"ridge": 0.1}))[1:3] == [
-        "∂E/∂w₀ = (1/5) Σr = (1/5) × (−25) = −5",
-        "∂E/∂w₁ = (1/5) (Σr·x + nλw₁) = (1/5) × (−37.5 + 5 × 0.1 × 2) = −7.3",
+        "∂E/∂w₀ = 1/5Σr = 1/5 × (−25) = −5",
+        "∂E/∂w₁ = 1/5(Σrx + nλw₁) = 1/5 × (−37.5 + 5 × 0.1 × 2) = −7.3",
     ]
 
 
@@ -127,8 +127,8 @@ def test_every_solver_lands_where_its_run_does(solver):
 
 def test_one_weight():
     assert lines(on_five(model={"intercept": False}, start=[0], lr=0.1))[1:] == [
-        "∂E/∂w₁ = (1/5) Σr·x = (1/5) × (−40) = −8",
-        "w₁ ← w₁ − η ∂E/∂w₁ = 0 − 0.1 × (−8) = 0.8",
+        "∂E/∂w₁ = 1/5Σrx = 1/5 × (−40) = −8",
+        "w₁ ← w₁ − η∂E/∂w₁ = 0 − 0.1 × (−8) = 0.8",
     ]
 
 
@@ -138,10 +138,10 @@ def test_a_formula_has_its_own_names_and_typeset_derivatives():
         "Step 0 → 1: at (3, 2), E = 27",
         "∂E/∂x₁ = 8",
         "∂E/∂x₂ = 15",
-        "x₁ ← x₁ − η ∂E/∂x₁ = 3 − 0.1 × 8 = 2.2",
-        "x₂ ← x₂ − η ∂E/∂x₂ = 2 − 0.1 × 15 = 0.5",
+        "x₁ ← x₁ − η∂E/∂x₁ = 3 − 0.1 × 8 = 2.2",
+        "x₂ ← x₂ − η∂E/∂x₂ = 2 − 0.1 × 15 = 0.5",
     ]
-    assert len(of_type(tab(stage, "step"), "mathml")) == 3
+    assert len(of_type(tab(stage, "step"), "equation")) == 3
 
 
 def test_a_typed_line_gives_the_same_numbers_as_least_squares():
@@ -162,15 +162,15 @@ def test_logistic_regression_says_which_class_is_1():
         "−0.5",
         "0",
     ]
-    assert "∂E/∂w₁ = (1/6) Σr·x = (1/6) × (−3.5) = −0.583333" in lines(page)
-    assert lines(tab(stage, "step"))[0].endswith("Here y = 1 where passed is “yes”.")
+    assert "∂E/∂w₁ = 1/6Σrx = 1/6 × (−3.5) = −0.583333" in lines(page)
+    assert lines(tab(stage, "step"))[1].endswith("Here y = 1 where passed is “yes”.")
 
 
 def test_rescaled_columns_are_explained():
     stage = stage_of(
         {"area": [1000, 1500, 1750, 2000, 2500], "y": Y}, {"x": ["area"], "scaling": "standardize"}
     )
-    assert lines(tab(stage, "step")) == ["The model is ŷ = w₀ + w₁z. Here z = (area − 1750) / 500."]
+    assert lines(tab(stage, "step")) == ["The model is ŷ = w₀ + w₁z", "Here z = (area − 1750) / 500."]
     assert [row[1] for row in of_type(pages(stage)[0], "table")[0]["rows"][:5]] == [
         "−1.5",
         "−0.5",

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gdviz.errors import InputError
-from gdviz.views.panels import closed_form, fit, maps, race, theory, worked_step
+from gdviz.views.panels import closed_form, data, fit, maps, race, theory, worked_step
 from gdviz.views.panels.blocks import Block, text
 from gdviz.views.stage import Stage
 
@@ -31,7 +31,7 @@ TABS = {
         "Closed form", closed_form.solve, lambda stage: stage.problem.linear and stage.problem.quadratic
     ),
     "fit": Tab("Fit", fit.fit, lambda stage: stage.problem.rows, follows_step=True),
-    "data": Tab("Data", fit.data, lambda stage: stage.problem.rows),
+    "data": Tab("Data", data.data, lambda stage: stage.problem.rows),
 }
 
 

@@ -1,8 +1,10 @@
-"""The pieces that a tab is made of. The player shows every string in them as plain text, except MathML."""
+"""The pieces that a tab is made of. The player shows every string in them as plain text, except formulas."""
 
 from collections.abc import Sequence
 from typing import Any
 
+from gdviz.text import Notation
+from gdviz.views import typeset
 from gdviz.views.figures.theme import Figure
 
 Block = dict[str, Any]
@@ -16,27 +18,18 @@ def text(*sentences: str) -> Block:
     return {"type": "text", "text": " ".join(sentence for sentence in sentences if sentence)}
 
 
-def equation(words: str) -> Block:
-    """One line of working."""
-    return {"type": "equation", "text": words}
+def equation(latex: str, notation: Notation) -> Block:
+    return {"type": "equation", "words": [{"math": typeset.mathml(latex, notation)}]}
 
 
-def mathml(markup: str) -> Block:
-    """Only for markup that gdviz wrote, with users' text escaped."""
-    return {"type": "mathml", "markup": markup}
+def plain_equation(line: str) -> Block:
+    """For one that holds users' column names, or is meant to be copied."""
+    return {"type": "equation", "words": [line]}
 
 
 def table(head: Sequence[str], rows: Sequence[Sequence[str | Block]], total: bool = False) -> Block:
     """A cell is text or a button. With `total`, the last row is set apart."""
     return {"type": "table", "head": list(head), "rows": [list(row) for row in rows], "total": total}
-
-
-def matrices(*terms: str | Sequence[Sequence[str]]) -> Block:
-    """Text and bracketed matrices, side by side on one line."""
-    return {
-        "type": "matrices",
-        "terms": [term if isinstance(term, str) else [list(row) for row in term] for term in terms],
-    }
 
 
 def figure(plot: Figure, pick: str | None = None) -> Block:

@@ -6,8 +6,10 @@ import numpy as np
 
 from gdviz.numerics.arrays import Array
 from gdviz.problems.linear import LinearModel
-from gdviz.text import Notation, rounded
-from gdviz.views.panels.blocks import Block, equation, heading, matrices, text
+from gdviz.text import Notation, point, rounded
+from gdviz.views import typeset
+from gdviz.views.panels import blocks
+from gdviz.views.panels.blocks import Block, heading, text
 from gdviz.views.panels.formatting import (
     DIGITS,
     NOISE,
@@ -18,9 +20,12 @@ from gdviz.views.panels.formatting import (
     column,
     decimal,
     denoised,
+    features,
     legend,
+    num,
     operand,
-    symbols,
+    partial,
+    symbol,
     vector,
 )
 from gdviz.views.stage import Stage
@@ -51,110 +56,124 @@ def minus(first: float, second: float) -> float:
     return float(denoised(np.array(first - second), abs(first)))
 
 
-def grid(values: Array, rows: int, columns: int = 1) -> list[list[str]]:
-    """The top left corner of a matrix that has so many rows and columns."""
-    cut = columns > values[0].size
-    cells = [[*row, *["…"] * cut] for row in zip(*map(column, np.atleast_2d(values.T)), strict=True)]
-    return cells + [["⋮"] * values[0].size + [""] * cut] * (rows > len(values))
+def fraction(top: str, bottom: str) -> str:
+    return rf"\frac{{{top}}}{{{bottom}}}"
+
+
+def matrix(cells: Sequence[Sequence[str]], rows: int, columns: int = 1) -> str:
+    """The LaTeX of a matrix that has so many rows and columns, from the cells of its top left corner."""
+    lines = [[*row, r"\cdots"] if columns > len(row) else list(row) for row in cells]
+    if rows > len(cells):
+        lines.append([r"\vdots"] * len(cells[0]))
+    return r"\begin{bmatrix}" + r" \\ ".join(" & ".join(line) for line in lines) + r"\end{bmatrix}"
+
+
+def cells_of(values: Array) -> list[list[str]]:
+    columns = map(column, np.atleast_2d(values.T))
+    return [[typeset.numbers(cell) for cell in row] for row in zip(*columns, strict=True)]
 
 
 class ClosedForm:
     def __init__(self, problem: LinearModel, notation: Notation) -> None:
-        self.problem, self.notation, self.names = problem, notation, problem.names(notation)
         assert problem.quadratic
-        self.quadratic = problem.quadratic
-        self.symbols, self.singular = symbols(problem), bool(problem.null_space.size)
-        self.X, self.y = problem.design.matrix[:, :SHOWN_COLUMNS], problem.sample.y
-        lengths, height = np.linalg.norm(problem.design.matrix, axis=0), float(np.linalg.norm(self.y))
-        shown, self.penalty = lengths[:SHOWN_COLUMNS], problem.rows * problem.options.ridge
-        spreads = np.sqrt(problem.rows) * problem.design.standard[1] / problem.design.units[1]
-        self.w = (
-            self.quadratic.minimum
-            if problem.options.ridge
-            else denoised(self.quadratic.minimum, height / spreads / 10)
-        )
-        rss = float(problem.rss(self.quadratic.minimum))
-        self.rss = rss if np.sqrt(rss) > NOISE * (lengths @ np.abs(self.w) + height) else 0.0
-        self.constant = Constant.of(problem, problem.rows)
-        self.gram = f"(XᵀX + nλ{'D' if problem.design.intercept else 'I'})" if self.penalty else "XᵀX"
-        squares = denoised(self.X.T @ self.X, np.outer(shown, shown))
-        self.left = squares + np.diag([self.penalty * bool(name) for name in self.symbols[:SHOWN_COLUMNS]])
-        self.right = denoised(self.X.T @ self.y, shown * height)
+        design, minimum = problem.design, problem.quadratic.minimum
+        self.problem, self.quadratic, self.notation = problem, problem.quadratic, notation
+        self.names = [symbol(name) for name in problem.names(notation)]
+        self.features = [symbol(name) for name in features(problem)]
+        self.intercept, self.singular = design.intercept, bool(problem.null_space.size)
+        self.constant, self.penalty = Constant.of(problem, problem.rows), problem.rows * problem.options.ridge
+        self.X, self.y = design.matrix[:, :SHOWN_COLUMNS], problem.sample.y
+
+        lengths, y_length = np.linalg.norm(design.matrix, axis=0), float(np.linalg.norm(self.y))
+        spreads = np.sqrt(problem.rows) * design.standard[1] / design.units[1]
+        self.w = minimum if self.penalty else denoised(minimum, y_length / spreads / 10)
+        rss = float(problem.rss(minimum))
+        self.rss = rss if np.sqrt(rss) > NOISE * (lengths @ np.abs(self.w) + y_length) else 0.0
+
+        # The two sides of the normal equations.
+        lengths = lengths[:SHOWN_COLUMNS]
+        squares = denoised(self.X.T @ self.X, np.outer(lengths, lengths))
+        self.left = squares + np.diag(problem.rows * problem.ridge[:SHOWN_COLUMNS])
+        self.right = denoised(self.X.T @ self.y, lengths * y_length)
+        identity = "D" if self.intercept else "I"
+        self.gram = rf"(X^\top X + n\lambda {identity})" if self.penalty else r"X^\top X"
+
+    def equation(self, *sides: str) -> Block:
+        return blocks.equation(" = ".join(side for side in sides if side), self.notation)
+
+    def penalized(self, squares: str) -> str:
+        return rf"{squares} + n\lambda" if self.penalty else squares
 
     def blocks(self) -> list[Block]:
-        problem = self.problem
-        line = added(
-            [decimal(value) + f" {name}".rstrip() for value, name in zip(self.w, self.symbols, strict=True)]
-        )
-        blocks = [heading(f"ŷ = {line}, with RSS = {decimal(self.rss)}")]
-        if notes := [note for note in (legend(problem), self.ridge_note(), self.singular_note()) if note]:
-            blocks.append(text(*notes))
-        blocks += self.derivatives()
-        if problem.size - problem.design.intercept == 1 and not self.singular:
-            blocks += (
-                [*self.centred_sums(), *self.raw_sums()] if problem.design.intercept else self.through_zero()
+        line = added([f"{num(value)} {name}" for value, name in zip(self.w, self.features, strict=True)])
+        found = [self.equation(r"\hat{y}", rf"{line}, \quad \mathrm{{RSS}}", num(self.rss)), *self.notes()]
+        found += self.derivatives()
+        if self.problem.size - self.intercept == 1 and not self.singular:
+            found += [*self.centred_sums(), *self.raw_sums()] if self.intercept else self.through_zero()
+        return [*found, *self.normal_equations(), *self.second_derivatives()]
+
+    def notes(self) -> list[Block]:
+        notes = [legend(self.problem)]
+        if self.penalty:
+            spared = ", the intercept excepted" if self.intercept else ""
+            notes.append(
+                f"Ridge adds nλ = {decimal(self.penalty)} times each squared weight to the RSS{spared}."
             )
-        return [*blocks, *self.normal_equations(), *self.second_derivatives()]
-
-    def ridge_note(self) -> str:
-        spared = ", the intercept excepted" * self.problem.design.intercept
-        note = f"Ridge adds nλ = {decimal(self.penalty)} times each squared weight to the RSS{spared}."
-        return note if self.penalty else ""
-
-    def singular_note(self) -> str:
-        note = (
-            f"{self.problem.optimum.note} This is one of them. XᵀX has no inverse, so no formula picks one."
-        )
-        return note if self.singular else ""
+        if self.singular:
+            notes += [
+                self.problem.optimum.note,
+                "This is one of them. XᵀX has no inverse, so no formula picks one.",
+            ]
+        return [text(*notes)] if any(notes) else []
 
     def derivatives(self) -> list[Block]:
-        problem, E = self.problem, self.notation.E
-        blocks = [text("Set each partial derivative to zero:")]
-        for i, (name, symbol) in enumerate(zip(self.names[:SHOWN_COLUMNS], self.symbols, strict=False)):
-            total = f"Σ(ŷ − y){symbol}"
-            total = f"({total} + nλ{name})" if self.penalty and symbol else total
-            line = f"∂{E}/∂{name} = {self.constant.times(total)} = 0"
-            if problem.size <= 2:
-                terms = [
-                    f"{decimal(value)} {name}" for value, name in zip(self.left[i], self.names, strict=True)
-                ]
-                line += f"   ⇒   {added(terms)} = {decimal(self.right[i])}"
-            blocks.append(equation(line))
-        return blocks + [text("And likewise for the other weights.")] * (problem.size > SHOWN_COLUMNS)
+        found = [text("Set each partial derivative to zero:")]
+        for i, (name, feature) in enumerate(zip(self.names[:SHOWN_COLUMNS], self.features, strict=False)):
+            total = rf"\sum(\hat{{y}} - y) {feature}"
+            if self.penalty and feature:
+                total = rf"\left({total} + n\lambda {name}\right)"
+            zero = "0"
+            if self.problem.size <= 2:
+                terms = [f"{num(value)} {name}" for value, name in zip(self.left[i], self.names, strict=True)]
+                zero += rf" \;\Rightarrow\; {added(terms)} = {num(self.right[i])}"
+            found.append(self.equation(partial(name), self.constant.times(total), zero))
+        if self.problem.size > SHOWN_COLUMNS:
+            found.append(text("And likewise for the other weights."))
+        return found
 
-    def quotient(self, formula: str, top: float, bottom: float) -> Block:
-        """The slope, with its working if that has the digits to give it."""
+    def slope(self, formula: str, top: float, bottom: float) -> Block:
+        """With its working, if that has the digits to give it."""
         digits = digits_for(np.divide, (top, bottom), self.w[-1])
-        working = f"{decimal(top, digits)} / {decimal(bottom, digits)} = " if digits else ""
-        return equation(f"{self.names[-1]} = {formula} = {working}{decimal(self.w[-1])}")
+        working = fraction(num(top, digits), num(bottom, digits)) if digits else ""
+        return self.equation(self.names[-1], formula, working, num(self.w[-1]))
 
     def through_zero(self) -> list[Block]:
-        x = self.symbols[0]
-        bottom = f"(Σ{x}² + nλ)" if self.penalty else f"Σ{x}²"
-        return [self.quotient(f"Σ{x}y / {bottom}", self.right[0], self.left[0, 0])]
+        x = self.features[0]
+        formula = fraction(rf"\sum {x} y", self.penalized(rf"\sum {x}^2"))
+        return [self.slope(formula, self.right[0], self.left[0, 0])]
 
     def centred_sums(self) -> list[Block]:
-        (w0, w1), x, xs = self.names, self.symbols[1], self.X[:, 1]
+        (w0, w1), x, xs = self.names, self.features[1], self.X[:, 1]
         x_mean, y_mean = (float(denoised(v.mean(), np.abs(v).max())) for v in (xs, self.y))
-        dx, dy, bar = xs - x_mean, self.y - y_mean, f"{x}\N{COMBINING MACRON}"
-        bottom = f"(Σ({x} − {bar})² + nλ)" if self.penalty else f"Σ({x} − {bar})²"
+        dx, dy, centred = xs - x_mean, self.y - y_mean, rf"({x} - \bar{{{x}}})"
+        formula = fraction(rf"\sum{centred}(y - \bar{{y}})", self.penalized(rf"\sum{centred}^2"))
         top = float(denoised(dx @ dy, np.abs(dx) @ np.abs(dy)))
         digits = digits_for(lambda y, slope, x: minus(y, slope * x), (y_mean, self.w[1], x_mean), self.w[0])
         working = ""
         if digits:
             working = (
-                f"{decimal(y_mean, digits)} − {operand(self.w[1], digits)} × {operand(x_mean, digits)} = "
+                rf"{num(y_mean, digits)} - {operand(self.w[1], digits)} \times {operand(x_mean, digits)}"
             )
         return [
             text("Solved, with centred sums:"),
-            self.quotient(f"Σ({x} − {bar})(y − ȳ) / {bottom}", top, float(dx @ dx) + self.penalty),
-            equation(f"{w0} = ȳ − {w1}{bar} = {working}{decimal(self.w[0])}"),
+            self.slope(formula, top, float(dx @ dx) + self.penalty),
+            self.equation(w0, rf"\bar{{y}} - {w1} \bar{{{x}}}", working, num(self.w[0])),
         ]
 
     def raw_sums(self) -> list[Block]:
-        x, n = self.symbols[1], self.problem.rows
-        squares = f"(Σ{x}² + nλ)" if self.penalty else f"Σ{x}²"
-        blocks = [equation(f"With raw sums, {self.names[1]} = (nΣ{x}y − Σ{x}Σy) / (n{squares} − (Σ{x})²)")]
+        name, x, n = self.names[1], self.features[1], self.problem.rows
+        squares = rf"(\sum {x}^2 + n\lambda)" if self.penalty else rf"\sum {x}^2"
+        formula = fraction(rf"n\sum {x} y - \sum {x} \sum y", rf"n{squares} - (\sum {x})^2")
         sums = (self.right[1], self.left[0, 1], self.right[0], self.left[1, 1])
 
         def slope(xy: float, x: float, y: float, xx: float) -> float:
@@ -164,37 +183,39 @@ class ClosedForm:
             warning = (
                 "On this data that subtracts huge, nearly equal sums, and loses its digits. Centre first."
             )
-            return [*blocks, text(warning)]
+            return [text("With raw sums:"), self.equation(name, formula), text(warning)]
         xy, x, y, xx = (operand(value, digits) for value in sums)
-        working = f"({n} × {xy} − {x} × {y}) / ({n} × {xx} − {x}²)"
-        return [*blocks, equation(f"    = {working} = {decimal(self.w[1])}")]
+        working = fraction(rf"{n} \times {xy} - {x} \times {y}", rf"{n} \times {xx} - {x}^2")
+        return [text("With raw sums:"), self.equation(name, formula, working, num(self.w[1]))]
 
     def normal_equations(self) -> list[Block]:
-        problem, size, w = self.problem, self.problem.size, self.notation.w
-        unknowns = [[name] for name in self.names[:SHOWN_COLUMNS]] + [["⋮"]] * (size > SHOWN_COLUMNS)
-        design = ("X =", grid(self.X[:SHOWN_ROWS], problem.rows, size))
-        system = (grid(self.left, size, size), unknowns, "=", grid(self.right, size))
-        narrow = size <= 2 and max(len(decimal(value)) for value in self.left.flat) <= 6
-        blocks = [
-            text(f"As matrices, the normal equations {self.gram}{w} = Xᵀy:"),
-            *([matrices(*design, " gives ", *system)] if narrow else [matrices(*system), matrices(*design)]),
-            equation(f"{'One solution is ' if self.singular else 'So '}{w} = {vector(self.w)}"),
-        ]
-        notes = [
-            "The column of ones carries the intercept."
-            if problem.design.intercept
-            else "There is no intercept.",
-            "D is the identity, with a 0 for the intercept."
-            * bool(self.penalty and problem.design.intercept),
-        ]
+        problem, size = self.problem, self.problem.size
+        unknowns = matrix([[name] for name in self.names[:SHOWN_COLUMNS]], size)
+        notes = ["The column of ones carries the intercept." if self.intercept else "There is no intercept."]
+        if self.penalty and self.intercept:
+            notes.append("D is the identity, with a 0 for the intercept.")
         if problem.design.scaling != "none":
-            notes.append(f"In the data's units, the weights are {vector(problem.coefficients(self.w))}.")
+            notes.append(
+                f"In the data's units, the weights are {point(problem.coefficients(self.w), DIGITS)}."
+            )
         if not self.singular and self.digits_lost() >= 2:
             notes.append(
                 f"Solving from XᵀX can lose {self.digits_lost()} digits here, so these rounded numbers "
                 "will not give the weights exactly. gdviz factorises X instead."
             )
-        return [*blocks, text(*notes)]
+        return [
+            text("As matrices, the normal equations:"),
+            self.equation(
+                rf"{self.gram} \w",
+                r"X^\top y, \quad X",
+                matrix(cells_of(self.X[:SHOWN_ROWS]), problem.rows, size),
+            ),
+            self.equation(
+                matrix(cells_of(self.left), size, size) + unknowns, matrix(cells_of(self.right), size)
+            ),
+            self.equation(rf"\text{{{'One solution is' if self.singular else 'So'} }} \w", vector(self.w)),
+            text(*notes),
+        ]
 
     def digits_lost(self) -> int:
         """By XᵀX's condition number, once its columns' sheer sizes, which do no harm, are taken out."""
@@ -202,26 +223,31 @@ class ClosedForm:
         return int(min(16, 2 * np.log10(np.linalg.cond(factor / np.linalg.norm(factor, axis=0)))))
 
     def second_derivatives(self) -> list[Block]:
-        problem, E, eigenvalues = self.problem, self.notation.E, self.quadratic.eigenvalues
-        hessian, formula = self.constant.value * self.left, self.constant.times(self.gram)
-        blocks = [
-            heading("Is it a minimum?"),
-            matrices(f"Second derivatives: H = {formula} =", grid(hessian, problem.size, problem.size)),
+        size, eigenvalues, hessian = (
+            self.problem.size,
+            self.quadratic.eigenvalues,
+            self.constant.value * self.left,
+        )
+        found = [
+            heading("Is it a minimum? The second derivatives"),
+            self.equation("H", self.constant.times(self.gram), matrix(cells_of(hessian), size, size)),
         ]
         if self.singular:
             flat = (
                 "No eigenvalue of H is negative, so it is a minimum. Some are 0, so it is not the only one."
             )
-            return [*blocks, text(flat)]
-        tests = f"∂²{E}/∂{self.names[0]}² = {decimal(hessian[0, 0])} > 0"
-        if problem.size == 2:
+            return [*found, text(flat)]
+        if size > 2:
+            smallest, largest = (decimal(value, 3) for value in eigenvalues[[-1, 0]])
+            found.append(text(f"Its eigenvalues run from {smallest} to {largest}, all above 0."))
+        else:
+            curvature = fraction(r"\partial^2 \E", rf"\partial {self.names[0]}^2")
+            found.append(self.equation(curvature, f"{num(hessian[0, 0])} > 0"))
+        if size == 2:
             entries, determinant = (hessian[0, 0], hessian[1, 1], hessian[0, 1]), float(np.prod(eigenvalues))
-            tests += ",   det H = "
+            working = ""
             if digits := digits_for(lambda a, d, b: a * d - b * b, entries, determinant):
                 a, d, b = (operand(entry, digits) for entry in entries)
-                tests += f"{a} × {d} − {b}² = "
-            tests += f"{decimal(determinant)} > 0"
-        elif problem.size > 2:
-            smallest, largest = (decimal(value, 3) for value in eigenvalues[[-1, 0]])
-            tests = f"Its eigenvalues run from {smallest} to {largest}, all above 0."
-        return [*blocks, equation(tests), text("The loss curves up in every direction: the one minimum.")]
+                working = rf"{a} \times {d} - {b}^2"
+            found.append(self.equation(r"\det H", working, f"{num(determinant)} > 0"))
+        return [*found, text("The loss curves up in every direction: the one minimum.")]

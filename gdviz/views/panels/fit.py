@@ -1,17 +1,22 @@
-"""The fitted model in the data's own units, and the data itself."""
+"""The tab "Fit": the fitted model in the data's own units."""
+
+import re
 
 import numpy as np
 
-from gdviz.data.table import Table
+from gdviz.data.names import short_names
 from gdviz.frozen import read_number
 from gdviz.numerics.arrays import Array
 from gdviz.problems.fit import Fit
 from gdviz.problems.linear import LinearModel
-from gdviz.text import count, number
-from gdviz.views.panels.blocks import Block, equation, field, heading, table, text
+from gdviz.text import SUPERSCRIPTS, count, number, rounded
+from gdviz.views.panels.blocks import Block, field, plain_equation, table, text
+from gdviz.views.panels.formatting import DIGITS, NAME_CHARACTERS, decimal
 from gdviz.views.stage import Stage
 
-PREVIEW_ROWS, PREVIEW_COLUMNS = 8, 20
+MOST_PREDICTIONS = 10
+CHECKED_ROWS = 200  # a printed equation is evaluated on so many rows
+PRINTED_ERROR = 1e-5  # how far it may be from the fit there, as a share of the fit's range
 
 
 def fit(stage: Stage) -> list[Block]:
@@ -20,35 +25,65 @@ def fit(stage: Stage) -> list[Block]:
     fits = {f"Step {stage.step:,}": stage.live.trace.weights[stage.step, 0]}
     if problem.optimum.weights is not None:
         fits["Closed form" if problem.quadratic else "Optimum"] = problem.optimum.weights
-    rows = [
-        [name, *(number(w[i], 6) for w in fits.values())] for i, name in enumerate(problem.names(notation))
-    ]
-    blocks = []
+    names, weights, blocks = problem.names(notation), list(fits.values()), []
     if model := problem.linear:
-        blocks = [equation(f"{name}:  {_equation(model, w)}") for name, w in fits.items()]
+        blocks = [plain_equation(f"{name}:  {fitted_equation(model, w)}") for name, w in fits.items()]
         if model.design.scaling != "none":
-            own = np.transpose([problem.coefficients(w) for w in fits.values()])
-            rows = [[f"{row[0]} (rescaled)", *row[1:]] for row in rows]
-            rows += [
-                [f"{term} (data units)", *(number(value, 6) for value in values)]
-                for term, values in zip(model.design.terms, own, strict=True)
-            ]
+            names = [f"{name} (rescaled)" for name in names]
+            names += [f"{term} (data units)" for term in model.design.terms]
+            weights = [np.append(w, problem.coefficients(w)) for w in weights]
+    rows = [[name, *(number(w[i], DIGITS) for w in weights)] for i, name in enumerate(names)]
     rows += [[name, *values] for name, values in _scores(problem, list(fits.values())).items()]
-    label = f"Predict {problem.sample.y_name[:30]} at {', '.join(problem.sample.x_names)[:80]} ="
+    *inputs, target = (variable.name for variable in problem.sample.variables)
+    short = short_names([*inputs, target], NAME_CHARACTERS)
+    label = f"Predict {short[target]} at {', '.join(short[name] for name in inputs)} ="
     prediction = [field(label, "new_x", stage.view.new_x), *_predictions(problem, stage.view.new_x, fits)]
     return [*blocks, *prediction, table(["", *fits], rows), text(problem.optimum.note, *problem.sample.notes)]
 
 
-def _equation(problem: LinearModel, w: Array) -> str:
-    terms = [""] * problem.design.intercept + [
-        f" · {term}" for term in problem.design.terms[int(problem.design.intercept) :]
-    ]
-    written = " + ".join(
-        number(value, 6) + term for value, term in zip(problem.coefficients(w), terms, strict=True)
+def fitted_equation(problem: LinearModel, w: Array) -> str:
+    """The model in the data's units, such that evaluating it as printed gives the fitted values."""
+    design, sample = problem.design, problem.sample
+    x = sample.x[:: -(-problem.rows // CHECKED_ROWS)]
+    scores = design.at(x) @ w
+    terms = ["", *design.terms[1:]] if design.intercept else design.terms
+    written = _sum(problem.coefficients(w), terms, design.expand(x), scores)
+    if not written and design.degree > 1:
+        written = _centred_polynomial(x[:, 0], sample.x_names[0], design.degree, scores)
+    if not written:
+        return "its terms are too large, or cancel too nearly, to be written out."
+    return (
+        f"P({sample.y_name} = {sample.classes[1]}) = σ({written})"
+        if sample.classes
+        else f"{sample.y_name} = {written}"
     )
-    classes, y = problem.sample.classes, problem.sample.y_name
-    written = written.replace(" + −", " − ")
-    return f"P({y} = {classes[1]}) = σ({written})" if classes else f"{y} = {written}"
+
+
+def _sum(coefficients: Array, terms: list[str], values: Array, scores: Array) -> str | None:
+    """The terms with as few digits as give these scores; None if no digits do."""
+    allowed = PRINTED_ERROR * max(np.ptp(scores), PRINTED_ERROR * np.abs(scores).max())
+    for digits in range(DIGITS, 16):
+        printed = [rounded(value, digits) for value in coefficients]
+        if np.abs(values @ printed - scores).max() <= allowed:
+            products = [
+                f"{decimal(value, digits)} · {term}" if term else decimal(value, digits)
+                for value, term in zip(printed, terms, strict=True)
+            ]
+            return " + ".join(products).replace(" + −", " − ")
+    return None
+
+
+def _centred_polynomial(x: Array, name: str, degree: int, scores: Array) -> str | None:
+    """High powers of years cancel beyond any digits, but those of (year − 1920) / 50 do not."""
+    scale = rounded(np.ptp(x) / 2 or 1, 1)
+    centre = rounded(round(x.mean() / scale, 1) * scale, 15)
+    powers = np.vander((x - centre) / scale, degree + 1, increasing=True)
+    if not np.isfinite(scores).all():
+        return None
+    terms = ["", "u", *(f"u{str(power).translate(SUPERSCRIPTS)}" for power in range(2, degree + 1))]
+    written = _sum(np.linalg.lstsq(powers, scores)[0], terms, powers, scores)
+    shift = f"{'−' if centre >= 0 else '+'} {decimal(abs(centre), 15)}"
+    return written and f"{written}, where u = ({name} {shift}) / {decimal(scale)}"
 
 
 def _scores(problem: Fit, fits: list[Array]) -> dict[str, list[str]]:
@@ -61,44 +96,22 @@ def _scores(problem: Fit, fits: list[Array]) -> dict[str, list[str]]:
     return {"RSS": [number(rss, 6) for rss in squares], "R²": [number(1 - rss / total, 4) for rss in squares]}
 
 
+def typed_numbers(text: str) -> Array:
+    """Those in a view's `new_x`; a ValueError if it holds anything else."""
+    return np.array([read_number(part) for part in re.findall(r"[^\s,;]+", text)])
+
+
 def _predictions(problem: Fit, typed: str, fits: dict[str, Array]) -> list[Block]:
-    names = problem.sample.x_names
+    inputs = problem.sample.variables[:-1]
     if not typed.strip():
         return []
     try:
-        x = np.array(
-            [read_number(part) for part in typed.replace(";", " ").replace(",", " ").split()]
-        ).reshape(-1, len(names))[:10]
+        x = typed_numbers(typed).reshape(-1, len(inputs))[:MOST_PREDICTIONS]
     except ValueError:
-        return [text(f"Type {count(len(names), 'number')} for each prediction, with spaces between them.")]
-    predictions = np.transpose([problem.predict(w, x) for w in fits.values()])
-    rows = [
-        [", ".join(number(value, 8) for value in row), *(number(value, 6) for value in ys)]
-        for row, ys in zip(x, predictions, strict=True)
-    ]
+        return [text(f"Type {count(len(inputs), 'value')} for each prediction, with spaces between them.")]
+    predictions = np.transpose([problem.predict(w, problem.sample.encode(x)) for w in fits.values()])
+    rows = []
+    for values, ys in zip(x, predictions, strict=True):
+        where = ", ".join(variable.text(value) for variable, value in zip(inputs, values, strict=True))
+        rows.append([where, *(number(y, DIGITS) for y in ys)])
     return [table(["At", *fits], rows)]
-
-
-def data(stage: Stage) -> list[Block]:
-    problem, own = stage.problem.fit, stage.table
-    assert problem
-    sample = problem.sample
-    held = f", and {len(problem.held_out.y):,} are held out for validation" if problem.held_out else ""
-    fitted = f"{count(problem.rows, 'row')} {'is' if problem.rows == 1 else 'are'} fitted{held}."
-    blocks = [text(fitted, *sample.notes)]
-    unit, numbers = ("line", own.lines) if own and own.lines is not None else ("row", None)
-    for reason, places in sample.left_out.items():
-        first = ", ".join(f"{place + 1 if numbers is None else numbers[place]}" for place in places[:12])
-        where = f"{unit}{'s' * (len(places) > 1)} {first}{', …' * (len(places) > 12)}"
-        blocks.append(text(f"{count(len(places), 'row')} left out, {reason}: {where}."))
-    if own and own.notes:
-        blocks += [
-            heading(f"How {own.name} was read"),
-            text(*own.notes, "To overrule it, open “How the file is read” in the sidebar."),
-        ]
-    table_in_use = own or Table(
-        "", dict(zip((*sample.x_names, sample.y_name), (*sample.x.T, sample.y), strict=True))
-    )
-    shown = table_in_use.only(list(table_in_use.columns)[:PREVIEW_COLUMNS])
-    rows = [[cell[:40] for cell in row] for row in shown.text(slice(PREVIEW_ROWS))]
-    return [*blocks, heading("The first rows"), table(list(shown.columns), rows)]

@@ -1,18 +1,22 @@
-"""How the worked arithmetic writes its numbers and symbols."""
+"""How the worked arithmetic writes its numbers and symbols. `decimal`, `column` and `legend` give plain text,
+and the others LaTeX."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from gdviz.data.names import short_names
 from gdviz.numerics.arrays import Array
 from gdviz.problems.fit import Fit
 from gdviz.problems.linear import LinearModel
 from gdviz.text import SUBSCRIPTS, SUPERSCRIPTS, number
+from gdviz.views import typeset
 
 DIGITS = 6
 NOISE = 1e-14  # what is left of a sum whose terms cancel, as a share of them
-LEGEND_ENTRIES = 6
+LEGEND_ENTRIES, NAME_CHARACTERS = 6, 30
 SHOWN_ROWS, SHOWN_COLUMNS, SHOWN_WEIGHTS = 6, 3, 8
+PLAIN_DIGITS = str.maketrans("₀₁₂₃₄₅₆₇₈₉⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789" * 2)
 
 
 def decimal(value: float, digits: int = DIGITS) -> str:
@@ -20,28 +24,51 @@ def decimal(value: float, digits: int = DIGITS) -> str:
     return number(value, digits).replace(",", "")
 
 
+def num(value: float, digits: int = DIGITS) -> str:
+    return typeset.numbers(decimal(value, digits))
+
+
 def operand(value: float, digits: int = DIGITS) -> str:
-    """A number that follows a sign."""
-    return f"({decimal(value, digits)})" if value < 0 else decimal(value, digits)
+    """A number that follows a sign, or is raised to a power."""
+    needs_brackets = value < 0 or "e" in decimal(value, digits)
+    return f"({num(value, digits)})" if needs_brackets else num(value, digits)
 
 
 def column(values: Array) -> list[str]:
     """Data, with the digits that tell its entries apart: timestamps differ only in their last few."""
     for digits in range(DIGITS, 13):
-        if len(set(cells := [decimal(value, digits) for value in values])) == len(set(values)):
+        cells = [decimal(value, digits) for value in values]
+        if len(set(cells)) == len(set(values)):
             return cells
     return [decimal(value) for value in values]
 
 
 def vector(values: Array) -> str:
-    parts = [decimal(value) for value in values[:SHOWN_WEIGHTS]] + ["…"] * (len(values) > SHOWN_WEIGHTS)
+    parts = [num(value) for value in values[:SHOWN_WEIGHTS]]
+    if len(values) > SHOWN_WEIGHTS:
+        parts.append(r"\ldots")
     return parts[0] if len(parts) == 1 else f"({', '.join(parts)})"
 
 
 def added(terms: list[str]) -> str:
     """The terms with plus signs between them; the middle of a long sum is left out."""
-    shown = terms if len(terms) <= 4 else [*terms[:2], "…", terms[-1]]
-    return " + ".join(shown).replace("+ −", "− ")
+    shown = terms if len(terms) <= 4 else [*terms[:2], r"\cdots", terms[-1]]
+    return " + ".join(shown).replace(r"+ \num{−", r"- \num{")
+
+
+def symbol(name: str) -> str:
+    """The LaTeX of a name such as w₀, x² or rate."""
+    stem = name.rstrip("₀₁₂₃₄₅₆₇₈₉⁰¹²³⁴⁵⁶⁷⁸⁹")
+    script = name[len(stem) :]
+    if len(stem) > 1:
+        stem = r"\mathit{" + stem.replace("_", r"\_") + "}"
+    if not script:
+        return stem
+    return f"{stem}{'_' if script[0] in '₀₁₂₃₄₅₆₇₈₉' else '^'}{{{script.translate(PLAIN_DIGITS)}}}"
+
+
+def partial(name: str) -> str:
+    return rf"\frac{{\partial \E}}{{\partial {name}}}"
 
 
 def denoised(values: Array | float, scale: Array | float) -> Array:
@@ -67,35 +94,38 @@ class Constant:
     def value(self) -> float:
         return self.top / self.bottom
 
-    def times(self, words: str, sign: str = " ") -> str:
-        factor = str(self.top) if self.bottom == 1 else f"({self.top}/{self.bottom})"
-        return words if factor == "1" else f"{factor}{sign}{words}"
+    def times(self, latex: str, sign: str = "") -> str:
+        factor = str(self.top) if self.bottom == 1 else rf"\frac{{{self.top}}}{{{self.bottom}}}"
+        return latex if factor == "1" else f"{factor} {sign} {latex}"
 
 
-def symbols(problem: LinearModel) -> list[str]:
-    """What each weight multiplies: nothing, x, x₂ or x²; or z, where the columns are rescaled."""
-    features, raw = problem.size - problem.design.intercept, problem.design.scaling == "none"
-    letter, marks = "x" if raw else "z", SUPERSCRIPTS if raw and problem.design.degree > 1 else SUBSCRIPTS
-    numbered = [letter + str(i).translate(marks) for i in range(1, features + 1)]
-    if features == 1 or marks is SUPERSCRIPTS:
+def features(problem: LinearModel) -> list[str]:
+    """What each weight multiplies, in plain text: nothing, x, x₂ or x²; or z, where columns are rescaled."""
+    design = problem.design
+    count, raw = problem.size - design.intercept, design.scaling == "none"
+    letter, marks = "x" if raw else "z", SUPERSCRIPTS if raw and design.degree > 1 else SUBSCRIPTS
+    numbered = [letter + str(i).translate(marks) for i in range(1, count + 1)]
+    if count == 1 or marks is SUPERSCRIPTS:
         numbered[0] = letter
-    return [""] * problem.design.intercept + numbered
+    return ["", *numbered] if design.intercept else numbered
 
 
 def legend(problem: LinearModel) -> str:
     """A sentence on the columns behind the symbols, if they are not simply x and y."""
-    meanings, y = [], problem.sample.y_name
-    for symbol, term, shift, scale in zip(
-        symbols(problem), problem.design.terms, *problem.design.units, strict=True
-    ):
-        meaning = f"{term[:30]} − {operand(shift)}" if shift else term[:30]
+    meanings, design, y = [], problem.design, problem.sample.y_name
+    short = short_names([*design.terms, y], NAME_CHARACTERS)
+    for feature, term, shift, scale in zip(features(problem), design.terms, *design.units, strict=True):
+        meaning = short[term]
+        if shift:
+            meaning += f" {'−' if shift > 0 else '+'} {decimal(abs(shift))}"
         if scale != 1:
             meaning = f"({meaning}) / {decimal(scale)}" if shift else f"{meaning} / {decimal(scale)}"
-        if symbol and symbol != meaning.translate(SUBSCRIPTS):
-            meanings.append(f"{symbol} = {meaning}")
-    meanings = meanings[:LEGEND_ENTRIES] + ["…"] * (len(meanings) > LEGEND_ENTRIES)
+        if feature and feature != meaning.translate(SUBSCRIPTS):
+            meanings.append(f"{feature} = {meaning}")
+    if len(meanings) > LEGEND_ENTRIES:
+        meanings[LEGEND_ENTRIES:] = ["…"]
     if (classes := problem.sample.classes) and tuple(classes) != ("0", "1"):
-        meanings.append(f"y = 1 where {y[:30]} is “{classes[1][:30]}”")
+        meanings.append(f"y = 1 where {short[y]} is “{classes[1][:NAME_CHARACTERS]}”")
     elif y != "y":
-        meanings.append(f"y = {y[:30]}")
+        meanings.append(f"y = {short[y]}")
     return f"Here {', '.join(meanings)}." if meanings else ""

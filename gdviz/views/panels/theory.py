@@ -9,9 +9,10 @@ from gdviz.engine.settings import Settings
 from gdviz.numerics.quadratic import Quadratic
 from gdviz.problems.linear import LinearModel
 from gdviz.problems.options import SCALINGS
-from gdviz.text import number
+from gdviz.solvers.theory import Stability
+from gdviz.text import number, rounded, rounded_down
 from gdviz.views.figures import maps as pictures
-from gdviz.views.panels.blocks import Block, button, figure, heading, mathml, table, text
+from gdviz.views.panels.blocks import Block, button, equation, figure, heading, table, text
 from gdviz.views.stage import Stage
 from gdviz.views.tracks import frames
 
@@ -22,7 +23,7 @@ def _or_dash(value: float | None) -> str:
 
 def theory(stage: Stage) -> list[Block]:
     problem = stage.problem
-    blocks = [mathml(line) for line in problem.mathml(stage.notation)]
+    blocks = [equation(line, stage.notation) for line in problem.latex(stage.notation)]
     note = text(stage.notation.write(stage.stability.note), problem.optimum.note)
     blocks += (
         [*_rates_table(stage, problem.quadratic), note, _error_by_axis(stage, problem.quadratic)]
@@ -37,12 +38,19 @@ def theory(stage: Stage) -> list[Block]:
 def _rates_table(stage: Stage, quadratic: Quadratic) -> list[Block]:
     live, limits = stage.live, stage.stability
     head = ["L", "μ", "κ = L/μ", "Limit", f"Best {stage.notation.lr}", "Predicted", "Actual"]
-    values = [*quadratic.eigenvalues[[0, -1]], quadratic.condition, limits.limit, limits.best]
+    values = [*quadratic.eigenvalues[[0, -1]], quadratic.condition, limits.limit, _best_rate(limits)]
     steps = [
         f"{number(value)} steps" if np.isfinite(value) else "–"
         for value in (live.predicted_steps[0], live.converged_at[0])
     ]
     return [table(head, [[*(_or_dash(value) for value in values), *steps]])]
+
+
+def _best_rate(limits: Stability) -> float | None:
+    """In a narrow valley the best rate is a hair under the limit, and rounding it up would diverge."""
+    if limits.best and limits.limit and rounded(limits.best, 3) >= limits.limit:
+        return rounded_down(0.9999 * limits.best, 3)
+    return limits.best
 
 
 def _error_by_axis(stage: Stage, quadratic: Quadratic) -> Block:

@@ -19,8 +19,11 @@ from gdviz.views.panels.formatting import (
     column,
     decimal,
     denoised,
+    features,
+    num,
     operand,
-    symbols,
+    partial,
+    symbol,
 )
 
 
@@ -70,9 +73,9 @@ class WorkedGradient:
         criterion, residuals = self.model.criterion, self.residuals[1]
         return criterion.slope(residuals) if criterion.slope_formula else residuals
 
-    def product(self, symbol: str) -> str:
+    def product(self, feature: str) -> str:
         slope = self.model.criterion.slope_symbol
-        return f"{slope}·{symbol}" if symbol else slope
+        return f"{slope}·{feature}" if feature else slope
 
     @lazy
     def sums(self) -> Array:
@@ -97,17 +100,20 @@ class WorkedGradient:
 
     def line(self, i: int, name: str, notation: Notation) -> Block:
         """One partial derivative: its formula, the numbers in it and its value."""
-        sides = [f"∂{notation.E}/∂{name}"]
+        sides = [partial(name)]
         if self.problem.linear:
-            constant, total = Constant.of(self.model, self.count), f"Σ{self.product(symbols(self.model)[i])}"
-            numbers = operand(self.sums[i])
+            constant, numbers = Constant.of(self.model, self.count), operand(self.sums[i])
+            total = rf"\sum {self.model.criterion.slope_symbol} {symbol(features(self.model)[i])}"
             if ridge := self.model.ridge[i]:
-                penalty = f"{self.count} × {decimal(ridge)} × {operand(self.w[i])}"
-                total, numbers = f"({total} + nλ{name})", f"({decimal(self.sums[i])} + {penalty})"
+                penalty = rf"{self.count} \times {num(ridge)} \times {operand(self.w[i])}"
+                total, numbers = (
+                    rf"\left({total} + n\lambda {name}\right)",
+                    f"({num(self.sums[i])} + {penalty})",
+                )
             sides.append(constant.times(total))
             if ridge or constant.value != 1:
-                sides.append(constant.times(numbers, " × "))
-        return equation(" = ".join([*sides, decimal(self.gradient[i])]))
+                sides.append(constant.times(numbers, r"\times"))
+        return equation(" = ".join([*sides, num(self.gradient[i])]), notation)
 
     def rows(self) -> list[Block]:
         """The first rows, each with its prediction and residual, over the sums of all the rows."""
@@ -116,25 +122,26 @@ class WorkedGradient:
             return []
         rows, sample = self.first_rows(SHOWN_ROWS), problem.sample
         predicted, residuals = (values[:SHOWN_ROWS] for values in self.residuals[:2])
-        features: dict[str, Array] = {}
+        inputs: dict[str, Array] = {}
         sums: dict[str, str] = {}
         if problem.linear:
-            for i, symbol in enumerate(symbols(self.model)[:SHOWN_COLUMNS]):
-                features |= {symbol: self.model.design.matrix[rows, i]} if symbol else {}
-                sums[self.product(symbol)] = decimal(self.sums[i])
+            for i, feature in enumerate(features(self.model)[:SHOWN_COLUMNS]):
+                inputs |= {feature: self.model.design.matrix[rows, i]} if feature else {}
+                sums[self.product(feature)] = decimal(self.sums[i])
         elif len(sample.x_names) == 1:
-            features = {"x": sample.x[rows, 0]}
+            inputs = {"x": sample.x[rows, 0]}
         guess = "p" if sample.classes else "ŷ"
         worked = {guess: predicted, "r": residuals}
         if sums:
             slopes = worked[self.product("")] = self.slopes[:SHOWN_ROWS]
-            worked |= {self.product(symbol): slopes * values for symbol, values in features.items()}
-        columns = {name: column(values) for name, values in (features | {"y": sample.y[rows]}).items()}
+            worked |= {self.product(feature): slopes * values for feature, values in inputs.items()}
+        columns = {name: column(values) for name, values in (inputs | {"y": sample.y[rows]}).items()}
         columns |= {name: [decimal(value) for value in values] for name, values in worked.items()}
         body = [
             list(cells) for cells in zip(map(str, sample.positions[rows] + 1), *columns.values(), strict=True)
         ]
-        body += [["…"] + [""] * len(columns)] * (self.count > SHOWN_ROWS)
+        if self.count > SHOWN_ROWS:
+            body.append(["…"] + [""] * len(columns))
         if sums:
             body.append(["Σ", *(sums.get(name, "") for name in columns)])
         head = [f"r = {guess} − y" if name == "r" else name for name in columns]

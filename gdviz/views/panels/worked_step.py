@@ -8,23 +8,27 @@ import numpy as np
 from gdviz import budgets, engine
 from gdviz.numerics.arrays import Array, Indices
 from gdviz.numerics.quadratic import EPS
-from gdviz.text import count
-from gdviz.views.panels.blocks import Block, by_step, equation, heading, mathml, text
+from gdviz.text import count, point
+from gdviz.views.panels.blocks import Block, by_step, equation, heading, text
 from gdviz.views.panels.formatting import (
+    DIGITS,
     SHOWN_WEIGHTS,
     added,
     decimal,
     denoised,
+    features,
     legend,
+    num,
     operand,
-    symbols,
+    partial,
+    symbol,
     vector,
 )
 from gdviz.views.panels.worked_gradient import WorkedGradient
 from gdviz.views.stage import Stage
 
-WINDOW = 40  # steps; there are pages for the first window, and for two round the scrubber
-WINDOW_LINES = 120  # steps × weights
+WINDOW = 20  # steps; there are pages for the first window, and for two round the scrubber
+WINDOW_LINES = 60  # steps × weights
 ENDINGS = {
     "": "The run ends here.",
     "overflow": "The run ends here: the next step overflows.",
@@ -45,15 +49,16 @@ def steps_shown(stage: Stage) -> tuple[int, ...]:
 
 
 def step(stage: Stage) -> list[Block]:
-    problem, worked = stage.problem, WorkedSteps(stage, steps := steps_shown(stage))
-    blocks = [by_step({t: worked.page(t) for t in steps})]
-    if linear := problem.linear:
-        model = added([name + symbol for name, symbol in zip(worked.names, symbols(linear), strict=True)])
-        model = f"p = 1 / (1 + exp(−({model})))" if linear.sample.classes else f"ŷ = {model}"
-        loss = linear.criterion
-        slope = f"{loss.slope_symbol} is {loss.slope_formula}." if loss.slope_formula else ""
-        return [*blocks, text(f"The model is {model}.", slope, legend(linear))]
-    return blocks + [mathml(line) for line in problem.mathml(stage.notation)]
+    steps, notation = steps_shown(stage), stage.notation
+    worked = WorkedSteps(stage, steps)
+    pages = by_step({t: worked.page(t) for t in steps})
+    if not (linear := stage.problem.linear):
+        return [pages, *(equation(line, notation) for line in stage.problem.latex(notation))]
+    score = added([f"{name} {symbol(x)}" for name, x in zip(worked.names, features(linear), strict=True)])
+    model = rf"p = \frac{{1}}{{1 + e^{{-({score})}}}}" if linear.sample.classes else rf"\hat{{y}} = {score}"
+    loss = linear.criterion
+    slope = f"{loss.slope_symbol} is {loss.slope_formula}." if loss.slope_formula else ""
+    return [pages, equation(rf"\text{{The model is }} {model}", notation), text(slope, legend(linear))]
 
 
 class WorkedSteps:
@@ -61,7 +66,10 @@ class WorkedSteps:
 
     def __init__(self, stage: Stage, steps: Sequence[int]) -> None:
         self.problem, self.settings, self.notation = stage.problem, stage.settings, stage.notation
-        self.trace, self.names = stage.live.trace, stage.problem.names(stage.notation)
+        self.trace, self.names = (
+            stage.live.trace,
+            [symbol(name) for name in stage.problem.names(stage.notation)],
+        )
         self.last, self.shown = int(self.trace.ends[0]), range(min(stage.problem.size, SHOWN_WEIGHTS))
         self.rates = self.trace.rates[0] * self.settings.rate_factors()
         self.batches: dict[int, Indices] = {}
@@ -79,11 +87,12 @@ class WorkedSteps:
     def page(self, t: int) -> list[Block]:
         here, which = self.gradient_at(t), f"Step {t:,}" if t == self.last else f"Step {t:,} → {t + 1:,}"
         title = heading(
-            f"{which}: at {vector(here.w)}, {self.notation.E} = {decimal(self.trace.losses[t, 0])}"
+            f"{which}: at {point(here.w, DIGITS)}, {self.notation.E} = {decimal(self.trace.losses[t, 0])}"
         )
         rows, lines = here.rows(), [here.line(i, self.names[i], self.notation) for i in self.shown]
         if t == self.last:
-            lines.append(text(ENDINGS[str(self.trace.stops[0])], "Step back to see an update." * (t > 0)))
+            hint = "Step back to see an update." if t else ""
+            lines.append(text(ENDINGS[str(self.trace.stops[0])], hint))
         elif self.settings.method.in_turn:
             return [title, *self.in_turn(t), *self.remarks(t)]
         else:
@@ -105,38 +114,39 @@ class WorkedSteps:
 
     def update(self, t: int, gradient: Array) -> list[Block]:
         """The rule with its numbers, for rules that one can follow by hand; otherwise, the step taken."""
-        lr, slope = self.notation.lr, f"∇{self.notation.E}"
+        solver = self.settings.method
         last_gradient = self.gradient_at(t - 1).gradient if t else 0 * gradient
-        step = self.settings.method.work(gradient, self.last_direction(t, gradient), last_gradient)
-        if step and self.adds_up(t, direction := denoised(step.direction, np.abs(gradient))):
-            lines, rule = list[Block](), f"{lr} ∂{self.notation.E}/∂NAME"
-            for part in step.sums:
-                numbers = self.sum_of(part.beta, part.kept, gradient, denoised(part.value, np.abs(gradient)))
-                lines.append(equation(f"{part.symbol} {'=' if lines else '←'} βv + {slope} = {numbers}"))
-                rule = lr + part.symbol
-            return lines + [self.worked(t, i, rule, direction[i]) for i in self.shown]
-        formula = self.notation.write(self.settings.method.formula)
-        return [text(f"{self.settings.method.title}: {formula}. The step it took:")] + [
-            self.taken(t, i) for i in self.shown
-        ]
-
-    @staticmethod
-    def sum_of(beta: float, velocity: Array, gradient: Array, result: Array) -> str:
-        kept = operand(velocity[0]) if len(velocity) == 1 else vector(velocity)
-        pushed = operand(gradient[0]) if len(gradient) == 1 else vector(gradient)
-        return f"{decimal(beta)} × {kept} + {pushed} = {vector(result)}"
+        step = solver.work(gradient, self.last_direction(t, gradient), last_gradient)
+        if not step or not self.adds_up(t, direction := denoised(step.direction, np.abs(gradient))):
+            rule = [self.equation(solver.latex)] if solver.latex else []
+            return [
+                *rule,
+                text(f"The step that {solver.title} took:"),
+                *(self.taken(t, i) for i in self.shown),
+            ]
+        lines: list[Block] = []
+        for part in step.sums:
+            kept, pushed = (operand(v[0]) if len(v) == 1 else vector(v) for v in (part.kept, gradient))
+            left = f"{part.symbol} =" if lines else rf"{part.symbol} \leftarrow"
+            numbers = rf"{num(part.beta)} \times {kept} + {pushed}"
+            result = vector(denoised(part.value, np.abs(gradient)))
+            lines.append(self.equation(rf"{left} \beta v + \nabla \E = {numbers} = {result}"))
+        along = step.sums[-1].symbol if step.sums else None
+        return lines + [self.worked(t, i, direction[i], along) for i in self.shown]
 
     def in_turn(self, t: int) -> list[Block]:
         """Each weight's gradient is taken after the weights before it have moved."""
-        lines, tables, rule = [], [], f"{self.notation.lr} ∂{self.notation.E}/∂NAME"
+        lines, tables = [], []
         for i in self.shown:
             here = self.gradient_at(t, np.concatenate([self.weights(t + 1)[:i], self.weights(t)[i:]]))
-            lines += [text(f"Now at {vector(here.w)}:")] * (i > 0)
+            if i > 0:
+                lines.append(text(f"Now at {point(here.w, DIGITS)}:"))
             lines.append(here.line(i, self.names[i], self.notation))
             fits = self.adds_up(t, here.gradient, i)
-            lines.append(self.worked(t, i, rule, here.gradient[i]) if fits else self.taken(t, i))
+            lines.append(self.worked(t, i, here.gradient[i]) if fits else self.taken(t, i))
             if i < 2 and (rows := here.rows()):
-                tables += [heading(f"The rows for {self.names[i]}, at {vector(here.w)}"), *rows]
+                name = self.problem.names(self.notation)[i]
+                tables += [heading(f"The rows for {name}, at {point(here.w, DIGITS)}"), *rows]
         return lines + tables
 
     def last_direction(self, t: int, gradient: Array) -> Array:
@@ -154,12 +164,18 @@ class WorkedSteps:
         agrees = np.abs(before - move - self.weights(t + 1)) <= 1e-7 * (np.abs(before) + np.abs(move))
         return bool(np.all((agrees & np.isfinite(move))[which]))
 
-    def worked(self, t: int, i: int, rule: str, direction: float) -> Block:
-        name, numbers = self.names[i], f"{decimal(self.rates[t])} × {operand(direction)}"
-        before, after = decimal(self.weights(t)[i]), decimal(self.weights(t + 1)[i])
-        return equation(f"{name} ← {name} − {rule.replace('NAME', name)} = {before} − {numbers} = {after}")
+    def worked(self, t: int, i: int, direction: float, along: str | None = None) -> Block:
+        """`along` is the direction's symbol, if it is not the partial derivative."""
+        name, before, after = self.names[i], num(self.weights(t)[i]), num(self.weights(t + 1)[i])
+        numbers = rf"{before} - {num(self.rates[t])} \times {operand(direction)}"
+        return self.equation(
+            rf"{name} \leftarrow {name} - \lr {along or partial(name)} = {numbers} = {after}"
+        )
 
     def taken(self, t: int, i: int) -> Block:
         before, after = self.weights(t)[i], self.weights(t + 1)[i]
         move = float(denoised(after - before, abs(before)))
-        return equation(f"{self.names[i]} ← {added([decimal(before), decimal(move)])} = {decimal(after)}")
+        return self.equation(rf"{self.names[i]} \leftarrow {added([num(before), num(move)])} = {num(after)}")
+
+    def equation(self, latex: str) -> Block:
+        return equation(latex, self.notation)

@@ -1,60 +1,44 @@
-// The words on the stage: the lesson, the verdict, notices, the formulas and the weights.
-import { button, element, iconButton, onChange, setHidden, setText, written } from "./dom.js";
+// The text round the views: the verdict and its cures, notices, the formulas, the weights and the settings.
+import { button, element, iconButton, onChange, setHidden, setText, textBox, typeset, written } from "./dom.js";
+import { explain } from "./tooltip.js";
 
 const SIGNS = { converged: "✓", converging: "↘", diverging: "↗", cycling: "↻", noise_floor: "≈", undecided: "?" };
 
-export function verdict(player) {
+export function verdict() {
   const [title, headline, evidence] = [element("b"), element("span"), element("p.gd-evidence")];
-  const status = element(
+  const { node, fit } = textBox(
     "div.gd-verdict",
     { role: "status", "aria-label": "Verdict" },
     element("p.gd-headline", {}, title, " ", headline),
     evidence,
   );
-  const cures = element("div.gd-cures");
-  const showCures = onChange((offered) => {
-    const offer = ({ label, ...cure }) =>
-      button(label, () => player.send({ do: "cure", ...cure }), {
-        class: "gd-cure",
-        title: `${label} (tried, and it helps)`,
-      });
-    cures.replaceChildren(...(offered ?? []).map(offer));
+  const write = onChange((...texts) => {
+    for (const [i, part] of [title, headline, evidence].entries()) setText(part, texts[i]);
+    fit();
   });
   const show = ({ run, parts, veiled, rate }) => {
-    status.dataset.verdict = veiled ? "veiled" : run.verdict;
-    status.classList.toggle("gd-stale", Boolean(parts.slider) && rate !== run.rate);
-    setText(title, veiled ? "" : `${SIGNS[run.verdict] ?? "■"} ${run.title}`);
-    setText(headline, veiled ? "The verdict comes with the reveal." : run.headline);
-    setText(evidence, veiled ? "" : run.evidence);
-    showCures(player.online && !veiled && player.state.rate === null ? parts.cures : null);
+    node.dataset.verdict = veiled ? "veiled" : run.verdict;
+    node.classList.toggle("gd-stale", Boolean(parts.slider) && rate !== run.rate);
+    if (veiled) write("", "The verdict comes with the reveal.", "");
+    else write(`${SIGNS[run.verdict] ?? "■"} ${run.title}`, run.headline, run.evidence);
   };
-  return { node: element("header.gd-top", {}, status, cures), show };
+  return { node, show };
 }
 
-export function lesson(player) {
-  const [title, ask, why] = [element("span"), element("p.gd-ask"), element("p.gd-why", { "aria-live": "polite" })];
-  const back = iconButton("‹", "Back in the lesson", () => player.turnPage(-1));
-  const next = button("", () => player.turnPage(1), { class: "gd-cure" });
-  const script = button("Back to the script", () => player.turnPage(0));
-  const words = element("div", {}, element("p.gd-title", {}, title), ask, why);
-  const node = element(
-    "header.gd-lesson",
-    {},
-    words,
-    element("nav", { "aria-label": "Lesson" }, element("div", {}, back, next), script),
-  );
-  const show = ({ head: { lesson } }) => {
-    setHidden(node, !lesson);
-    if (!lesson) return;
-    setText(title, lesson.title);
-    setText(ask, lesson.ask);
-    setText(why, lesson.revealed ? lesson.why : "");
-    setText(next, lesson.revealed ? (lesson.last ? "The end" : "Next ›") : "Reveal ›");
-    next.disabled = lesson.revealed && lesson.last;
-    back.disabled = lesson.beat === 0;
-    setHidden(script, !lesson.strayed);
-  };
-  return { node, show, focus: () => next.focus() };
+export function cures(player) {
+  const { node, box, fit } = textBox("div.gd-cures");
+  const offer = ({ label, ...cure }) =>
+    button(label, () => player.send({ do: "cure", ...cure, of: player.head.parts.cures }), {
+      class: "gd-cure",
+      title: "gdviz has tried this, and it helps",
+    });
+  const build = onChange((offered) => {
+    box.replaceChildren(...(offered ?? []).map(offer));
+    fit();
+  });
+  const show = ({ parts, veiled }) =>
+    build(player.online && !veiled && player.state.rate === null ? parts.cures : null);
+  return { node, show };
 }
 
 export function notices(player) {
@@ -86,20 +70,15 @@ export function notices(player) {
   return { node, show: ({ head }) => list(head.notices, player.state.notice) };
 }
 
+// The loss and the update rule.
 export function formulas() {
-  const node = element("p.gd-formulas");
-  const show = onChange((readout) => {
-    const typeset = element("span.gd-typeset");
-    typeset.innerHTML = readout.typeset ?? ""; // MathML that Python built from an allow-list
-    const parts = [
-      readout.typeset && typeset,
-      readout.loss && element("span", {}, readout.loss),
-      element("span", {}, readout.rule),
-    ];
-    node.replaceChildren(...parts.filter(Boolean));
-    node.title = readout.rule;
+  const { node, box, fit } = textBox("div.gd-formulas");
+  const formula = ({ words, explanation }) => explain(element("p", {}, ...typeset(words)), explanation);
+  const build = onChange((readout) => {
+    box.replaceChildren(...readout.formulas.map(formula));
+    fit();
   });
-  return { node, show: ({ parts }) => show(parts.readout) };
+  return { node, show: ({ parts }) => build(parts.readout) };
 }
 
 // The current weights over the optimum's.
@@ -114,17 +93,17 @@ export function weights() {
     if (rescaled && readout.names.length <= 2)
       columns.push(...readout.terms.map((term, i) => [term, "units", i, best?.units[i]]));
     cells = columns.map(([, channel, i]) => ({ node: element("td"), channel, i }));
+    const header = (name, explanation = readout.glossary[name]) => explain(element("th", {}, name), explanation);
     const heading = ([name, channel]) =>
-      element("th", { title: channel === "units" ? `${name}, in the data's units` : null }, name);
-    const row = (name, ...entries) => element("tr", {}, element("th", {}, name), ...entries);
+      channel === "units" ? header(name, `${name}, in the data's units`) : header(name);
+    const row = (name, ...entries) => element("tr", {}, header(name), ...entries);
+    const shown = readout.more ? `${readout.names.length} of ${readout.names.length + readout.more}` : "";
+    table.style.setProperty("--columns", columns.length);
     table.replaceChildren(
-      row(
-        readout.more ? `${readout.names.length} of ${readout.names.length + readout.more}` : "",
-        ...columns.map(heading),
-      ),
+      row(shown, ...columns.map(heading)),
       row("now", ...cells.map(({ node }) => node)),
       row(
-        best ? readout.bestName : "\u00a0",
+        best ? readout.bestName : "",
         ...columns.map(([, , , value]) => element("td", {}, best ? written(value) : "")),
       ),
     );
@@ -134,4 +113,16 @@ export function weights() {
     for (const { node, channel, i } of cells) setText(node, written(run.at(channel, run.frame, i)));
   };
   return { node: element("div.gd-weights", {}, table), show };
+}
+
+// The variables found in a typed formula, and each setting that differs from its default.
+export function settings() {
+  const node = element("ul.gd-settings", { "aria-label": "Settings in use" });
+  const build = onChange((listed) => {
+    node.replaceChildren(...JSON.parse(listed).map((text) => element("li", {}, text)));
+    setHidden(node, !node.children.length);
+  });
+  const show = ({ head, parts }) =>
+    build(JSON.stringify([parts.readout.variables, ...(head.changed ?? [])].filter(Boolean)));
+  return { node, show };
 }

@@ -94,8 +94,8 @@ export function stepControl(player) {
     ...choices,
   );
   const [back, onward] = [
-    iconButton("‹", "Previous step", () => player.stepBy(-1)),
-    iconButton("›", "Next step", () => player.stepBy(1)),
+    iconButton("‹", "Previous step", () => player.stepBy(-1), { repeats: true }),
+    iconButton("›", "Next step", () => player.stepBy(1), { repeats: true }),
   ];
   const node = element("div.gd-steps", {}, back, play, onward, element("div.gd-scrub", {}, range, counter), speed);
 

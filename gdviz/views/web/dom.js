@@ -12,12 +12,42 @@ export function element(tag, attributes = {}, ...children) {
   return node;
 }
 
-export function button(text, onclick, attributes = {}) {
+// A double click acts once, except on a button that `repeats`, such as "Next step".
+export function button(text, act, { repeats, ...attributes } = {}) {
+  const onclick = (event) => (repeats || event.detail < 2) && act(event);
   return element("button", { type: "button", onclick, ...attributes }, text);
 }
 
-export function iconButton(icon, name, onclick) {
-  return button(icon, onclick, { class: "icon", "aria-label": name, title: name });
+export function iconButton(icon, name, act, attributes = {}) {
+  return button(icon, act, { class: "icon", "aria-label": name, title: name, ...attributes });
+}
+
+// Nodes for text with formulas in it. Only a formula is markup, which typeset.py builds from an allow-list.
+export function typeset(words) {
+  const formula = ({ math }) => Object.assign(element("span.gd-math"), { innerHTML: math });
+  return words.map((piece) => (typeof piece === "string" ? piece : formula(piece)));
+}
+
+const SMALLEST_TYPE = 55; // per cent; what does not fit even then scrolls
+
+// Shrinks the type in a box until nothing overflows. The box's own size must not depend on its type.
+function fitText(box) {
+  const overflows = () => box.scrollHeight > box.clientHeight + 1 || box.scrollWidth > box.clientWidth + 1;
+  box.style.fontSize = "";
+  for (let size = 95; size >= SMALLEST_TYPE && overflows(); size -= 5) box.style.fontSize = `${size}%`;
+}
+
+// A box whose text never overflows. Call `fit` after changing the text.
+export function textBox(tag, attributes, ...children) {
+  const box = element("div.gd-fit", {}, ...children);
+  const node = element(tag, attributes, box);
+  const fit = () => fitText(box);
+  new ResizeObserver(fit).observe(box);
+  const fitWithFonts = () => {
+    fit();
+    if (document.fonts.status === "loading") document.fonts.ready.then(fit);
+  };
+  return { node, box, fit: fitWithFonts };
 }
 
 // Most frames change few strings, and an untouched node costs no layout.

@@ -8,8 +8,11 @@ const HELP = [
   ["Home, End", "First or last step"],
   ["↑ ↓", "Raise or lower the learning rate"],
   ["1 2 3 4", "Enlarge the surface, contour, data or loss"],
+  ["I", "Open or close the details"],
+  ["[ ]", "Previous or next tab of the details"],
   ["W A S D", "Turn the surface"],
   ["P", "Present, or stop presenting"],
+  ["N", "A lesson's notes in a second window"],
   ["T", "Light or dark"],
   ["U", "Undo"],
   ["?", "This help"],
@@ -32,18 +35,21 @@ export function helpDialog() {
   return dialog;
 }
 
-export function addKeys(player, signal) {
+// Listens in `root`: the page's document, or that of the second window.
+export function addKeys(player, root, signal) {
+  // The rate of a question is hidden, and changing it unseen would spoil the reveal.
+  const nudgeRate = (by) => player.scene().veiled || player.nudgeRate(by);
   const enlarge = (name) => () => player.enlarge(name);
   const actions = {
-    PageDown: () => player.turnPage(1),
-    PageUp: () => player.turnPage(-1),
+    PageDown: () => player.page.lesson.turn(1),
+    PageUp: () => player.page.lesson.turn(-1),
     " ": () => player.togglePlay(),
-    ArrowLeft: (onRate) => (onRate ? player.nudgeRate(-1) : player.stepBy(-1)),
-    ArrowRight: (onRate) => (onRate ? player.nudgeRate(1) : player.stepBy(1)),
-    ArrowUp: () => player.nudgeRate(1),
-    ArrowDown: () => player.nudgeRate(-1),
-    Home: (onRate) => (onRate ? player.nudgeRate(-Infinity) : player.goTo(0)),
-    End: (onRate) => (onRate ? player.nudgeRate(Infinity) : player.goTo(Infinity)),
+    ArrowLeft: (onRate) => (onRate ? nudgeRate(-1) : player.stepBy(-1)),
+    ArrowRight: (onRate) => (onRate ? nudgeRate(1) : player.stepBy(1)),
+    ArrowUp: () => nudgeRate(1),
+    ArrowDown: () => nudgeRate(-1),
+    Home: (onRate) => (onRate ? nudgeRate(-Infinity) : player.goTo(0)),
+    End: (onRate) => (onRate ? nudgeRate(Infinity) : player.goTo(Infinity)),
     1: enlarge("surface"),
     2: enlarge("contour"),
     3: enlarge("data"),
@@ -52,11 +58,15 @@ export function addKeys(player, signal) {
     d: () => player.camera.orbit(0.15, 0),
     w: () => player.camera.orbit(0, 0.1),
     s: () => player.camera.orbit(0, -0.1),
+    i: () => player.page.panel.toggle(),
+    "[": () => player.page.panel.nextTab(-1),
+    "]": () => player.page.panel.nextTab(1),
+    n: () => player.page.lesson.toggleWindow(),
     p: () => player.present(!player.state.presenting),
     t: () => player.switchTheme(),
     u: () => player.send({ do: "undo" }),
     Escape: () => (player.state.enlarged ? player.enlarge(null) : player.present(false)),
-    "?": () => (player.help.open ? player.help.close() : player.help.showModal()),
+    "?": () => (player.page.help.open ? player.page.help.close() : player.page.help.showModal()),
   };
   const actionFor = ({ key, target, ctrlKey, metaKey, altKey }) => {
     if (!player.head || ctrlKey || metaKey || altKey) return null;
@@ -64,8 +74,9 @@ export function addKeys(player, signal) {
     const closed =
       target.matches?.("[role=combobox][aria-expanded=false]") && /^( |Page|ArrowLeft|ArrowRight)/.test(key);
     if (target.matches?.(TYPING) && !closed) return null;
-    if (player.help.open && key !== "?") return null;
+    if (player.page.help.open && key !== "?") return null;
     if (target.matches?.(CHOOSING) && /^(Arrow| |Home|End)/.test(key)) return null;
+    if (target.matches?.(".gd-blocks") && /^Arrow(Up|Down)/.test(key)) return null; // they scroll the details
     return actions[key.length === 1 ? key.toLowerCase() : key];
   };
   const listen = (type, act) => {
@@ -73,9 +84,9 @@ export function addKeys(player, signal) {
       const action = actionFor(event);
       if (!action) return;
       event.preventDefault();
-      if (act) action(event.target === player.rateRange);
+      if (act) action(event.target.matches?.(".gd-rate [type=range]"));
     };
-    document.addEventListener(type, listener, { signal, capture: true });
+    root.addEventListener(type, listener, { signal, capture: true });
   };
   listen("keydown", true);
   listen("keyup", false); // or Space would also press the focused button

@@ -1,6 +1,7 @@
 // The tabbed panel. Python describes each tab as a list of blocks.
-import { button, element, iconButton, onChange, setHidden } from "./dom.js";
+import { button, element, iconButton, onChange, setHidden, typeset } from "./dom.js";
 import { CONFIG, themed } from "./layout.js";
+import { explain } from "./tooltip.js";
 
 export function panel(player) {
   const tabs = element("div.gd-tabs", { role: "tablist" });
@@ -14,24 +15,19 @@ export function panel(player) {
   );
   let plots = [];
   let turnPages = [];
+  let last = null; // the tab that was open last
 
-  const grid = (tag, rows, head) =>
-    element(tag, {}, head && element("tr", {}, ...head.map((cell) => element("th", {}, cell))), ...rows.map(row));
-  const row = (cells) =>
-    element("tr", {}, ...cells.map((cell) => element("td", {}, typeof cell === "string" ? cell : render(cell))));
+  // A cell is text or a button.
+  const row = (tag, cells) =>
+    element("tr", {}, ...cells.map((cell) => element(tag, {}, typeof cell === "string" ? cell : render(cell))));
   const renderers = {
     heading: ({ text }) => element("h3", {}, text),
     text: ({ text }) => element("p", {}, text),
-    equation: ({ text }) => element("p.gd-equation", {}, text),
-    mathml: ({ markup }) => Object.assign(element("div.gd-equation"), { innerHTML: markup }), // built from an allow-list
-    table: ({ head, rows, total }) =>
-      element("div.gd-scroll", {}, grid(total ? "table.gd-total" : "table", rows, head)),
-    matrices: ({ terms }) =>
-      element(
-        "div.gd-matrices",
-        {},
-        ...terms.map((term) => (typeof term === "string" ? element("span", {}, term) : grid("table", term))),
-      ),
+    equation: ({ words }) => element("p.gd-equation", {}, ...typeset(words)),
+    table({ head, rows, total }) {
+      const lines = [row("th", head), ...rows.map((cells) => row("td", cells))];
+      return element("div.gd-scroll", {}, element(total ? "table.gd-total" : "table", {}, ...lines));
+    },
     button: ({ label, action }) => player.online && button(label, () => player.send(action)),
     field({ label, setting, value }) {
       const input = element("input", {
@@ -47,12 +43,8 @@ export function panel(player) {
     },
     steps({ pages }) {
       const page = element("div");
-      const missing = [
-        {
-          type: "text",
-          text: player.online ? "Pause to work out this step." : "This file holds no arithmetic for this step.",
-        },
-      ];
+      const excuse = player.online ? "Pause to work out this step." : "This file holds no arithmetic for this step.";
+      const missing = [{ type: "text", text: excuse }];
       turnPages.push(onChange((step) => page.replaceChildren(...(pages[step] ?? missing).map(render))));
       return page;
     },
@@ -71,9 +63,14 @@ export function panel(player) {
     if (pick && player.online) node.on("plotly_click", ({ points: [{ x, y }] }) => player.send({ do: pick, x, y }));
   }
 
-  const showTabs = onChange((_, open, names) => {
-    const tab = ([name, title]) =>
-      button(title, () => player.setView({ panel: name }), { role: "tab", "aria-selected": name === open });
+  const showTabs = onChange((open, names) => {
+    const tab = ([name, title]) => {
+      const node = button(title, () => player.setView({ panel: name }), {
+        role: "tab",
+        "aria-selected": name === open,
+      });
+      return explain(node, player.parts.readout.glossary[title.toLowerCase()]);
+    };
     const focused = tabs.contains(document.activeElement);
     tabs.replaceChildren(
       ...JSON.parse(names)
@@ -91,10 +88,20 @@ export function panel(player) {
   const show = ({ head, parts, view, theme, run }) => {
     setHidden(node, !view.panel);
     if (!view.panel) return;
-    showTabs(null, view.panel, JSON.stringify(head.tabs));
-    showBlocks(view.panel === head.view.panel ? parts.panel : null, theme, view.enlarged);
+    last = view.panel;
+    showTabs(view.panel, JSON.stringify(head.tabs));
+    showBlocks(view.panel === head.view.panel ? parts.panel : null, theme, head.lesson?.beat);
     body.classList.toggle("gd-stale", player.state.rate !== null);
     for (const turnTo of turnPages) turnTo(run.step);
   };
-  return { node, show };
+
+  // The scene may name a tab that this problem does not have, and then the panel is closed.
+  const openTab = () => player.scene().view.panel;
+  const names = () => (player.online ? player.head.tabs.map(([name]) => name) : [player.head.view.panel]);
+  const toggle = () =>
+    player.setView({ panel: openTab() ? null : (names().find((name) => name === last) ?? names()[0]) });
+  const nextTab = (by) => {
+    if (openTab()) player.setView({ panel: names().at((names().indexOf(openTab()) + by) % names().length) });
+  };
+  return { node, show, toggle, nextTab };
 }

@@ -1,15 +1,12 @@
 // The player: it holds what Python sent and what the user is doing, and asks its parts to show that.
+import { arrange } from "./arrange.js";
 import { Camera } from "./camera.js";
-import { formulas, lesson, notices, verdict, weights } from "./captions.js";
 import { nearest, rateControl, SPEEDS, stepControl } from "./controls.js";
-import { clamp, element, mapValues, setHidden } from "./dom.js";
-import { addKeys, helpDialog } from "./keys.js";
+import { clamp, element, mapValues } from "./dom.js";
 import { legend } from "./legend.js";
 import { marksOf } from "./marks.js";
-import { panel } from "./panel.js";
 import { addPointer, lineHandles } from "./pointer.js";
 import { reducedMotion, themeOf } from "./theme.js";
-import { toolbar } from "./toolbar.js";
 import { Run, unpack } from "./track.js";
 import { View } from "./view.js";
 import { viewTools } from "./view-tools.js";
@@ -39,29 +36,14 @@ export class Player {
     this.views = mapValues(TITLES, (title, name) => new View(name, title, Plotly));
     this.camera = new Camera(this);
     this.webgl = hasWebGL();
-    this.pieces = mapValues(
-      { lesson, verdict, formulas, toolbar, notices, legend, weights, panel, rateControl, stepControl, viewTools },
-      (make) => make(this),
-    );
+    this.pieces = mapValues({ legend, rateControl, stepControl, viewTools }, (make) => make(this));
     const nodes = mapValues(this.pieces, (piece) => piece.node);
-    this.rateRange = this.pieces.rateControl.range;
-    this.help = helpDialog();
-    this.grid = element(
-      "div.gd-grid",
-      {},
-      ...Object.values(this.views).map((view) => view.node),
-      nodes.weights,
-      nodes.panel,
-      nodes.notices,
-    );
-    const controls = element("footer.gd-controls", {}, nodes.rateControl, nodes.stepControl);
-    const bar = element("div.gd-bar", {}, nodes.formulas, nodes.toolbar);
-    this.root = element("div.gd", {}, nodes.lesson, nodes.verdict, bar, nodes.legend, this.grid, controls, this.help);
+    this.page = arrange(this, { controls: [nodes.rateControl, nodes.stepControl], legend: nodes.legend });
+    Object.assign(this, { root: this.page.root, grid: this.page.grid });
     parent.append(this.root);
 
     const { signal } = this.alive;
     addPointer(this);
-    addKeys(this, signal);
     document.addEventListener("fullscreenchange", () => document.fullscreenElement || this.present(false), { signal });
     this.resizes = new ResizeObserver(() => this.resize());
     for (const node of [this.root, ...Object.values(this.views).map((view) => view.node)]) this.resizes.observe(node);
@@ -89,7 +71,7 @@ export class Player {
     if (first || !this.waiting) this.adopt(head.view);
     if (turned && head.lesson.plays && !reducedMotion()) this.play(0, head.view.step ?? head.length, 5);
     this.render();
-    if (opened) this.pieces.lesson.focus(); // out of the sidebar's list, which would swallow a clicker's keys
+    if (opened) this.page.lesson.focus(); // out of the sidebar's list, which would swallow a clicker's keys
     return missing.length > 0;
   }
 
@@ -157,33 +139,14 @@ export class Player {
     this.theme = themeOf(this);
     const scene = this.scene();
     const shown = { ...scene.parts, surface: (this.webgl || !scene.parts.contour) && scene.parts.surface };
-    const layout = [
-      scene.view.enlarged ? "one" : scene.view.panel && "panel",
-      !shown.contour && "line",
-      !shown.data && "no-data",
-      !shown.surface && "no-webgl",
-      this.pointerMode && shown.contour && shown.surface && "pointer",
-    ];
-    const arranged = [...layout, scene.view.enlarged].filter(Boolean).join(" ");
-    if (this.grid.dataset.layout !== arranged) {
-      this.grid.dataset.layout = arranged;
-      const large = scene.view.enlarged ?? (shown.surface ? "surface" : "contour");
-      for (const view of Object.values(this.views)) {
-        setHidden(view.node, !shown[view.name] || (view.name !== large && layout[0]));
-        view.node.classList.toggle("gd-large", view.name === large);
-      }
-      for (const view of Object.values(this.views)) view.measure();
-    }
-    this.root.classList.toggle("gd-awaiting", Boolean(this.head.awaiting));
-    this.root.classList.toggle("gd-in-lesson", Boolean(this.head.lesson));
-    for (const control of ["rate", "steps"]) this.root.classList.toggle(`gd-no-${control}`, !this.offers(control));
+    this.page.layOut(scene, shown);
 
     const marks = marksOf(scene);
     this.handles = this.pointerMode === "line" ? lineHandles(scene, marks.data) : [];
     for (const [x, y] of this.state.grip ?? this.handles)
       marks.data.push({ kind: "dots", x: [x], y: [y], size: 20, color: this.theme.live, ring: true });
     for (const view of Object.values(this.views)) view.move(shown[view.name] || null, marks[view.name], this.theme);
-    for (const piece of Object.values(this.pieces)) piece.show(scene);
+    for (const piece of [this.page, ...Object.values(this.pieces)]) piece.show(scene);
     this.root.dataset.state = "moving";
     this.restSoon();
   }

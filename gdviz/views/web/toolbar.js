@@ -11,11 +11,7 @@ export function toolbar(player) {
     "compare_rates",
     "Too small, good, zig-zag, on the edge and diverging, together",
   );
-  const details = button(
-    "Details",
-    () => player.setView({ panel: player.state.panel ? null : (player.head.view.panel ?? "theory") }),
-    { title: "Theory, maps, arithmetic and data" },
-  );
+  const details = button("Details", () => player.page.panel.toggle(), { title: "Theory, maps, arithmetic and data" });
   const present = button("Present", () => player.present(!player.state.presenting), {
     title: "Full screen, with large type",
   });
@@ -25,10 +21,12 @@ export function toolbar(player) {
     await saveVideo(player).finally(() => (video.disabled = false));
     player.tell(null);
   });
+  const notes = button("Notes in a second window", () => player.page.lesson.toggleWindow());
   const items = [
+    notes,
     button("Light or dark", () => player.switchTheme()),
     video,
-    button("Keys and help", () => player.help.showModal()),
+    button("Keys and help", () => player.page.help.showModal()),
   ];
   const menu = element("div.gd-menu", { onclick: () => (more.open = false) }, ...items);
   const more = element("details.gd-more", {}, element("summary", { "aria-label": "More", title: "More" }, "⋯"), menu);
@@ -37,6 +35,7 @@ export function toolbar(player) {
   const show = ({ head, parts, view }) => {
     const spare = !player.online || !player.offers("tools");
     setHidden(undo, !player.online || !head.undo || (head.lesson && spare));
+    setHidden(notes, !head.lesson);
     setHidden(pin, spare);
     setHidden(compare, spare || !parts.slider);
     setHidden(details, !player.online && !head.view.panel);
