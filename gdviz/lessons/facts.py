@@ -13,7 +13,7 @@ from gdviz.numerics.arrays import Array
 from gdviz.problems.base import Problem
 from gdviz.text import number, point, rounded
 from gdviz.views import typeset
-from gdviz.views.panels.fit import typed_numbers
+from gdviz.views.panels.fit import inputs_to_predict
 from gdviz.views.panels.formatting import denoised, symbol
 from gdviz.views.stage import Stage
 
@@ -77,13 +77,13 @@ class RunAtStep:
     def cloud(self) -> float | None:
         return None if self.problem.optimum.weights is None else self.diagnosis.statistics.cloud[0]
 
-    def new_x(self) -> Array:
-        return typed_numbers(self.stage.view.new_x)
+    def new_x(self) -> Array | None:
+        fit = self.problem.fit
+        return inputs_to_predict(fit.sample, self.stage.view.new_x).ravel() if fit else None
 
     def prediction(self) -> Array | None:
-        if not (fit := self.problem.fit):
-            return None
-        return fit.predict(self.w, fit.sample.encode(self.new_x()))
+        fit, x = self.problem.fit, self.new_x()
+        return fit.predict(self.w, fit.sample.encode(x)) if fit and x is not None else None
 
     def validation(self, read: Callable[[Array], Any]) -> Any:
         losses = self.diagnosis.trace.validation

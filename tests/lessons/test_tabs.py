@@ -87,5 +87,11 @@ def test_the_formulas_in_use_and_the_variables_found_are_shown(model, formulas, 
 
 def test_a_prediction_takes_one_value_for_a_category_and_names_it():
     columns = {"x": [0, 1, 0, 1, 0, 1], "kind": list("aabbcc"), "y": [0, 1, 10, 11, 20, 21]}
-    stage = stage_of(columns, {"x": ["x", "kind"]}, {"new_x": "3 2"}, solver="closed_form")
+    stage = stage_of(columns, {"x": ["x", "kind"]}, {"new_x": "3; c"}, solver="closed_form")
     assert of_type(tab(stage, "fit"), "table")[0]["rows"] == [["3, c", "23", "23"]]
+
+
+@pytest.mark.parametrize("typed", ["1; 2.5", "1 2.5", "1, 2.5"])
+def test_numbers_to_predict_at_may_be_parted_in_any_usual_way(typed):
+    stage = stage_of(view={"new_x": typed}, solver="closed_form")
+    assert of_type(tab(stage, "fit"), "table")[0]["rows"] == [["1", "3", "3"], ["2.5", "6", "6"]]

@@ -1,10 +1,12 @@
 """The tab "Fit": the fitted model in the data's own units."""
 
 import re
+from itertools import cycle
 
 import numpy as np
 
 from gdviz.data.names import short_names
+from gdviz.data.sample import Sample
 from gdviz.frozen import read_number
 from gdviz.numerics.arrays import Array
 from gdviz.problems.fit import Fit
@@ -96,9 +98,17 @@ def _scores(problem: Fit, fits: list[Array]) -> dict[str, list[str]]:
     return {"RSS": [number(rss, 6) for rss in squares], "R²": [number(1 - rss / total, 4) for rss in squares]}
 
 
-def typed_numbers(text: str) -> Array:
-    """Those in a view's `new_x`; a ValueError if it holds anything else."""
-    return np.array([read_number(part) for part in re.findall(r"[^\s,;]+", text)])
+def inputs_to_predict(sample: Sample, typed: str) -> Array:
+    """(predictions, chosen columns): the numbers for a view's `new_x`; a ValueError if it has none.
+
+    Semicolons part cells, which may be dates or words. Plain numbers may also be parted by spaces or commas.
+    """
+    inputs = sample.variables[:-1]
+    try:
+        numbers = [variable.number(cell.strip()) for variable, cell in zip(cycle(inputs), typed.split(";"))]
+    except ValueError:
+        numbers = [read_number(part) for part in re.findall(r"[^\s,;]+", typed)]
+    return np.reshape(numbers, (-1, len(inputs)))
 
 
 def _predictions(problem: Fit, typed: str, fits: dict[str, Array]) -> list[Block]:
@@ -106,9 +116,11 @@ def _predictions(problem: Fit, typed: str, fits: dict[str, Array]) -> list[Block
     if not typed.strip():
         return []
     try:
-        x = typed_numbers(typed).reshape(-1, len(inputs))[:MOST_PREDICTIONS]
+        x = inputs_to_predict(problem.sample, typed)[:MOST_PREDICTIONS]
     except ValueError:
-        return [text(f"Type {count(len(inputs), 'value')} for each prediction, with spaces between them.")]
+        return [
+            text(f"Type {count(len(inputs), 'value')} for each prediction, with semicolons between them.")
+        ]
     predictions = np.transpose([problem.predict(w, problem.sample.encode(x)) for w in fits.values()])
     rows = []
     for values, ys in zip(x, predictions, strict=True):
