@@ -77,7 +77,7 @@ def names_a_file(word: str) -> bool:
     return word == "-" or (os.path.exists(word) and not os.path.isdir(word))  # noqa: PTH110, PTH112 (they never raise)
 
 
-def as_word(value: Any) -> str:
+def _word(value: Any) -> str:
     """A value in a spelling that is read back exactly."""
     if isinstance(value, float):
         return str(value).removesuffix(".0")
@@ -91,7 +91,7 @@ def as_text(settings: Mapping[str, Any]) -> str:
         if isinstance(value, bool):
             words.append(flag(name if value else f"no_{name}"))
         else:
-            words += [flag(name), *map(as_word, value if isinstance(value, list | tuple) else [value])]
+            words += [flag(name), *map(_word, value if isinstance(value, list | tuple) else [value])]
     return shlex.join(words)
 
 

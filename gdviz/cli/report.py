@@ -7,7 +7,7 @@ from gdviz.cli import flags
 from gdviz.data.sample import Sample
 from gdviz.data.table import Table
 from gdviz.scene import Scene
-from gdviz.text import NOTATIONS, count, number, point
+from gdviz.text import NOTATIONS, count, faithful, number, point
 
 
 def report(result: Run, scene: Scene, cures: Iterable[tuple[str, str]]) -> str:
@@ -16,7 +16,7 @@ def report(result: Run, scene: Scene, cures: Iterable[tuple[str, str]]) -> str:
     lines = _about_the_data(problem.fit.sample, scene.data.table) if problem.fit else []
     if scene.model.text:
         lines.append(("variables", ", ".join(problem.names(NOTATIONS["w"]))))
-    rate = f" at rate {flags.as_word(summary['lr'])}" if summary["lr"] else ""
+    rate = f" at rate {faithful(summary['lr'])}" if summary["lr"] else ""
     kept = "" if summary["best_step"] is None else f", of which step {summary['best_step']:,} is kept"
     lines.append(("run", f"{summary['solver']}, {count(summary['steps'], 'step')}{rate}{kept}"))
     lines.append(("weights", f"{point(summary['weights'], 6)}, loss {number(summary['loss'], 6)}"))

@@ -35,6 +35,8 @@ def _from_format_1(document: Document) -> Document:
     kind = str(model.get("kind", "linear"))
     ignored = IGNORED_IN_FORMAT_1.get(kind, ())
     model = {name: value for name, value in model.items() if name not in ignored}
+    if model.get("degree", 1) != 1:  # a degree too high for the digits of x was not refused
+        model["allow_lost_digits"] = True
     pins = [_with_own_model(pin, kind) if isinstance(pin, dict) else pin for pin in pins]
     return document | {"version": VERSION, "model": model, "pins": pins}
 

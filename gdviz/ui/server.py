@@ -12,6 +12,7 @@ import uvicorn
 from streamlit.web.bootstrap import load_config_options
 
 from gdviz.errors import InputError
+from gdviz.ui import network
 from gdviz.ui.launch import bundle, process
 
 USUAL_PORTS = range(8501, 8601)
@@ -36,7 +37,8 @@ def serve(host: str, port: int | None, browser: bool, base_path: str) -> None:
         return f"http://{f'[{name}]' if ':' in name else name}:{port}/{base_path}".rstrip("/")
 
     own = url(EVERYWHERE.get(host, host))
-    others = f"Others on your network can open {url(socket.gethostname())}\n" if host in EVERYWHERE else ""
+    shared = network.own_address() if host in EVERYWHERE else None
+    others = f"Others on your network can open {url(shared)}\n" if shared else ""
     click.echo(f"gdviz is at {own}\n{others}Press Ctrl+C to stop it.")
     threading.Thread(target=bundle.compressed, daemon=True).start()
     if browser:

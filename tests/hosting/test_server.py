@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tomllib
 from contextlib import contextmanager
+from unittest.mock import Mock
 
 import pytest
 import requests
@@ -181,6 +182,18 @@ def test_a_browser_is_opened_unless_told_otherwise(way, pytestconfig):
     with Server([sys.executable, "-c", browser + AUDITED, *words], cwd=pytestconfig.rootpath) as server:
         Client(server.url).closing.close()
         assert re.findall(r"Opened http://\S+:(\d+)", server.log()) == [str(server.port)]
+
+
+def test_a_shared_server_announces_an_address_in_numbers(monkeypatch, capsys):
+    from gdviz.ui import server
+
+    with socket.create_server(("127.0.0.1", 0)) as loopback:  # nothing is really shared, or served
+        monkeypatch.setattr(server, "_listen", lambda *_: loopback)
+        monkeypatch.setattr(server.network, "own_address", lambda: "192.168.1.20")
+        for name in ("st.App", "load_config_options", "uvicorn.Config", "uvicorn.Server"):
+            monkeypatch.setattr(f"gdviz.ui.server.{name}", Mock())
+        server.serve("0.0.0.0", None, False, "maths")
+        assert f"can open http://192.168.1.20:{loopback.getsockname()[1]}/maths" in capsys.readouterr().out
 
 
 def test_without_a_port_it_takes_a_free_one():
