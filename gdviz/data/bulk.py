@@ -17,7 +17,7 @@ from gdviz.data.delimited import TextFile
 from gdviz.data.grid import Grid
 from gdviz.errors import InputError
 
-END_LINES = 300  # at each end; more than the rows that a column's type is judged by
+END_LINES = 100  # at each end
 FEWEST_LINES = 5000  # below this, pandas saves less time than it takes to import
 USUAL_GAPS = ["", "NA", "N/A", "NaN", "nan", "null", "NULL"]  # as programs write them
 
@@ -43,7 +43,7 @@ class Middle:
     def place(self, lines: Rows) -> int:
         """Where the middle belongs among the rows of data at the ends, which must reach up to it."""
         place = int(lines.searchsorted(self.lines[0]))
-        if place < END_LINES / 2 or lines[place - 1 : place + 1].tolist() != [
+        if place < END_LINES / 5 or lines[place - 1 : place + 1].tolist() != [
             self.lines[0] - 1,
             self.lines[-1] + 1,
         ]:

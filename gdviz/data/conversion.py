@@ -119,7 +119,17 @@ class Conversion:
         )
         first = self.unread.get(next(iter(self.columns)), {})
         words = {int(self.lines.searchsorted(line)): cell for line, cell in first.items() if is_word(cell)}
-        if not len(rows := summary_rows(numbers, texts, words, self.lines)):
+        rows, doubtful = summary_rows(numbers, texts, words, self.lines)
+        if len(
+            doubtful := doubtful[~np.isin(doubtful, list(words))]
+        ):  # with a word for a number, it is a gap
+            text = (
+                f"Kept {lines_named(self.lines[doubtful])} as data: it may be a summary, but equals no total"
+            )
+            self.notes.append(
+                Notice(f"{text} or other usual statistic of the rows above. If it is one, delete it.")
+            )
+        if not len(rows):
             return
         lines = self.lines[rows]
         what = (

@@ -1,7 +1,7 @@
 """Dates as people write them: 2024-03-09, 9.3.2024, 3/9/24 2:30 PM and 9 March 2024."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import date
 
@@ -18,9 +18,11 @@ MONTH = rf"(?:{'|'.join(MONTHS)})[a-z]*\.?"
 DAY = r"\d\d?(?:st|nd|rd|th|\.)?"
 YEAR = r"(?:\d{4}|\d\d)"
 EITHER_ORDER = rf"\d\d?[/.-]\d\d?[/.-]{YEAR}"
+MONTH_AND_YEAR = rf"{MONTH}(?:[/-]| ?')\d\d"
 CALENDAR = (
     rf"\d{{4}}[/.-]\d\d?[/.-]\d\d?|[12]\d{{3}}[/-][01]\d|[01]?\d/[12]\d{{3}}|{EITHER_ORDER}"
-    rf"|{DAY}[ /-]?{MONTH}[ ,/-]*{YEAR}|{MONTH} {DAY},? {YEAR}|{MONTH}[ /-]\d{{4}}|{MONTH}(?:[/-]| ?')\d\d"
+    rf"|{DAY}[ /-]?{MONTH}[ ,/-]*{YEAR}|{MONTH} {DAY},? {YEAR}|{MONTH}[ /-]\d{{4}}|{MONTH_AND_YEAR}"
+    rf"|\d{{4}}[ /-]{MONTH}(?:[ /-]\d\d?)?|\d{{4}}[ /-]?q[1-4]|q[1-4][ /-]\d{{4}}"
 )
 CLOCK = (
     r"(?P<hour>[01]?\d|2[0-3]):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d(?:\.\d+)?))? ?(?P<half>[ap]m)?"
@@ -70,6 +72,8 @@ def read_dates(
 
 def _days(written: list[str], day_first: bool) -> Dates:
     fields = {place: _fields(text, day_first) for place, text in enumerate(written) if text}
+    if all(re.fullmatch(MONTH_AND_YEAR, written[place]) for place in fields) and _lack_years(fields.values()):
+        fields = {}
     short = [place for place in fields if has_short_year(written[place])]
     years = dict(zip(short, _full_years([fields[place][0] for place in short]), strict=True))
     days = np.full(len(written), np.datetime64("NaT", "us"))
@@ -77,6 +81,14 @@ def _days(written: list[str], day_first: bool) -> Dates:
         with suppress(ValueError):
             days[place] = date(years.get(place, year), month, day)
     return days
+
+
+def _lack_years(dates: Iterable[list[int]]) -> bool:
+    """Whether dates such as Nov-30 and Dec-01 are in order only if those numbers are days."""
+    as_years = [(number, month) for number, month, _ in dates]
+    as_days = [(month, number) for number, month in as_years if number <= 31]
+    in_order = sorted(as_years) == as_years or (sorted(as_years) == as_years[::-1] and len(as_years) > 2)
+    return len(as_days) == len(as_years) and sorted(as_days) == as_days and not in_order
 
 
 def has_short_year(cell: str) -> bool:
@@ -89,8 +101,7 @@ def _full_years(short: list[int]) -> list[int]:
     if not short:
         return []
     years = np.unwrap(short, period=100).astype(int)  # right for a series in order, however long
-    steps = np.diff(years)
-    if not ((steps >= 0).all() or (steps <= 0).all()) or abs(steps).max(initial=0) > 25:
+    if sorted(years) not in (list(years), list(years[::-1])) or abs(np.diff(years)).max(initial=0) > 25:
         years = LAST_YEAR - (LAST_YEAR - np.array(short)) % 100
         ordered = np.unique(years)
         gaps = np.diff(ordered, append=ordered[0] + 100)
@@ -103,7 +114,10 @@ def _full_years(short: list[int]) -> list[int]:
 def _fields(text: str, day_first: bool) -> list[int]:
     """The year, the month and the day."""
     numbers = [int(digits) for digits in re.findall(r"\d+", text)]
+    if "q" in text:
+        return [max(numbers), 3 * min(numbers) - 2, 1]
     if name := re.search(MONTH, text):
+        numbers = numbers[::-1] if text[:4].isdigit() else numbers
         return [numbers[-1], MONTHS.index(name[0][:3]) + 1, numbers[0] if len(numbers) > 1 else 1]
     if re.fullmatch(EITHER_ORDER, text) and not day_first:
         return [numbers[2], numbers[0], numbers[1]]

@@ -9,13 +9,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from gdviz.data.cells import quoted
-from gdviz.data.grid import Grid, require_size
+from gdviz.data.grid import SPARE_LINES, Grid, require_size
 from gdviz.data.layout import is_value
 from gdviz.data.options import ENCODINGS, SEPARATORS, Notice, ReadOptions
 from gdviz.errors import InputError
 
 SAMPLE_LENGTH = 2**17  # characters; the csv module takes no longer cell
-SAMPLE_LINES = 100
+SAMPLE_LINES = 60
 OTHER_FORMAT = re.compile(r'\s*(?:\{\s*"|\[\s*[\[{]|<(?:!doctype|html|table|\?xml)|%PDF)', re.IGNORECASE)
 UNSPLIT = re.compile(r"\d[\t;|,]|[\t;|,] *-?\d|\d +-?\d")  # a number stuck to something else
 
@@ -115,10 +115,10 @@ def _checked(text: str) -> str:
 
 def _sample_lines(text: str) -> list[str]:
     """Lines from the start and from further down, since a preamble can be long."""
-    lines = text[:SAMPLE_LENGTH].split("\n")
-    if len(text) > SAMPLE_LENGTH:
-        middle = len(text) // 2
-        lines = lines[:-1] + text[middle : middle + SAMPLE_LENGTH].split("\n")[1:-1] or lines
+    lines = text[:SAMPLE_LENGTH].split("\n", SPARE_LINES)[:SPARE_LINES]
+    if len(text) > SAMPLE_LENGTH or len(lines) == SPARE_LINES:
+        further = text[len(text) // 2 : len(text) // 2 + SAMPLE_LENGTH].split("\n", SAMPLE_LINES)
+        lines = lines[:-1] + further[1:-1] or lines
     written = [line.replace("\r", "") for line in lines if line.strip()]
     written = [line for line in written if not line.startswith("#")] or written
     return written[:SAMPLE_LINES] + written[SAMPLE_LINES:][-SAMPLE_LINES:]

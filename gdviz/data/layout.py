@@ -16,8 +16,7 @@ UNIT = rf"[(\[{{<].*[)\]}}>]|in .+|(?:[%‰°-]|{CURRENCY}).{{0,4}}|\S{{1,6}}/\S
 
 
 def is_value(cell: str) -> bool:
-    is_plain = bool(re.fullmatch(r"-?\d+(?:\.\d+)?", cell))
-    return is_plain or is_number(cell) or is_date(cell) or is_duration(cell)
+    return is_number(cell) or is_date(cell) or is_duration(cell)
 
 
 def is_comment(grid: Grid) -> Mask:

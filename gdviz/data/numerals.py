@@ -55,6 +55,8 @@ def parse(cell: str) -> tuple[float, float, str]:
 
 
 def is_number(cell: str) -> bool:
+    if re.fullmatch(r"-?\d+(?:\.\d+)?", cell):  # the usual case, and much quicker
+        return True
     point, comma, _ = parse(cell)
     return not (isnan(point) and isnan(comma))
 

@@ -1,5 +1,7 @@
 """Tables whose series lie in rows."""
 
+import re
+
 import numpy as np
 
 from gdviz.data.cells import matches
@@ -13,8 +15,11 @@ NAME_OF_YEARS = r"x|t|time|date|day|month|years?|jahre?|année|año|ano|anno|jaa
 
 def transposed(grid: Grid) -> Grid:
     """The columns as rows, without titles and footers. A row's line is then its column's number."""
-    cells = _wide_rows(grid).cells.T
-    return Grid.of(enumerate(cells.tolist(), 1))
+    rows = _wide_rows(grid).cells.tolist()
+    firsts = [re.split(r"\s*=\s*|:(?:\s+|$)", row[0], maxsplit=1) for row in rows]
+    if all(len(first) == 2 for first in firsts):  # x = 1, 2, 3
+        rows = [[*first, *row[1:]] for first, row in zip(firsts, rows, strict=True)]
+    return Grid.of(enumerate(zip(*rows, strict=True), 1))
 
 
 def lies_in_rows(grid: Grid) -> bool | None:
@@ -33,7 +38,9 @@ def lies_in_rows(grid: Grid) -> bool | None:
     if len(set(cells[:, 0])) < len(cells) or length == len(cells):
         return None if is_series[0] else False
     if not is_series[0]:  # a header of words may name cases as well as variables
-        return None if series <= 3 and length > 2 * series else False
+        if series > 3 or length <= 2 * series:
+            return False
+        return True if series == 2 else None  # two points make no fit
     # Years or dates as a header, above a row for each country, are a table as it stands.
     years = matches(cells[0, 1:], r"(19|20)\d\d").all() or not any(map(is_number, cells[0]))
     return True if not years or len(cells) <= 3 or matches(cells[0, :1], NAME_OF_YEARS)[0] else None

@@ -22,6 +22,7 @@ SUMMARY_WORD = re.compile(
     re.IGNORECASE,
 )
 FOOT_ROWS = 30  # these last rows are always looked at
+FEW_ROWS = 3  # so few below the last summary are unlikely to be a group of data
 SMALL_TABLE = 1000  # and every row of a table up to this size
 MOST_LABELS = 100_000  # beyond this, labels are searched only if the foot has one
 MOST_MARKED = 5000  # a mark on more rows than this sets none apart
@@ -38,8 +39,8 @@ MISMATCH = 100  # for each cell that is no statistic, such as a year
 
 def summary_rows(
     columns: Sequence[Numbers], texts: Sequence[Cells], words: dict[int, str], lines: Rows
-) -> Rows:
-    """The places of the summary rows.
+) -> tuple[Rows, Rows]:
+    """The places of the summary rows, and of last rows that look like them but match no statistic.
 
     Args:
         columns: The columns of numbers.
@@ -48,14 +49,22 @@ def summary_rows(
         lines: Each row's line in the file.
     """
     if not columns or len(lines) < 3:
-        return np.arange(0)
+        return np.arange(0), np.arange(0)
     search = _Search(columns, texts, words, lines)
     with np.errstate(all="ignore"):
         found = search.run()
         # A label that ordinary rows have too, such as the grade "Average", says nothing.
         ordinary = {search.label(row) for row in search.candidates.difference(found)} if found else set()
         search.ordinary = ordinary.intersection(filter(None, map(search.label, found)))
-        return np.array(sorted(search.run() if search.ordinary else found), int)
+        found = search.run() if search.ordinary else found
+    last = len(lines) - 1
+    if found and 0 < last - found[-1] <= FEW_ROWS < found[-1]:
+        return np.array(found), np.arange(found[-1] + 1, last + 1)
+    label = search.label(last)
+    is_doubtful = (
+        last in search.named and last not in found and label not in map(search.label, search.named - {last})
+    )
+    return np.array(found, int), np.array([last] if is_doubtful else [], int)
 
 
 class _Search:
@@ -78,20 +87,20 @@ class _Search:
     def label(self, row: int) -> str:
         return " ".join(filter(None, [self.words.get(row, ""), *(cells[row] for cells in self.texts)]))
 
-    def numbers(self, rows: slice) -> Numbers:
-        return np.array([column[rows] for column in self.columns])
+    def numbers(self, row: int) -> Numbers:
+        return np.array([column[row] for column in self.columns])
 
     def run(self) -> list[int]:
         found: list[int] = []
-        everything, group, start = _Rows(len(self.columns)), _Rows(len(self.columns)), 0
+        everything = group = _Rows(self.columns)
+        start = 0
         for row in sorted(self.candidates):
             if start < row:  # the rows since the last candidate are data, and begin a group after a summary
-                group = _Rows(len(self.columns)) if start - 1 in found[-1:] else group
-                _add(self.numbers(slice(start, row)), everything, group)
+                group = _Rows(self.columns) if start - 1 in found[-1:] else group
+                for above in {everything, group}:
+                    above.add(start, row)
             start, follows = row, row - 1 in found[-1:]
-            if any(
-                self._sums_up(row, above, follows) for above in ([group, everything] if found else [group])
-            ):
+            if any(self._sums_up(row, above, follows) for above in {everything, group}):
                 found.append(row)
                 start += 1
         return [0] if not found and self._starts_with_total() else found
@@ -99,15 +108,15 @@ class _Search:
     def _starts_with_total(self) -> bool:
         if not self.label(0) or (self.rows > SMALL_TABLE and 0 not in self.named):
             return False
-        _add(self.numbers(slice(1, None)), below := _Rows(len(self.columns)))
-        limit = SET_APART if 0 in self.named else UNMARKED / 10
-        return _chance(self.numbers(slice(1))[:, 0], below.sum, below) <= limit
+        below = _Rows(self.columns)
+        below.add(1, self.rows)
+        return _chance(self.numbers(0), below.sum, below) <= (SET_APART if 0 in self.named else UNMARKED / 10)
 
     def _sums_up(self, row: int, above: "_Rows", follows: bool) -> bool:
         """Whether a row is a statistic of some rows above it. `follows`: the row before it is one."""
         if above.rows < 2:
             return False
-        values, at_foot = self.numbers(slice(row, row + 1))[:, 0], row >= self.rows - FOOT_ROWS
+        values, at_foot = self.numbers(row), row >= self.rows - FOOT_ROWS
         has_label = bool(self.label(row)) and self.label(row) not in self.ordinary
         is_named = has_label and (row in self.named or row in self.words)
         set_apart = follows or row in self.after_gap
@@ -115,6 +124,8 @@ class _Search:
             limit = NAMED if is_named else AMONG_SUMMARIES
         elif set_apart or self._has_new_gap(row):
             limit = SET_APART if at_foot else UNMARKED
+        elif (values == 2 * self.numbers(row - 1)).all():  # a series that doubles is its own running total
+            return False
         else:
             limit = UNMARKED / (self.rows - row)  # totals stand at the end, and many rows are tried
         mean = above.sum / above.count
@@ -125,7 +136,7 @@ class _Search:
         # Among a few rows, or in designed data, an ordinary row easily lies at the mean.
         if limit > UNMARKED or (above.rows >= 4 and at_foot):
             chance = _chance(values, sum_or_mean, above, slack)
-            if chance <= (limit if limit > UNMARKED else limit / 10):
+            if chance <= (limit if limit > UNMARKED else limit / 5):
                 return True
             if (
                 chance <= NAMED
@@ -139,7 +150,7 @@ class _Search:
     def _is_statistic(self, row: int, above: "_Rows", limit: float, by_order: bool) -> bool:
         if row < self.rows - FOOT_ROWS and above.rows > SMALL_TABLE:
             return False
-        values = self.numbers(slice(row, row + 1))[:, 0]
+        values = self.numbers(row)
         return any(_chance(values, statistic, above) <= limit for statistic in above.statistics(by_order))
 
     def _has_new_gap(self, row: int) -> bool:
@@ -151,33 +162,33 @@ class _Search:
 class _Rows:
     """Some rows of data, with running sums of each column."""
 
-    def __init__(self, width: int) -> None:
-        self.parts: list[Numbers] = []  # each is shaped (columns, rows)
-        self.rows, self.sum, self.count = 0, np.zeros(width), np.zeros(width)
+    def __init__(self, columns: Sequence[Numbers]) -> None:
+        self.columns = columns
+        self.parts: list[slice] = []
+        self.rows, self.sum, self.count = 0, np.zeros(len(columns)), np.zeros(len(columns))
         self.known: dict[tuple[int, bool], list[Numbers]] = {}
 
-    def column(self, place: int) -> Numbers:
-        self.parts = [np.hstack(self.parts)] if len(self.parts) > 1 else self.parts
-        return self.parts[0][place][np.isfinite(self.parts[0][place])]
+    def add(self, start: int, stop: int) -> None:
+        self.rows += stop - start
+        for place, column in enumerate(self.columns):
+            numbers = column[start:stop]
+            if not np.isfinite(numbers.sum()):
+                numbers = numbers[np.isfinite(numbers)]
+            self.sum[place] += numbers.sum()
+            self.count[place] += len(numbers)
+        start = self.parts.pop().start if self.parts and self.parts[-1].stop == start else start
+        self.parts.append(slice(start, stop))
+
+    def column(self, place: int, step: int = 1) -> Numbers:
+        numbers = np.concatenate([self.columns[place][part][::step] for part in self.parts])
+        return numbers[np.isfinite(numbers)]
 
     def statistics(self, by_order: bool) -> list[Numbers]:
         """Those other than the sum and the mean. Any row of data may equal one that goes `by_order`."""
         if (self.rows, by_order) not in self.known:
-            each = [_statistics(self.column(place), by_order) for place in range(len(self.sum))]
+            each = [_statistics(self.column(place), by_order) for place in range(len(self.columns))]
             self.known[self.rows, by_order] = list(np.transpose(each))
         return self.known[self.rows, by_order]
-
-
-def _add(numbers: Numbers, *groups: _Rows) -> None:
-    finite = np.isfinite(numbers)
-    total, count = numbers.sum(axis=1, where=finite), np.count_nonzero(finite, axis=1)
-    for group in groups:
-        group.parts.append(numbers)
-        group.rows, group.sum, group.count = (
-            group.rows + numbers.shape[1],
-            group.sum + total,
-            group.count + count,
-        )
 
 
 def _statistics(numbers: Numbers, by_order: bool) -> list[float]:
@@ -203,9 +214,9 @@ def _chance(values: Numbers, statistic: Numbers, above: _Rows, slack: float = 0)
     for place in near:
         value, last_digit = values[place], _last_digit(values[place])
         tolerance = max(min(last_digit, 1) / 2, abs(value) * (slack if slack and is_sum[place] else 1e-12))
-        if error[place] > tolerance * (1 + 1e-9):
+        column = above.column(place, 1 + int(above.count[place]) // SMALL_TABLE)  # a sample will do
+        if error[place] > tolerance * (1 + 1e-9) or not len(column):
             continue
-        column = above.column(place)
         step = min(map(_last_digit, column[-30:]))
         window = max(2 * tolerance, min(last_digit, step))
         if column.min() <= value <= column.max():

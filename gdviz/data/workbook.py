@@ -14,6 +14,7 @@ from gdviz.data.arrays import written
 from gdviz.data.cells import Cells, is_formula, mostly, quoted
 from gdviz.data.grid import Grid, require_size
 from gdviz.data.layout import is_value, value_columns
+from gdviz.data.options import Notice
 from gdviz.errors import InputError
 from gdviz.text import listing
 
@@ -24,7 +25,9 @@ def is_workbook(raw: bytes) -> bool:
     return raw.startswith((ZIP, OLD_EXCEL))
 
 
-def read_workbook(raw: bytes, sheet: str | None, skip: int) -> tuple[Grid, str, tuple[str, ...], list[str]]:
+def read_workbook(
+    raw: bytes, sheet: str | None, skip: int
+) -> tuple[Grid, str, tuple[str, ...], list[str | Notice]]:
     """The cells of `sheet`, or of the first one with a table of numbers; its name; all names; and notes."""
     with _refusing_damage():
         parts = unpacked(raw) if raw.startswith(ZIP) else {}
@@ -49,7 +52,11 @@ def read_workbook(raw: bytes, sheet: str | None, skip: int) -> tuple[Grid, str, 
         if tried[-1][0] == 2 and len(grid) > 3:
             break
     *_, name, grid, notes = max(tried, key=lambda each: each[:2])
-    return grid, name, names, [f"Read sheet {quoted(name)}.", *notes]
+    read = f"Read sheet {quoted(name)}."
+    if sheet is None and len(names) > 1:
+        others = f"{read} The option sheet chooses among {listing(map(quoted, names[:10]))}."
+        return grid, name, names, [Notice(others, urgent=False), *notes]
+    return grid, name, names, [read, *notes]
 
 
 @contextmanager

@@ -112,6 +112,7 @@ def test_no_header(text):
         ("x,y\n1\n2,3\n4,5\n", {"x": [1, 2, 4], "y": [None, 3, 5]}),
         ("=x,y\n1,2\n3,4\n", {"=x": [1, 3], "y": [2, 4]}),
         ("who,8:00,9:00\nA,5,6\nB,7,8\n", {"who": ["A", "B"], "8:00": [5, 7], "9:00": [6, 8]}),
+        ("t,y\nNov-30,1\nDec-01,2\n", {"t": ["Nov-30", "Dec-01"], "y": [1, 2]}),
         ("x,y\n1,2\n", {"x": [1], "y": [2]}),
         ("x,x,X\n1,2,3\n", {"x": [1], "x (2)": [2], "X": [3]}),
         ("#,x\n1,5\n2,7\n", {"#": [1, 2], "x": [5, 7]}),
@@ -190,6 +191,8 @@ def test_an_ambiguous_file_asks_and_each_answer_settles_it(text, column, reading
         ("9-Mar-24", "2024-03-09"),
         ("Saturday, March 9th, 2024", "2024-03-09"),
         ("2024-03", "2024-03-01"),
+        ("2024-Mar-09", "2024-03-09"),
+        ("2024 Q3", "2024-07-01"),
     ],
 )
 def test_dates(written, expected):
@@ -376,6 +379,8 @@ def test_a_table_in_rows_is_transposed(text):
 
 
 def test_other_tables_in_rows():
+    assert columns("x = 1, 2, 3, 4\ny = 2.5, -4.25, 6, 1200.5\n") == {"x": X, "y": Y}
+    assert columns("who,Al,Bo,Cy,Di,Ed\nage,1,2,3,4,9\nsize,5,6,7,8,9\n")["size"] == [5, 6, 7, 8, 9]
     assert columns("1 2 3 4\n2.5 -4.25 6 1200.5\n") == {"column 1": X, "column 2": Y}
     assert columns("year,2019,2020,2021\nsales,5,,8\n") == {"year": [2019, 2020, 2021], "sales": [5, None, 8]}
     assert columns("hours,1,2,3\npassed,no,no,yes\n")["passed"] == ["no", "no", "yes"]
@@ -383,9 +388,9 @@ def test_other_tables_in_rows():
 
 
 def test_a_table_that_may_lie_in_rows_is_only_transposed_on_request():
-    text = "who,Al,Bo,Cy,Di,Ed\nage,1,2,3,4,9\nsize,5,6,7,8,9\n"
-    assert list(columns(text)) == ["who", "Al", "Bo", "Cy", "Di", "Ed"]
-    assert columns(text, **read(text).table.notices[0].choices[0][1])["size"] == [5, 6, 7, 8, 9]
+    text = "land,2019,2020,2021,2022,2023\nA,1,2,3,4,9\nB,5,6,7,8,9\nC,3,1,4,1,5\n"
+    assert columns(text)["land"] == ["A", "B", "C"]
+    assert columns(text, **read(text).table.notices[0].choices[0][1])["B"] == [5, 6, 7, 8, 9]
 
 
 DESCRIPTION = "".join(f"Note {n}:  see page {n} of the report, part {n + 1}\n" for n in range(12))

@@ -65,6 +65,15 @@ def test_a_firm_named_total_above_a_real_total():
     assert read(NAMED.replace("C", "Total") + row("Total", sum)).columns["y"].tolist() == Y
 
 
+def test_a_total_that_does_not_add_up_is_kept_and_pointed_out():
+    table = read(NAMED + "Total,40,500\n")
+    assert table.rows == 7 and table.notices[0].text.startswith("Kept line 8 as data")
+
+
+def test_a_series_that_doubles_is_data():
+    assert read("x,y\n1,3\n" + "".join(f"{2**n},{3 * 2**n}\n" for n in range(12))).rows == 13
+
+
 def test_subtotals_all_through_a_large_file():
     numbers = np.random.default_rng(0).integers(1000, size=(60, 100, 2))
     groups = [
