@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from gdviz import limits
 from gdviz.data.arrays import Column, as_columns, named_columns
-from gdviz.data.cells import Mask, Rows, quoted, spread
+from gdviz.data.cells import Rows, quoted, spread
 from gdviz.data.columns import default_columns
 from gdviz.data.dates import read_dates
 from gdviz.data.options import Ambiguous, Notice
@@ -63,12 +63,12 @@ class Table:
         """A DataFrame of float64, datetime64 and str columns. Its `attrs` hold the notes and notices."""
         import pandas as pd  # everything else works without it
 
-        frame = pd.DataFrame(
-            {
-                name: pd.array(_or_none(column, column != ""), "str") if is_text(column) else column
-                for name, column in self.columns.items()
-            }
-        )
+        columns: dict[str, Any] = dict(self.columns)
+        for name in columns:
+            if is_text(columns[name]):
+                texts = pd.Series(columns[name], dtype="str")
+                columns[name] = texts.mask(texts == "")
+        frame = pd.DataFrame(columns)
         frame.attrs = self.attrs
         return frame
 
@@ -171,7 +171,7 @@ class Table:
         columns = {}
         for name, column in self.columns.items():
             if column.dtype.kind == "f":
-                columns[name] = _or_none(column, np.isfinite(column)).tolist()
+                columns[name] = np.where(np.isfinite(column), column, np.array(None)).tolist()
             else:
                 columns[name] = [_shown(cell) or None for cell in column.tolist()]
         dates = [name for name, column in self.columns.items() if column.dtype.kind == "M"]
@@ -192,10 +192,6 @@ class Table:
 
 def is_text(column: Column) -> bool:
     return column.dtype.kind == "O"
-
-
-def _or_none(column: Column, known: Mask) -> Column:
-    return np.where(known, column, np.array(None))
 
 
 def _plain(column: Column) -> Column:
