@@ -15,6 +15,7 @@ from gdviz.scene import Model
 MODEL, RUN, READING = Model.declared(), Settings.declared(), ReadOptions.declared()
 ALL = MODEL | RUN | READING
 REPEATED = "x"  # each --x adds columns; any other flag overrules an earlier one, as a pasted cure needs
+FILE_LISTS = ("--lesson",)
 UNSET = "none"  # takes a run's setting back to its default
 
 
@@ -61,6 +62,10 @@ class Command(click.Command):
                     values.append(rest.pop(0))
                 entries = values if word == flag(REPEATED) else [" ".join(values)]
                 read += [f"{word}={entry}" for entry in entries]
+            elif word in FILE_LISTS and rest:
+                read += [word, rest.pop(0)]
+                while rest and names_a_file(rest[0]):
+                    read += [word, rest.pop(0)]
             else:
                 read.append(word)
         return super().parse_args(context, read)
