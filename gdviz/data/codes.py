@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,7 +27,6 @@ class Code:
         return f"{quoted(self.column)} is {number(self.value, 12)} in {count(self.count, 'row')}"
 
 
-@np.errstate(over="ignore", divide="ignore")
 def codes_in(name: str, column: NDArray[np.float64]) -> Iterator[Code]:
     """The customary codes for missing that stand apart from the rest of a column."""
     known = (*CODES, *MODEST_CODES)
@@ -47,6 +45,7 @@ def codes_in(name: str, column: NDArray[np.float64]) -> Iterator[Code]:
             yield Code(name, code.value, code.count, is_plain)
 
 
+@np.errstate(all="ignore")
 def _judged(code: Code, others: NDArray[np.float64]) -> bool | None:
     """True for a plain code, False for a doubtful one and None for data. `others` are sorted and distinct."""
     gap = max(others[0] - code.value, code.value - others[-1])
@@ -64,7 +63,3 @@ def _judged(code: Code, others: NDArray[np.float64]) -> bool | None:
     if code.value > 0 and (code.value < others[0] or len(others) < 3):
         return False
     return bool(ranges > 10 or (ranges > 3 and repeats and code.value in CODES))
-
-
-def suspect_codes(sample: Any) -> list[Code]:
-    return list(sample.codes_kept)

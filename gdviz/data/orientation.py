@@ -17,7 +17,7 @@ def transposed(grid: Grid) -> Grid:
     """The columns as rows, without titles and footers. A row's line is then its column's number."""
     rows = _wide_rows(grid).cells.tolist()
     firsts = [re.split(r"\s*=\s*|:(?:\s+|$)", row[0], maxsplit=1) for row in rows]
-    if all(len(first) == 2 for first in firsts):  # x = 1, 2, 3
+    if all(len(first) == 2 and first[0] for first in firsts):  # x = 1, 2, 3
         rows = [[*first, *row[1:]] for first, row in zip(firsts, rows, strict=True)]
     return Grid.of(enumerate(zip(*rows, strict=True), 1))
 
