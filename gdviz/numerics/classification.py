@@ -9,7 +9,7 @@ from gdviz.numerics import tolerances as tol
 from gdviz.numerics.arrays import Array, Mask
 from gdviz.numerics.objective import Objective
 from gdviz.numerics.quadratic import EPS
-from gdviz.numerics.trust_region import curvature, minimize, prepared
+from gdviz.numerics.trust_region import curvature, max_norm, minimize, prepared
 
 Kinds = NDArray[np.str_]
 
@@ -28,8 +28,31 @@ def is_pole(losses: Array) -> Mask:
 
 
 @np.errstate(all="ignore")
+def is_regular(problem: Objective, w: Array, scale: Array) -> Mask:
+    """Whether the Hessian is far from singular and puts a stationary point right at each point."""
+    eigenvalues, axes = curvature(problem, w, scale)
+    newton = np.matvec(axes, problem.gradient(w) * scale) / eigenvalues
+    sizes = np.abs(eigenvalues)
+    invertible = sizes.min(axis=1) > tol.SINGULAR * sizes.max(axis=1)
+    return invertible & (max_norm(newton) < tol.STATIONARY_WITHIN) & (max_norm(w / scale) < tol.RESOLVED)
+
+
+def _on_kink(problem: Objective, w: Array, scale: Array) -> Mask:
+    """Whether the gradient jumps: it changes as much across the point as over ten times the distance."""
+    offsets = np.eye(w.shape[1]) * scale[:, None] * tol.STATIONARY_WITHIN
+    near, far = (
+        np.abs((problem.gradient(w[:, None] + step) - problem.gradient(w[:, None] - step)) * scale[:, None])
+        for step in (offsets, 10 * offsets)
+    )
+    return near.max(axis=(1, 2)) > far.max(axis=(1, 2)) / 2
+
+
+@np.errstate(all="ignore")
 def local_kinds(problem: Objective, points: Array, scale: Array) -> Kinds:
-    """For each point, from its surroundings alone: minimum, saddle, maximum, flat or slope."""
+    """For each point, from its surroundings alone: minimum, saddle, maximum, flat or slope.
+
+    A point on a kink is a minimum or a slope, never a saddle or a maximum.
+    """
     w, scale = prepared(points, scale)
     kinds = np.full(len(w), "slope", dtype="U7")
     eigenvalues, axes = curvature(problem, w, scale)
@@ -43,12 +66,21 @@ def local_kinds(problem: Objective, points: Array, scale: Array) -> Kinds:
     lost = here <= np.matvec(np.abs(directions), noise)
     level = (vanishes | lost).all(axis=1) & np.isfinite(problem.loss(w))
     level &= (here < 1 / tol.TINY).all(axis=1)  # near overflow, every test above is void
+    kink = np.zeros(len(w), dtype=bool) if problem.smooth else _on_kink(problem, w, scale)
+    level |= kink
     if level.any():
-        kinds[level] = _probe(problem, w[level], scale[level], eigenvalues[level], axes[level])
+        kinds[level] = _probe(problem, w[level], scale[level], eigenvalues[level], axes[level], kink[level])
+    kinds[kink & (kinds != "minimum")] = "slope"
+    # The way down along a kink is too narrow for the probes to hit, but a descent finds it.
+    doubtful = np.flatnonzero(kink & (kinds == "minimum"))
+    if len(doubtful):
+        ends = minimize(problem, w[doubtful], scale[doubtful] / 10, steps=30)
+        lower = problem.loss(ends) < problem.loss(w[doubtful]) - tol.ROUNDING * np.abs(problem.loss(ends))
+        kinds[doubtful[lower & (max_norm((ends - w[doubtful]) / scale[doubtful]) > tol.SAME_POINT)]] = "slope"
     return kinds
 
 
-def _probe(problem: Objective, w: Array, scale: Array, eigenvalues: Array, axes: Array) -> Kinds:
+def _probe(problem: Objective, w: Array, scale: Array, eigenvalues: Array, axes: Array, kink: Mask) -> Kinds:
     """Name stationary points by the first clear change of the loss in each direction."""
     d = w.shape[1]
     mixed = np.sin(np.outer(np.arange(1, 7), np.arange(1, d + 1) ** 2) + np.arange(d))[: 6 * (d > 1)]
@@ -63,14 +95,16 @@ def _probe(problem: Objective, w: Array, scale: Array, eigenvalues: Array, axes:
     radius = np.where(clear.any(axis=-1), tol.PROBE_RADII[clear.argmax(axis=-1)], np.inf)
     first = np.take_along_axis(rises, clear.argmax(axis=-1)[..., None], axis=-1)[..., 0]
     local = np.where(radius <= tol.LOCAL_RADIUS, first, 0)
-    up, down = (local > 0).any(axis=(1, 2)), (local < 0).any(axis=(1, 2))
+    up, down = local.max(axis=(1, 2)) > 0, local.min(axis=(1, 2)) < 0
     # Level for ever on one side, and at first on the other too: the far end of an asymptote.
     sooner, later = radius.min(axis=1), radius.max(axis=1)
     asymptote = (np.isinf(later) & np.isfinite(sooner) & (sooner > 1e-3)).any(axis=1)
     pole = is_pole(around).any(axis=(1, 2)) & (eigenvalues[:, 0] <= 0)
     edge = np.isnan(rises[..., 0]).any(axis=(1, 2))
-    # Where the Hessian is degenerate, a way down may curve or follow a kink, and so slip between the probes.
-    doubtful = np.flatnonzero(up & ~down & ~pole & (eigenvalues[:, 0] <= tol.WEAK_CURVATURE * loss_scale))
+    # Where the Hessian is degenerate, a way down may curve, and so slip between the probes.
+    doubtful = np.flatnonzero(
+        up & ~down & ~pole & ~kink & (eigenvalues[:, 0] <= tol.WEAK_CURVATURE * loss_scale)
+    )
     if d > 1 and len(doubtful):
         nudged = (w[doubtful, None] + 1e-2 * directions[doubtful, :, 0]).reshape(-1, d)
         ends = minimize(problem, nudged, np.repeat(scale[doubtful], 2, axis=0) / 10, steps=25)

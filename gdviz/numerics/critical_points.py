@@ -7,7 +7,7 @@ import numpy as np
 from gdviz.numerics.arrays import Array, Indices, Window
 from gdviz.numerics.classification import Kinds, local_kinds
 from gdviz.numerics.objective import Objective
-from gdviz.numerics.tolerances import FLAT_GRADIENT, SAME_POINT, SINGULAR
+from gdviz.numerics.tolerances import FLAT_GRADIENT, SAME_POINT, SINGULAR, STATIONARY_WITHIN
 from gdviz.numerics.trust_region import curvature, max_norm, minimize, prepared, stationary
 
 
@@ -16,6 +16,7 @@ class CriticalPoint:
     weights: Array
     loss: float
     kind: str
+    isolated: bool  # otherwise it may be one of a whole line or ring
 
 
 @np.errstate(all="ignore")
@@ -24,13 +25,11 @@ def classify(problem: Objective, points: Array, scale: Array) -> Kinds:
     w, scale = prepared(points, scale)
     kinds = local_kinds(problem, w, scale)
     if np.isfinite(problem.loss_scale):
-        faint = max_norm(problem.gradient(w) * scale) < FLAT_GRADIENT * problem.loss_scale
+        # Exactly on a kink the gradient may be zero, however steep the two sides are.
+        beside = w if problem.smooth else w + STATIONARY_WITHIN * np.sqrt(1 + np.arange(w.shape[1])) * scale
+        faint = max_norm(problem.gradient(beside) * scale) < FLAT_GRADIENT * problem.loss_scale
         kinds[(kinds == "slope") & faint] = "flat"
     return kinds
-
-
-def landmarks(problem: Objective, window: Window) -> list[CriticalPoint]:
-    return [point for point in find(problem, window) if point.kind != "maximum"]
 
 
 @np.errstate(all="ignore")
@@ -47,12 +46,16 @@ def find(problem: Objective, window: Window) -> list[CriticalPoint]:
     kinds, loss = local_kinds(problem, points, scale), problem.loss(points)
     # Where the Hessian is degenerate there may be a line or ring of stationary points, which is thinned.
     eigenvalues = np.abs(curvature(problem, *prepared(points, scale))[0])
-    spacing = np.where(eigenvalues.min(axis=1) <= SINGULAR * eigenvalues.max(axis=1), 0.1, SAME_POINT)
+    isolated = eigenvalues.min(axis=1) > SINGULAR * eigenvalues.max(axis=1)
+    spacing = np.where(isolated, SAME_POINT, 0.1)
     chosen: list[int] = []
     for kind in ("minimum", "saddle", "maximum"):
         alike = np.flatnonzero(kinds == kind)
         chosen += list(alike[distinct(points[alike], scale, spacing[alike], most=500)])
-    return [CriticalPoint(points[at], float(loss[at]), str(kinds[at])) for at in sorted(chosen)]
+    return [
+        CriticalPoint(points[at], float(loss[at]), str(kinds[at]), bool(isolated[at]))
+        for at in sorted(chosen)
+    ]
 
 
 def distinct(points: Array, scale: Array, spacing: float | Array, most: int) -> Indices:
@@ -65,9 +68,18 @@ def distinct(points: Array, scale: Array, spacing: float | Array, most: int) -> 
     return np.array(chosen, dtype=np.intp)
 
 
-def grid(window: Window, side: int) -> Array:
+def _grid(window: Window, side: int) -> Array:
     """(side, …, side, d): evenly spaced points over a window."""
     return np.stack(np.meshgrid(*(np.linspace(*ends, side) for ends in window), indexing="ij"), axis=-1)
+
+
+def spread(window: Window, count: int) -> Array:
+    """About so many points that cover a window: a grid, or a random sample in more than two dimensions."""
+    d = len(window)
+    if d > 2:
+        low, high = np.array(window).T
+        return np.random.default_rng(0).uniform(low, high, (count, d))
+    return _grid(window, round(count**0.5) if d == 2 else count).reshape(-1, d)
 
 
 def _starts(problem: Objective, window: Window) -> tuple[Array, Array]:
@@ -75,9 +87,9 @@ def _starts(problem: Objective, window: Window) -> tuple[Array, Array]:
     d, cost = len(window), problem.cost
     low, high = np.array(window).T
     if d > 2:
-        points = np.random.default_rng(0).uniform(low, high, (int(np.clip(2e5 / cost, 4, 40)), d))
+        points = spread(window, int(np.clip(2e5 / cost, 4, 40)))
         return points, points
-    points = grid(window, int(np.clip(2e7 / cost, 100, 6500 if d == 2 else 2000) ** (1 / d)) | 1)
+    points = _grid(window, int(np.clip(2e7 / cost, 100, 6500 if d == 2 else 2000) ** (1 / d)) | 1)
     loss, slope = problem.loss(points), problem.gradient(points) * (high - low)
     lowest, steepness = np.isfinite(loss), max_norm(slope)
     gentlest, turns = lowest.copy(), np.sign(slope)

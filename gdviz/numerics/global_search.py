@@ -1,175 +1,152 @@
-"""Multistart search of a typed loss whose scale and position are not known, and a window that shows it."""
+"""Multistart search of a typed loss, whose scale and position are not known."""
+
+from dataclasses import replace
 
 import numpy as np
 
 from gdviz.lazy import lazy
-from gdviz.numerics import multistart
-from gdviz.numerics.arrays import Array, Indices, Mask, Window
-from gdviz.numerics.classification import local_kinds, rounding_error
-from gdviz.numerics.critical_points import distinct, find, grid
+from gdviz.numerics import multistart, valleys
+from gdviz.numerics.arrays import Array, Indices
+from gdviz.numerics.classification import is_regular, local_kinds
+from gdviz.numerics.critical_points import distinct
 from gdviz.numerics.objective import Objective, Optimum
-from gdviz.numerics.quadratic import EPS
-from gdviz.numerics.tolerances import DEFAULT_LENGTH, HUGE, TIE, TINY, WINDOW_LENGTHS
-from gdviz.numerics.trust_region import minimize, stationary
+from gdviz.numerics.tolerances import FAR, HUGE, TIE
+from gdviz.numerics.trust_region import max_norm, minimize, stationary
+from gdviz.numerics.windows import feature_lengths
+from gdviz.text import number
 
-DISTANCES = 2.0 ** np.arange(-80, 81)  # at which the loss is compared, to find its length scale
+SAMPLES = 6000
+ROUNDS = 12  # of looking for lower points round the best one
+ESCAPES = 4  # rounds in a row that end lower and further out, after which the loss is taken to fall for ever
 
 
 class GlobalSearch:
-    """`anchors` are points near which features are likely. Callers silence NumPy's warnings."""
+    """Callers silence NumPy's warnings.
 
-    def __init__(self, problem: Objective, anchors: Array, kinked: bool) -> None:
-        self.problem, self.anchors, self.kinked = problem, anchors, kinked
+    `anchors` are points near which features are likely. `lower_bound` and `convex` have been proved.
+    """
+
+    def __init__(self, problem: Objective, anchors: Array, lower_bound: float, convex: bool) -> None:
+        self.problem, self.anchors, self.lower_bound, self.convex = problem, anchors, lower_bound, convex
         self.size = anchors.shape[1]
         # Points of the domain at every distance from the anchors, each with its scale.
-        rng, count = np.random.default_rng(0), 6000
-        decades = rng.normal(0.3, 1, (count, 1)) * rng.choice([0.5, 4], (count, 1))
-        scales = 10 ** (decades + rng.normal(size=(count, self.size)) * rng.choice([0, 0, 2], (count, 1)))
-        points = np.resize(anchors, scales.shape) + scales * rng.uniform(-1, 1, scales.shape)
-        inside = np.isfinite(problem.loss(points))
-        self.points, self.scales = points[inside], scales[inside]
-
-    def _starts(self, chosen: Indices | slice) -> tuple[Array, Array]:
-        """The anchors and some of the points, with their scales."""
-        scales = np.concatenate([np.ones_like(self.anchors), self.scales[chosen]])
-        return np.concatenate([self.anchors, self.points[chosen]]), scales
-
-    def feature_lengths(self, w: Array) -> Array:
-        """For each weight, the width of the landscape's features round w."""
-        offsets = np.eye(self.size)[:, None] * DISTANCES[:, None]
-        loss = self.problem.loss(w)
-        rises = np.abs(self.problem.loss(w + np.stack([offsets, -offsets])) - loss).mean(axis=0)
-        usable = (rises > 1e4 * EPS * abs(loss) + TINY) & (1e-11 * np.abs(w)[:, None] < DISTANCES)
-        changes = [_end_of_power_law(*pair) for pair in zip(rises, usable, strict=True)]
-        own = [(rise[index], DISTANCES[index]) for rise, index in zip(rises, changes, strict=True) if index]
-        if not own:
-            # A pure power has no length. Unless a plain one shows it, go to where it rises by its own size.
-            heights = rises / max(abs(float(loss)), 1)
-            extreme = np.abs(np.log10(heights[:, DISTANCES.searchsorted(1)])) > 6
-            fitting = DISTANCES[(heights >= 1).argmax(axis=1)]
-            lengths = np.where(extreme & (heights >= 1).any(axis=1), fitting, DEFAULT_LENGTH)
-            return np.maximum(lengths, 1e-9 * np.abs(w))
-        # A weight with no length, or with one too short to show, takes the other's, or else rises as high.
-        top, shared = max(own)
-        lengths = np.full(self.size, shared)
-        for axis, (rise, index) in enumerate(zip(rises, changes, strict=True)):
-            if index and rise[index] > 1e-3 * top:
-                lengths[axis] = DISTANCES[index]
-            elif not 1e-4 < rise[DISTANCES.searchsorted(shared)] / top < 1e4 and (rise >= top).any():
-                lengths[axis] = DISTANCES[(rise >= top).argmax()]
-        return np.maximum(lengths, 1e-9 * np.abs(w))
-
-    def _descend(self, points: Array, scales: Array) -> tuple[Array, Array, float]:
-        """Where the best points end, ranked; their own scales; and the gap in loss that is a tie."""
-        problem = self.problem
-        ends = minimize(problem, points, scales, steps=70)
-        ends, scales = multistart.ranked(problem, ends, np.maximum(scales, 1e-3 * np.abs(ends)), tie=0)
-        minima = ends[local_kinds(problem, ends, scales) == "minimum"]
-        groups = [ends, minima, minima[multistart.nearest_first(minima)]]
-        ends = np.concatenate([group[distinct(group, scales[0], 1e-6, most=6)] for group in groups])
-        for _ in range(2):
-            scales = np.array([self.feature_lengths(w) for w in ends])
-            ends = minimize(problem, ends, scales, steps=100)
-            ends, scales = multistart.ranked(problem, ends, scales, tie=0)
-        ends, scales = self._without_rounding_artefacts(ends, scales)
-        lowest = np.flatnonzero(local_kinds(problem, ends, scales) == "minimum")[:1]
-        if not len(lowest):
-            return ends, scales, 0
-        w, scale = ends[lowest], scales[lowest]
-        rise = np.nanmin(np.abs(problem.loss(w + scale * [[0.1], [-0.1]]) - problem.loss(w)), initial=1e300)
-        # Far out, walls can be so steep that a share of their rise would hide the whole landscape.
-        tie = float(min(TIE * rise + rounding_error(problem.loss, w, scale)[0], self._negligible(w)))
-        return *multistart.ranked(problem, ends, scales, tie), tie
-
-    def _without_rounding_artefacts(self, ends: Array, scales: Array) -> tuple[Array, Array]:
-        """Without the points that are lowest only by rounding, as where huge terms cancel."""
-        loss, doubt = self.problem.loss(ends), 8 * rounding_error(self.problem.loss, ends, scales)
-        best = np.nan_to_num(loss + doubt, nan=np.inf).argmin()
-        lower = loss < loss[best] - self._negligible(ends[best])
-        spurious = lower & (loss + doubt > loss[best] + doubt[best])
-        return ends[~spurious], scales[~spurious]
-
-    def _negligible(self, w: Array) -> float:
-        """A change of the loss at w that is small for the landscape as a whole."""
-        return 1e-6 * float(np.median(np.abs(self.problem.loss(self.points) - self.problem.loss(w))))
-
-    def find_optimum(self) -> Optimum:
-        problem, rng = self.problem, np.random.default_rng(0)
-        lowest = np.argsort(problem.loss(self.points))[:60]
-        points, scales = self._starts(np.union1d(lowest, np.arange(min(100, len(self.points)))))
-        # Minima may be beaten further out, again and again: x·cos(x) has no lowest point.
-        for _ in range(5):
-            ends, scales, tie = self._descend(points, scales)
-            optimum = multistart.conclude(problem, ends, scales, tie, self.kinked)
-            if optimum.weights is None and optimum is not multistart.UNKNOWN:
-                return optimum
-            w = ends[0] if optimum.weights is None else optimum.weights
-            floor, scale = problem.loss(w), self.feature_lengths(w)
-            decades = rng.uniform(-1, 3, (6000, 1)) + rng.choice([0, 0, -2], (6000, self.size))
-            points = w + (np.abs(w) + scale) * 10**decades * rng.uniform(-1, 1, decades.shape)
-            loss = problem.loss(points)
-            points = points[np.argsort(np.where(np.isfinite(loss), loss, np.inf))[:20]]
-            loss = problem.loss(points) + 8 * rounding_error(problem.loss, points, scale)
-            points = points[np.isfinite(loss) & (loss < floor - tie - 1e-9 * abs(floor))]
-            if not len(points):
-                return optimum
-            scales = np.tile(scale, (len(points), 1))
-        return multistart.NO_MINIMUM
+        rng = np.random.default_rng(0)
+        decades = rng.normal(0.3, 1, (SAMPLES, 1)) * rng.choice([0.5, 4], (SAMPLES, 1))
+        scales = 10 ** (decades + rng.normal(size=(SAMPLES, self.size)) * rng.choice([0, 0, 2], (SAMPLES, 1)))
+        offsets = rng.uniform(-1, 1, scales.shape)
+        offsets[::4] = np.abs(offsets[::4])  # with many logarithms, the domain is one orthant
+        points = np.resize(anchors, scales.shape) + scales * offsets
+        points, scales = np.vstack([anchors, points]), np.vstack([np.ones_like(anchors), scales])
+        losses = problem.loss(points)
+        inside = np.isfinite(losses)
+        self.points, self.scales, self.losses = points[inside], scales[inside], losses[inside]
 
     @lazy
-    def central_point(self) -> Array:
-        """Where to look when no point is lowest: the nearest stationary point, or one on a slope."""
-        problem = self.problem
-        points, scales = self._starts(slice(100))
-        kinds = ["minimum", "saddle", "maximum"]
-        ends = stationary(problem, points, 30 * scales)
-        ends = ends[
-            np.isin(local_kinds(problem, ends, scales), kinds) & ~multistart.is_asymptote(problem, ends, 0)
+    def _starts(self) -> Indices:
+        """The anchors, some samples at random, and the lowest samples."""
+        first, lowest = (10, 10) if self.convex else (100, 60)
+        return np.union1d(
+            np.arange(len(self.points))[: len(self.anchors) + first], self.losses.argsort()[:lowest]
+        )
+
+    @lazy
+    def _ends(self) -> tuple[Array, Array]:
+        """Where the descents from the starts end, and the scale of each."""
+        ends = minimize(self.problem, self.points[self._starts], self.scales[self._starts], steps=60)
+        return ends, np.maximum(self.scales[self._starts], 1e-3 * np.abs(ends))
+
+    def _loss_scale(self, points: Array) -> float:
+        """A typical gap above the lowest loss at these points; at most 1, since walls can be any height."""
+        lowest = multistart.levels(self.problem, points, 0).argmin()
+        gaps = np.abs(self.losses - self.problem.loss(points[lowest]))
+        return min(float(np.quantile(gaps[gaps > 0], 0.25)), 1) if gaps.any() else 1
+
+    def _polished(self, points: Array, scales: Array) -> tuple[Array, Array]:
+        """The best few points after a descent at their own scale, ranked, and those scales."""
+        problem, loss_scale = self.problem, self._loss_scale(points)
+        order = multistart.ranking(problem, points, loss_scale)
+        regular = order[is_regular(problem, points[order], scales[order])]
+        chosen = [
+            group[distinct(points[group], scales[order[0]], 1e-6, most=3)] for group in (order, regular)
         ]
-        for end in ends[multistart.nearest_first(ends)][:3]:
-            scale = np.maximum(self.feature_lengths(end), 1e-2 * np.abs(end))
-            w = multistart.round_off(problem, stationary(problem, end[None], scale)[0], scale)
-            if local_kinds(problem, w[None], self.feature_lengths(w))[0] in kinds:
-                return w
-        ordinary = self.points[np.argsort(np.abs(np.log(self.scales)).max(axis=1))]
-        points = np.concatenate([self.anchors[::-1], self.anchors[::-1] + 1, ordinary])
-        steepness = np.abs(problem.gradient(points)).sum(axis=1)
-        return points[(np.isfinite(problem.loss(points) + steepness) * (1 + (steepness > 0))).argmax()]
+        points = points[np.union1d(*chosen)]
+        scales = np.array([feature_lengths(problem, w) for w in points])
+        points = minimize(problem, points, scales, steps=150, max_step=0.3)
+        points = np.array([multistart.round_off(problem, *pair) for pair in zip(points, scales, strict=True)])
+        order = multistart.ranking(problem, points, loss_scale)
+        return points[order], np.array([feature_lengths(problem, w) for w in points[order]])
 
-    def window(self, focus: Array) -> Window:
-        """Holds the focus and the nearest other stationary points, inside the domain."""
-        reach = WINDOW_LENGTHS * self.feature_lengths(focus)
-        for zoom in (5, 50):
-            found = find(self.problem, multistart.window_round(focus, zoom * reach))
-            near = np.array([focus, *(point.weights for point in found)])
-            distances = np.linalg.norm((near - focus) / reach, axis=1)
-            others = distances > 0.01
-            if others.any():
+    def _neighbours(self, w: Array, scale: Array, rng: np.random.Generator) -> Array:
+        """Points that may be lower than w: at random, along each axis, and along each valley."""
+        problem, d, axes = self.problem, self.size, np.eye(self.size, dtype=bool)
+        decades = rng.uniform(-1, 3, (SAMPLES // 2, 1)) + rng.choice([0, 0, -2], (SAMPLES // 2, d))
+        scattered = w + (np.abs(w) + scale) * 10**decades * rng.uniform(-1, 1, decades.shape)
+        shifts = 10 ** rng.uniform(-0.5, 1.5, (600, 1)) * rng.choice([-1, 1], (600, 1))
+        lines = w + axes[:, None] * scale * shifts
+        on_axes = lines[np.arange(d), np.nan_to_num(problem.loss(lines), nan=np.inf).argmin(axis=1)]
+        together = np.where(problem.loss(on_axes) < problem.loss(w), on_axes.diagonal(), w)
+        targets = np.vstack([np.outer(valleys.OUTWARDS, w), self.anchors[-1]])[:, None]
+        floors = valleys.valley_floor(problem, np.where(axes, targets, w), axes, scale).reshape(-1, d)
+        lowest = np.nan_to_num(problem.loss(scattered), nan=np.inf).argsort()[:20]
+        return np.vstack([scattered[lowest], on_axes, together, floors])
+
+    def find_optimum(self) -> Optimum:
+        problem, rng, escapes = self.problem, np.random.default_rng(0), 0
+        ends, scales = self._polished(*self._ends)
+        for _ in range(ROUNDS):
+            w, loss_scale = ends[0], self._loss_scale(ends)
+            if problem.loss(w) < -HUGE or (problem.loss(np.outer(valleys.OUTWARDS, w)) == -np.inf).all():
+                return multistart.no_minimum(problem, w)
+            lowest = problem.loss(w) - valleys.uncertainty(problem, w) - TIE * loss_scale
+            if lowest <= self.lower_bound or (self.convex and is_regular(problem, ends[:1], scales[:1])[0]):
                 break
-        if others.sum() > 4 * self.size:  # of a whole lattice, the nearest ring or two
-            near = near[distances < 2.1 * distances[others].min()]
-        low, high = near.min(axis=0), near.max(axis=0)
-        share = np.max((high - low) / reach)
-        if share > 0.01:
-            reach = np.maximum(0.8 * (high - low), min(0.8 * share, 1) * reach)
-        if reach.max() < 4 * reach.min():
-            reach[:] = reach.max()  # only with equal scales is the gradient at right angles to the contours
-        window = multistart.window_round((low + high) / 2, reach)
-        points = grid(window, 65)
-        inside = points[np.isfinite(self.problem.loss(points))]
-        if not len(inside) or not np.ptp(inside, axis=0).all():
-            return window
-        return tuple(zip(inside.min(axis=0).tolist(), inside.max(axis=0).tolist(), strict=True))
+            points = self._neighbours(w, scales[0], rng)
+            points = points[problem.loss(points) + valleys.uncertainty(problem, points) < lowest]
+            if not len(points):
+                break
+            ends, scales = self._polished(points, np.tile(scales[0], (len(points), 1)))
+            escapes = escapes + 1 if max_norm(ends[0]) > 2 * max_norm(w) else 0
+            if escapes == ESCAPES:
+                return multistart.no_minimum(problem, ends[0])
+        optimum = multistart.conclude(
+            problem, ends, scales, self._loss_scale(ends), self.points[self._starts]
+        )
+        return self._with_proof(optimum)
 
+    def _with_proof(self, optimum: Optimum) -> Optimum:
+        if optimum.weights is None or optimum.loss is None:
+            return optimum
+        if self.convex:
+            return replace(optimum, note="The loss is convex, so this minimum is a global one.", proved=True)
+        if optimum.loss - self.lower_bound <= TIE * self._loss_scale(optimum.weights[None]):
+            bound = number(round(self.lower_bound, 12))
+            note = f"By its formula the loss is never below {bound}, so this minimum is a global one."
+            return replace(optimum, note=note, proved=True)
+        return optimum
 
-def _end_of_power_law(rise: Array, usable: Mask) -> int | None:
-    """The index of the distance at which the loss stops growing like one power of the distance."""
-    power = np.diff(np.log2(rise))
-    runs = np.lib.stride_tricks.sliding_window_view(power, 5)
-    steady = np.flatnonzero(usable[:-5] & (np.ptp(runs, axis=1) < 0.02) & (runs[:, 0] > 0.05))
-    if not len(steady):
-        return None
-    changed = ~(np.abs(runs[steady[0] :] / power[steady[0]] - 1) < 0.25)
-    # Rounding can upset the power for a step or two, but only a real change lasts.
-    lasting = steady[0] + np.flatnonzero(changed[:, 0] & (changed.sum(axis=1) >= 3))
-    return int(lasting[0]) if len(lasting) and not (rise[lasting[0] : lasting[0] + 2] > HUGE).any() else None
+    def focus(self, best: Array | None) -> Array:
+        """What a window should show: the best minimum, unless it is missing or far beyond nearer ones."""
+        problem = self.problem
+        if best is not None and max_norm(best / feature_lengths(problem, best)) < FAR:
+            return best
+        ends, scales = self._ends
+        minima = ends[(local_kinds(problem, ends, scales) == "minimum") & is_regular(problem, ends, scales)]
+        if len(minima):
+            nearest = minima[multistart.nearest_first(minima)[0]]
+            return best if best is not None and max_norm(nearest) > max_norm(best) / FAR else nearest
+        return self._central_point() if best is None else best
+
+    def _central_point(self) -> Array:
+        """Without a minimum: the stationary point nearest the origin, or an ordinary point on a slope."""
+        problem, ordinary = self.problem, self.points[max_norm(np.log(self.scales)).argsort(kind="stable")]
+        ends = stationary(problem, ordinary[:40], np.full(self.size, 30.0), steps=40)
+        for end in ends[multistart.nearest_first(ends)][:1]:
+            scale = np.maximum(feature_lengths(problem, end), 1e-2 * np.abs(end))
+            w = multistart.round_off(problem, stationary(problem, end[None], scale)[0], scale)
+            near = max_norm(w - self.anchors).min() < 10 or is_regular(problem, w[None], scale[None])[0]
+            if near and local_kinds(problem, w[None], scale)[0] in ("minimum", "saddle", "maximum"):
+                return w
+        points = np.vstack([self.anchors[::-1], self.anchors[::-1] + 1, ordinary[:40]])
+        steepness = np.abs(problem.gradient(points)).sum(axis=1)
+        finite = np.isfinite(problem.loss(points) + steepness)
+        return points[np.lexsort([~(steepness > 0), ~finite])[0]]

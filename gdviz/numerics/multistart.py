@@ -1,20 +1,15 @@
-"""Choose the best minimum from the ends of many descents, or exsimple why there is none."""
+"""Choose the best minimum from the ends of many descents, or explain why there is none."""
 
 import numpy as np
 
-from gdviz.numerics.arrays import Array, Indices, Mask, Window
-from gdviz.numerics.classification import is_pole, local_kinds, rounding_error
+from gdviz.numerics.arrays import Array, Indices
+from gdviz.numerics.classification import is_pole, is_regular, local_kinds
 from gdviz.numerics.objective import Objective, Optimum
 from gdviz.numerics.quadratic import EPS
-from gdviz.numerics.tolerances import HUGE, ROUNDING, SINGULAR, TINY
-from gdviz.numerics.trust_region import curvature, minimize
-from gdviz.text import point, rounded
-
-FOUND = "The best minimum known, from a search with many starts. A lower one may exist elsewhere."
-NO_MINIMUM = Optimum(
-    "none", note="A search found the loss still falling as the weights grow, so no point is lowest."
-)
-UNKNOWN = Optimum("unknown", note="A search with many starts could not tell where the loss is lowest.")
+from gdviz.numerics.tolerances import HUGE, SINGULAR, TIE
+from gdviz.numerics.trust_region import curvature
+from gdviz.numerics.valleys import falls_for_ever, uncertainty
+from gdviz.text import number, point, rounded
 
 
 def round_off(problem: Objective, w: Array, scale: Array) -> Array:
@@ -23,8 +18,8 @@ def round_off(problem: Objective, w: Array, scale: Array) -> Array:
     for precision in (1e-4, 1e-8):
         digits = -np.log10(precision * scale)
         simple = np.array([round(float(u), int(n)) + 0.0 for u, n in zip(w, digits, strict=True)])
-        no_higher = problem.loss(simple) <= loss + 4 * EPS * abs(loss)
-        if no_higher and np.abs(problem.gradient(simple) * scale).max() <= steepness:
+        no_steeper = not problem.smooth or np.abs(problem.gradient(simple) * scale).max() <= steepness
+        if no_steeper and problem.loss(simple) <= loss + 4 * EPS * abs(loss):
             return simple
     return w
 
@@ -34,96 +29,63 @@ def nearest_first(points: Array) -> Indices:
     return np.argsort((np.abs(points) - points * np.linspace(1e-3, 2e-3, points.shape[1])).sum(axis=1))
 
 
-def _levels(problem: Objective, points: Array, tie: float) -> Array:
-    """The losses, with those that tie for lowest made equal."""
-    loss = problem.loss(points)
-    loss = np.where(np.isfinite(loss), loss, np.inf)
-    return np.maximum(loss, loss.min() + tie + ROUNDING * abs(loss.min()))
+def levels(problem: Objective, points: Array, loss_scale: float) -> Array:
+    """The losses at their worst, so that no point wins by rounding. Those that tie for lowest are equal."""
+    loss, noise = problem.loss(points), uncertainty(problem, points)
+    worst = np.where(np.isfinite(loss + noise), loss + noise, np.inf)
+    ties = (loss <= worst.min() + TIE * loss_scale) & (
+        noise <= 100 * noise[worst.argmin()] + TIE * loss_scale
+    )
+    return np.where(ties, worst.min(), worst)
 
 
-def ranked(problem: Objective, ends: Array, scales: Array, tie: float) -> tuple[Array, Array]:
-    """Points and their scales, lowest first. Of those that tie for lowest, the nearest is first."""
-    order = nearest_first(ends)
-    order = order[np.argsort(_levels(problem, ends[order], tie), kind="stable")]
-    return ends[order], scales[order]
+def ranking(problem: Objective, points: Array, loss_scale: float) -> Indices:
+    """The order by loss. Of the points that tie for lowest, the nearest to the origin is first."""
+    order = nearest_first(points)
+    return order[np.argsort(levels(problem, points[order], loss_scale), kind="stable")]
 
 
-def conclude(problem: Objective, ends: Array, scales: Array, tie: float, kinked: bool) -> Optimum:
-    """The optimum, from ranked ends. Only a piecewise loss can attain it on a flat region."""
-    levels = _levels(problem, ends, tie)
-    if not np.isfinite(levels[0]):
-        return UNKNOWN
-    ends, scales = ends[levels == levels[0]], scales[levels == levels[0]]
-    kinds = local_kinds(problem, ends, scales)
-    attained = np.full(len(ends), True) if kinked else ~is_asymptote(problem, ends, tie)
-    best = [*np.flatnonzero((kinds == "minimum") & attained), *np.flatnonzero((kinds == "flat") & kinked)]
-    if not best:
-        return _without_minimum(problem, ends[0], scales[0])
-    w, scale = round_off(problem, ends[best[0]], scales[best[0]]), scales[best[0]]
-    eigenvalues = curvature(problem, w[None], scale[None])[0][0]
-    if eigenvalues[0] < SINGULAR * eigenvalues[-1] and _falls_outwards(problem, w, scale, strictly=True):
-        return NO_MINIMUM  # a valley so narrow and so nearly level that it passed for a minimum
-    return Optimum("numerical", w, float(problem.loss(w)), FOUND)
+def conclude(problem: Objective, ends: Array, scales: Array, loss_scale: float, starts: Array) -> Optimum:
+    """The optimum, from ranked ends. `loss_scale` is a typical gap; the descents began at `starts`."""
+    level = levels(problem, ends, loss_scale)
+    ends, scales = ends[level == level[0]], scales[level == level[0]]
+    kinds, regular = local_kinds(problem, ends, scales), is_regular(problem, ends, scales)
+    regular &= curvature(problem, ends, scales)[0][:, 0] > SINGULAR * loss_scale
+    # Only a loss with kinks can be lowest on a whole flat region.
+    found = np.flatnonzero((kinds == "minimum") | ((kinds == "flat") & (not problem.smooth)))
+    for at in [*found[regular[found]], *found[:3]]:
+        if regular[at] or not falls_for_ever(problem, ends[at], scales[at], loss_scale):
+            w = round_off(problem, ends[at], scales[at])
+            note = f"The best minimum that a search found; a lower one may exist. {_searched(starts)}"
+            return Optimum("numerical", w, float(problem.loss(w)), note)
 
-
-def _stretched(w: Array, factors: list[float]) -> Array:
-    """(..., factors, d + 1, d): the points with all their weights multiplied, and with each one alone."""
-    chosen = np.vstack([np.ones(w.shape[-1]), np.eye(w.shape[-1])])
-    return w[..., None, None, :] * (1 + np.multiply.outer(np.subtract(factors, 1), chosen))
-
-
-def is_asymptote(problem: Objective, points: Array, tie: float) -> Mask:
-    """A smooth loss that is level all the way out, but not all the way in, is level only through rounding."""
-    loss = problem.loss(points)[:, None, None]
-    margin = tie + ROUNDING * np.abs(loss) + TINY
-    level = np.abs(problem.loss(_stretched(points, [1.7, 3.3, 11.1])) - loss) <= margin
-    changes = np.abs(problem.loss(_stretched(points, [0.5, 0.01, 0])) - loss) > 1e6 * margin
-    return np.asarray(np.any(level.all(axis=1) & changes.any(axis=1), axis=1))
-
-
-def _falls_outwards(problem: Objective, w: Array, scale: Array, strictly: bool) -> bool:
-    """Whether descents from further out stay out there, and end lower."""
-    further, loss = minimize(problem, _stretched(w, [3])[0], scale + np.abs(w), steps=60), problem.loss(w)
-    stayed_out = (np.abs(further) > 2 * np.abs(w) + 1e-3 * scale).any(axis=1)
-    allowance = ROUNDING * np.abs(loss)
-    if strictly:
-        grain = 1e3 * EPS * (np.abs(w) + 1e-3 * scale)
-        allowance = -allowance - grain @ np.abs(problem.hessian(w)) @ grain - 1e-9 * abs(loss) - TINY
-        allowance = allowance - 8 * rounding_error(problem.loss, further, 1e-5 * np.abs(further))
-    return bool((stayed_out & (problem.loss(further) <= loss + allowance)).any())
-
-
-def _without_minimum(problem: Objective, w: Array, scale: Array) -> Optimum:
-    """Exsimple a lowest point that is no minimum: a pole, the domain's edge, or the way out to infinity."""
-    loss, axes = problem.loss(w), np.concatenate([np.diag(scale), -np.diag(scale)])
+    w, scale, loss = ends[0], scales[0], problem.loss(ends[0])
+    axes = np.concatenate([np.diag(scale), -np.diag(scale)])
     near = problem.loss(w + axes[:, None] * np.array([1e-8, 1e-7, 1e-6])[:, None])
     place = point(np.where(np.abs(w) < 1e-9 * scale, 0, w))
     if is_pole(near).any():
-        return Optimum("none", note=f"The loss falls without bound near {place}, so no point is lowest.")
+        return Optimum("none", note=f"A search found the loss falling ever faster towards {place}.")
     if np.isnan(near).any() and abs(loss) < HUGE:
         return Optimum("unknown", note=f"The lowest loss found is at the edge of the domain, near {place}.")
-    return NO_MINIMUM if loss < -HUGE or _falls_outwards(problem, w, scale, strictly=False) else UNKNOWN
+    if loss < -HUGE or falls_for_ever(problem, w, scale, loss_scale):
+        return no_minimum(problem, w)
+    note = (
+        f"The lowest point that a search found, {place}, was not confirmed as a minimum. {_searched(starts)}"
+    )
+    return Optimum("unknown", note=note)
 
 
-def window_round(centre: Array, reach: Array) -> Window:
-    return tuple(zip((centre - reach).tolist(), (centre + reach).tolist(), strict=True))
+def no_minimum(problem: Objective, w: Array) -> Optimum:
+    """For a search that found lower points ever further out, and stopped at w."""
+    reached = f"down to {number(float(problem.loss(w)))} at {point(w, 3)}"
+    return Optimum(
+        "none", note=f"A search found ever lower losses as the weights grow, {reached}, and no lowest point."
+    )
 
 
-def good_start(problem: Objective, window: Window, target: Array) -> Array:
-    """A round point of the window, off the axes, on a real slope, and if possible in the target's basin."""
-    low, high = np.array(window).T
-    width, rng = high - low, np.random.default_rng(0)
-    wished = np.resize([0.15, 0.78, 0.3, 0.65], len(low)) + 0.01 * (np.arange(len(low)) // 4)
-    shares = wished + np.linspace(0, 1, 48)[:, None] * (rng.uniform(0.05, 0.95, (48, len(low))) - wished)
-    unit = 10 ** np.floor(np.log10(width / 15))
-    starts = np.vectorize(rounded)(np.round((low + shares * width) / unit) * unit, 14) + 0.0
-    steepness = np.abs(problem.gradient(starts) * width).max(axis=1)
-    usable = np.isfinite(problem.loss(starts)) & np.isfinite(steepness) & (steepness > 0)
-    if not usable.any():
-        return target
-    starts, steepness = starts[usable], steepness[usable]
-    fall = np.abs(problem.loss(starts) - problem.loss(target))
-    off_axis = np.sort(np.abs(starts - target) / width, axis=1)[:, -2:].min(axis=1) > 0.08
-    merits = 3 * off_axis + (steepness > fall) + (fall <= np.quantile(fall, 0.7))
-    arrives = np.abs((minimize(problem, starts, width, steps=50) - target) / width).max(axis=1) < 0.02
-    return starts[(merits + 1.5 * arrives).argmax()]
+def _searched(starts: Array) -> str:
+    """A sentence on where the search looked."""
+    ranges = np.quantile(starts if starts.shape[1] <= 2 else starts.reshape(-1, 1), [0.1, 0.9], axis=0).T
+    box = " by ".join(f"{number(low, 2)} to {number(high, 2)}" for low, high in ranges)
+    furthest = number(rounded(float(np.abs(starts).max())))
+    return f"It descended from {len(starts)} starts, mostly within {box}, and as far out as {furthest}."

@@ -11,6 +11,7 @@ HUGE = 1e100  # products of a few larger numbers overflow
 MAX_STEP = 0.03  # short enough not to cross into the next basin
 MIN_STEP = 1e-12  # a shorter step changes only the last digits, and ends the descent
 ACCEPT_RATIO = 0.2  # the share of the predicted decrease that a step must achieve; textbooks use 0 to 0.25
+CANCELLATION_RIDGE = 1e-9  # keeps nearly equal terms of a model from cancelling with huge weights
 
 # Classifying points
 STATIONARY_WITHIN = 1e-6  # Newton's method gets this close even where the Hessian is singular
@@ -19,9 +20,12 @@ LOCAL_RADIUS = 0.1  # a change of the loss that first shows further out says not
 SINGULAR = 1e-9  # a smaller ratio of eigenvalues is within the error of the point at which they were taken
 WEAK_CURVATURE = 1e-5  # against the rise nearby; with less, higher derivatives decide the point's type
 FLAT_GRADIENT = 1e-5  # against the loss scale; a gentler slope cannot be seen across the window
+RESOLVED = 1e6  # further out than this, the weights have too few digits left to probe the loss
 SAME_POINT = 1e-4  # closer points share a pixel
 
 # Comparing minima, and framing them
-TIE = 1e-10  # against the rise nearby; descents to equal minima agree at least this well
+TIE = 1e-12  # against a typical gap in the loss; descents to equal minima agree at least this well
+ASYMPTOTE_GAPS = (1e-10, 1e-6)  # against the same; a fall crosses this range slowly only on an asymptote
+FAR = 100  # feature lengths: more than one window can show
 DEFAULT_LENGTH = 4 / 3  # for a loss with no length of its own, such as x⁴, so that its window is ±4
 WINDOW_LENGTHS = 3  # half a window, in feature lengths: a Gaussian well has levelled out by then

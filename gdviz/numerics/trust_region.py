@@ -5,7 +5,8 @@
 
 import numpy as np
 
-from gdviz.numerics.arrays import Array, Indices, Mask
+from gdviz.numerics.arrays import Array, Mask
+from gdviz.numerics.nonsmooth import bfgs
 from gdviz.numerics.objective import Objective
 from gdviz.numerics.quadratic import EPS
 from gdviz.numerics.tolerances import ACCEPT_RATIO, MAX_STEP, MIN_STEP, ROUNDING
@@ -40,33 +41,24 @@ def _still_moving(step: Array, w: Array, scale: Array) -> Mask:
 
 @np.errstate(all="ignore")
 def minimize(
-    problem: Objective, points: Array, scale: Array, steps: int = 200, walls_only: bool = False
+    problem: Objective,
+    points: Array,
+    scale: Array,
+    steps: int = 200,
+    walls_only: bool = False,
+    max_step: float = MAX_STEP,
 ) -> Array:
     """The local minimum in each point's basin, or where the descent stood after `steps` steps.
 
     With `walls_only` it moves only in directions of positive curvature, and so stops on a valley's floor.
     """
     w, scale = prepared(points, scale)
+    if not problem.smooth and not walls_only:
+        # Newton's steps then only add the last digits of a minimum that is not on a kink.
+        w, steps = bfgs(problem, w, scale, steps * (w.shape[1] + 1), max_step), 5
     loss, gradient = np.array(problem.loss(w)), problem.gradient(w) * scale
     start, first_loss = w.copy(), np.abs(loss)
-    radius, active = np.full(len(w), MAX_STEP / 8), np.flatnonzero(np.isfinite(loss))
-
-    def attempt(rows: Indices, step: Array, predicted: Array) -> tuple[Array, Array]:
-        """Take the steps that work. Returns actual over predicted decrease, and the trial gradients."""
-        trial = w[rows] + step * scale[rows]
-        new_loss, new_gradient = problem.loss(trial), problem.gradient(trial) * scale[rows]
-        # A loss near zero may be the difference of large terms, whose size the first loss hints at.
-        size = np.maximum(np.abs(loss[rows]), first_loss[rows] * (max_norm(step) < 1e-3))
-        decrease, rounding = loss[rows] - new_loss, ROUNDING * size
-        # The gradients still measure a decrease that is too small to show in the loss.
-        by_gradients = -np.vecdot(gradient[rows] + new_gradient, step) / 2
-        decrease = np.where(np.abs(decrease) <= rounding, by_gradients, decrease)
-        ratio = np.where(np.isfinite(decrease) & (predicted > 0), decrease / predicted, 0)
-        good = ratio > ACCEPT_RATIO
-        moved = rows[good]
-        w[moved], loss[moved], gradient[moved] = trial[good], new_loss[good], new_gradient[good]
-        return ratio, new_gradient
-
+    radius, active = np.full(len(w), max_step / 8), np.flatnonzero(np.isfinite(loss))
     for _ in range(steps):
         if not len(active):
             break
@@ -75,23 +67,28 @@ def minimize(
         components = np.where(walls_only & (eigenvalues <= 0), 0, np.matvec(axes, gradient[active]))
         along = _bounded_step(components, np.where(eigenvalues > 0, eigenvalues, 0), radius[active])
         step, length = np.vecmat(along, axes), max_norm(along)
-        ratio, beyond = attempt(active, step, -np.vecdot(components + eigenvalues * along / 2, along))
-        failed = np.flatnonzero(ratio <= ACCEPT_RATIO)
-        if len(failed) and w.shape[1] > 1:
-            crease = _shortest_between(gradient[active[failed]], beyond[failed])
-            aside = -crease * (length[failed] / max_norm(crease))[:, None]
-            ratio[failed] = attempt(active[failed], aside, -np.vecdot(crease, aside))[0]
-        longest = MAX_STEP + (max_norm((w[active] - start[active]) / scale[active]) - 1).clip(0)
+        predicted = -np.vecdot(components + eigenvalues * along / 2, along)
+        trial = w[active] + step * scale[active]
+        new_loss, new_gradient = problem.loss(trial), problem.gradient(trial) * scale[active]
+
+        # The gradients still measure a decrease that is too small to show in the loss. A loss near zero may
+        # be the difference of large terms, whose size the first loss hints at.
+        size = np.maximum(np.abs(loss[active]), np.where(length < 1e-3, first_loss[active], 0))
+        decrease, by_gradients = (
+            loss[active] - new_loss,
+            -np.vecdot(gradient[active] + new_gradient, step) / 2,
+        )
+        decrease = np.where(np.abs(decrease) < ROUNDING * size, by_gradients, decrease)
+        ratio = np.where(np.isfinite(decrease) & (predicted > 0), decrease / predicted, 0)
+        good = ratio > ACCEPT_RATIO
+        moved = active[good]
+        w[moved], loss[moved], gradient[moved] = trial[good], new_loss[good], new_gradient[good]
+
+        longest = max_step + (max_norm((w[active] - start[active]) / scale[active]) - 1).clip(0)
         grown = np.where(np.abs(ratio - 1) < 0.3, np.maximum(radius[active], 2 * length), radius[active])
-        radius[active] = np.where(ratio > ACCEPT_RATIO, np.minimum(grown, longest), length / 4)
+        radius[active] = np.where(good, np.minimum(grown, longest), length / 4)
         active = active[_still_moving(step, w[active], scale[active])]
     return w
-
-
-def _shortest_between(first: Array, second: Array) -> Array:
-    """The shortest vector between the gradients on two sides of a kink. It points along the kink."""
-    jump = first - second
-    return first - jump * (np.vecdot(first, jump) / np.vecdot(jump, jump)).clip(0, 1)[:, None]
 
 
 @np.errstate(all="ignore")

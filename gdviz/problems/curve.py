@@ -3,65 +3,36 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from latex2mathml.converter import convert
 
 from gdviz import limits
 from gdviz.errors import InputError
 from gdviz.lazy import lazy
-from gdviz.losses import Loss
-from gdviz.numerics import multistart
+from gdviz.numerics import multistart, windows
 from gdviz.numerics.arrays import Array, Indices, Window
-from gdviz.numerics.chunks import chunked, summed
+from gdviz.numerics.chunks import chunked
 from gdviz.numerics.critical_points import distinct
 from gdviz.numerics.objective import Objective, Optimum
 from gdviz.numerics.quadratic import Quadratic
 from gdviz.numerics.trust_region import minimize
 from gdviz.problems.fit import Fit
 from gdviz.problems.least_squares import LeastSquares
+from gdviz.problems.nonlinear import NonlinearLeastSquares
 from gdviz.problems.options import Options
 from gdviz.symbolic.model import TypedModel
 from gdviz.symbolic.printing import Latex, labels
 from gdviz.text import Notation
 
 SEARCH_ROWS = 200  # the search runs on this many rows, and its best results are polished on all
-
-
-class NonlinearLeastSquares(Objective):
-    """A convention's multiple of the residual sum of squares, on some rows."""
-
-    def __init__(self, model: TypedModel, x: Array, y: Array, criterion: Loss) -> None:
-        self.model, self.x, self.y = model, x, y
-        self.factor = criterion.weight(len(y)) / 2
-
-    def loss(self, w: Array) -> Array:
-        return summed(self._loss, w, len(self.y))
-
-    def gradient(self, w: Array) -> Array:
-        return summed(self._gradient, w, len(self.y))
-
-    def hessian(self, w: Array) -> Array:
-        return summed(self._hessian, w, len(self.y), self.model.size)
-
-    def _loss(self, rows: slice, w: Array) -> Array:
-        errors = self.model.evaluate(w, self.x[rows])[:, 0] - self.y[rows]
-        return self.factor * np.vecdot(errors, errors)
-
-    def _gradient(self, rows: slice, w: Array) -> Array:
-        table = self.model.evaluate(w, self.x[rows], order=1)
-        return 2 * self.factor * np.vecdot(table[:, 1:], table[:, :1] - self.y[rows])
-
-    def _hessian(self, rows: slice, w: Array) -> Array:
-        table, d = self.model.evaluate(w, self.x[rows], order=2), self.model.size
-        jacobian, (i, j) = table[:, 1 : d + 1], self.model.hessian_indices
-        hessian = jacobian @ jacobian.mT
-        hessian[:, i, j] += np.vecdot(table[:, d + 1 :], table[:, :1] - self.y[rows])
-        hessian[:, j, i] = hessian[:, i, j]
-        return 2 * self.factor * hessian
+GUESSES = 3000
+STARTS = 40  # the best guesses, from which descents are made
+RESTARTS = 3
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Curve(Fit):
     """In the typed text, x or a column's own name is the data, and every other variable is a weight."""
+
+    has_residuals = True
 
     def __post_init__(self) -> None:
         remedy = "Use fewer rows, or a shorter model."
@@ -132,6 +103,9 @@ class Curve(Fit):
     def hessian(self, w: Array) -> Array:
         return (self._linear or self._training).hessian(w)
 
+    def residuals(self, w: Array) -> tuple[Array, Array]:
+        return self._training.residuals(w)
+
     def batch(self, rows: Indices) -> Objective:
         if self._linear:
             return self._linear.batch(rows)
@@ -155,16 +129,20 @@ class Curve(Fit):
 
     @property
     def smooth(self) -> bool:  # type: ignore[override]
-        return not self._model.kinked
+        return self._model.smooth
+
+    @property
+    def variables_found(self) -> str:
+        weights, columns = (
+            ", ".join(map(str, names)) for names in (self._model.weights, self._model.columns)
+        )
+        return f"Weight{'s' if self.size > 1 else ''}: {weights}. Data: {columns}"
 
     def latex(self, notation: Notation) -> list[str]:
         """The model ŷ, then its partial derivative by each weight."""
         model = self._model
         printer = Latex(labels(list(model.columns), Notation("w", "", "")) | labels(model.weights, notation))
         return printer.equations(r"\hat{y}", model.value, model.weights)
-
-    def mathml(self, notation: Notation) -> list[str]:
-        return [convert(line, display="block") for line in self.latex(notation)]
 
     @lazy
     @np.errstate(all="ignore")
@@ -186,21 +164,28 @@ class Curve(Fit):
         rows = np.unique([*chosen, *self.sample.x.argmin(axis=0), *self.sample.x.argmax(axis=0)])
         return self._on_rows(self.sample.x[rows], self.sample.y[rows])
 
-    @lazy
-    def _guesses(self) -> Array:
-        """Starts in the data's units, best first. Weights that enter linearly are solved for, not guessed."""
-        model, few, rng = self._model, self._some_rows(SEARCH_ROWS // 2), np.random.default_rng(0)
-        shape = (3000 if len(model.linear) < model.size else 1, model.size)
+    def _random_weights(self, count: int, rng: np.random.Generator) -> Array:
+        """Each weight is drawn as a plain number, a rate, a width, a position or a height of the data."""
+        few, shape = self._some_rows(SEARCH_ROWS // 2), (count, self.size)
         x = few.x[rng.integers(len(few.y), size=shape), rng.integers(few.x.shape[1], size=shape)]
         span = rng.choice(np.where(np.ptp(few.x, axis=0) > 0, np.ptp(few.x, axis=0), 1), shape)
         size = 10 ** rng.uniform(-1, 1, shape) * rng.choice([1, 1, -1], shape)
         height = rng.choice(few.y, shape)
         rates = [size / span, 10 * size / span, size / span**2, size / x]
         choices = [size, size, *rates[:2], size * span / 5, x, *rates[2:], height]
-        w = np.choose(rng.integers(len(choices), size=shape), choices)
-        w = chunked(lambda points: model.solve_linear(points, few.x, few.y), w, len(few.y))
-        loss = np.where(model.aliased(w, few.x, self.rows), 1e6, 1) * few.loss(w)
+        return np.choose(rng.integers(len(choices), size=shape), choices)
+
+    def _best_first(self, guesses: Array) -> Array:
+        """The guesses that have a loss, in its order, with the weights that enter linearly solved for."""
+        few = self._some_rows(SEARCH_ROWS // 2)
+        w = few.with_best_linear(guesses[np.isfinite(guesses).all(axis=1)])
+        loss = np.where(self._model.aliased(w, few.x, self.rows), 1e6, 1) * few.loss(w)
         return w[np.argsort(loss)[: np.isfinite(loss).sum()]]
+
+    @lazy
+    def _guesses(self) -> Array:
+        count = GUESSES if len(self._model.linear) < self.size else 1
+        return self._best_first(self._random_weights(count, np.random.default_rng(0)))
 
     def _scales(self, w: Array) -> Array:
         """How far each weight must move to change the predictions by about the spread of y."""
@@ -214,23 +199,44 @@ class Curve(Fit):
         scales = np.where(matters, np.minimum(scales, 1.5 * np.abs(w)), scales)
         return np.where(np.isfinite(scales) & (scales > 0), scales, np.where(w == 0, 1, np.abs(w)))
 
-    @lazy
-    def _ends(self) -> tuple[Array, Array]:
-        """The lowest points that descents from the best guesses reach, with their scales."""
-        few, tie = self._some_rows(SEARCH_ROWS), 1e-12 * self.loss_scale
-        w = self._guesses[:200]
-        w = w[distinct(w, np.abs(w[0]) + self._scales(w[:1])[0], 0.02, most=40 if self.size <= 6 else 16)]
-        rounds = [(few, 40, 40), (few, 12, 150)]
-        rounds += [(self._some_rows(5000), 4, 40), (self._training, 1, 20)] if self.rows > SEARCH_ROWS else []
-        for rows, kept, steps in rounds:
-            w = minimize(rows, w[:kept], 4 * self._scales(w[:kept]), steps)
-            w, scales = multistart.ranked(rows, w, self._scales(w), tie)
-        return w, scales
+    def _varied(self, guesses: Array) -> Array:
+        """The best guesses that differ from each other."""
+        w = guesses[: 10 * STARTS]
+        return w[
+            distinct(
+                w,
+                np.abs(w[0]) + self._scales(w[:1])[0],
+                0.02,
+                most=STARTS if self.size <= 10 else STARTS // 2,
+            )
+        ]
+
+    def _descend(self, starts: Array, steps: int) -> Array:
+        """The lowest ends, ranked, of descents on a sample of the rows."""
+        few = self._some_rows(SEARCH_ROWS)
+        w = few.variable_projection(starts, steps, self.rows)
+        return w[multistart.ranking(few, w, self.loss_scale)[:12]]
 
     def find_optimum(self) -> Optimum:
         if self._linear:
             return self._linear.optimum
-        return multistart.conclude(self._training, *self._ends, 1e-12 * self.loss_scale, self._model.kinked)
+        few, rng = self._some_rows(SEARCH_ROWS), np.random.default_rng(1)
+        starts = self._varied(self._guesses)
+        w = self._descend(starts, 100)
+        # A sum of several peaks or waves is rarely guessed whole, so guess again at part of the best fit.
+        for _ in range(RESTARTS if 4 <= self.size - len(self._model.linear) <= 8 else 0):
+            fresh = self._random_weights(GUESSES // 3, rng)
+            kept = w[rng.integers(min(3, len(w)), size=len(fresh))]
+            rescaled = kept * 10 ** rng.uniform(-0.7, 0.7, fresh.shape)
+            guesses = np.choose(rng.integers(3, size=fresh.shape), [kept, rescaled, fresh])
+            w = self._descend(np.vstack([w, self._best_first(np.vstack([guesses, w]))[: 8 * STARTS : 8]]), 30)
+        rounds = [(few, 12, 60)]
+        if self.rows > SEARCH_ROWS:
+            rounds += [(self._some_rows(5000), 4, 40), (self._training, 1, 20)]
+        for rows, most, steps in rounds:
+            w = minimize(rows, w[:most], 4 * self._scales(w[:most]), steps)
+            w = w[multistart.ranking(rows, w, self.loss_scale)]
+        return multistart.conclude(self._training, w, self._scales(w), self.loss_scale, starts)
 
     @lazy
     def _focus(self) -> Array:
@@ -240,9 +246,9 @@ class Curve(Fit):
     @np.errstate(all="ignore")
     def window(self) -> Window:
         reach = 1.5 * self._scales(self._focus[None])[0]
-        return multistart.window_round(self._focus, reach)
+        return windows.window_round(self._focus, reach)
 
     @lazy
     @np.errstate(all="ignore")
     def default_start(self) -> Array:
-        return multistart.good_start(self._some_rows(SEARCH_ROWS), self.window, self._focus)
+        return windows.good_start(self._some_rows(SEARCH_ROWS), self.window, self._focus)

@@ -1,62 +1,66 @@
-"""A loss typed as a formula in one or two variables."""
+"""A loss typed as a formula."""
 
 from functools import partial
 from itertools import product
 
 import numpy as np
 import sympy
-from latex2mathml.converter import convert
 
+from gdviz import limits
 from gdviz.errors import InputError
 from gdviz.lazy import lazy
-from gdviz.numerics import multistart
+from gdviz.numerics import multistart, windows
 from gdviz.numerics.arrays import Array, Window
 from gdviz.numerics.chunks import chunked
-from gdviz.numerics.critical_points import grid
+from gdviz.numerics.critical_points import spread
 from gdviz.numerics.global_search import GlobalSearch
 from gdviz.numerics.objective import Optimum
 from gdviz.numerics.quadratic import EPS, Quadratic
 from gdviz.numerics.tolerances import DEFAULT_LENGTH, WINDOW_LENGTHS
 from gdviz.problems.base import Problem
+from gdviz.symbolic import proofs
 from gdviz.symbolic.evaluator import Program, derivatives, second_derivatives
 from gdviz.symbolic.functions import Call
 from gdviz.symbolic.numpy_source import Source
 from gdviz.symbolic.parser import Expression, read
 from gdviz.symbolic.printing import Latex, PlainText, labels
-from gdviz.text import Notation, listing
+from gdviz.text import Notation
 
 
 class Formula(Problem):
+    """The loss in `text`. Its variables, in alphabetical order, are the weights."""
+
     has_source = True
 
+    @np.errstate(all="ignore")
     def __init__(self, text: str) -> None:
         self.text = text
-        self._typed = read(text)
-        self.smooth = not self._typed.kinked
-        self._variables = variables = self._typed.variables
-        if not self._typed.value.free_symbols:
+        self._typed = typed = read(text)
+        self._variables = variables = typed.variables
+        if not typed.value.free_symbols:
             raise InputError("The formula is a constant. Use a variable, as in x^2.")
-        if len(variables) > 2:
-            raise InputError(
-                f"The formula has {len(variables)} variables, {listing(map(str, variables))}, and only "
-                "one or two can be drawn. Replace the others with numbers."
-            )
-        gradient = derivatives([(self._typed.value, variable) for variable in variables])
+        limits.require(
+            len(variables), limits.TYPED_WEIGHTS, "variables in the formula", "Replace some with numbers."
+        )
+        gradient = derivatives([(typed.value, variable) for variable in variables])
         hessian, self._hessian_indices = second_derivatives(gradient, variables)
         self._loss, self._gradient, self._hessian = (
-            Program(outputs, variables, self._typed.guards)
-            for outputs in ([self._typed.value], gradient, hessian)
+            Program(outputs, variables, typed.guards) for outputs in ([typed.value], gradient, hessian)
         )
-        with np.errstate(all="ignore"):
-            self.is_quadratic = not self._typed.guards and _is_quadratic(self._typed.value, hessian)
-            self.is_quadratic &= bool(np.isfinite(self.hessian(np.zeros(self.size))).all())
-            self.quadratic = self._find_quadratic() if self.is_quadratic else None
-            self.convex = self.quadratic is not None
-            self._search = GlobalSearch(self, _anchors(self._typed), self._typed.kinked)
-            if not len(self._search.points):
-                raise InputError(
-                    "The formula has no finite real value anywhere tried. Check its roots and logarithms."
-                )
+        self.smooth = proofs.is_smooth(typed.value)
+        self.is_quadratic = not typed.guards and _is_quadratic(typed.value, hessian)
+        self.is_quadratic &= bool(np.isfinite(self.hessian(np.zeros(self.size))).all())
+        self.quadratic = self._find_quadratic() if self.is_quadratic else None
+        self.convex = self.quadratic is not None or proofs.is_convex(typed)
+        self._search = GlobalSearch(self, _anchors(typed), proofs.bounds(typed.value)[0], self.convex)
+        if not len(self._search.points):
+            raise InputError(
+                "The formula has no finite real value anywhere tried. Check its roots and logarithms."
+            )
+
+    @property
+    def variables_found(self) -> str:
+        return f"Variable{'s' if self.size > 1 else ''}: {', '.join(map(str, self._variables))}"
 
     @property
     def size(self) -> int:
@@ -100,9 +104,6 @@ class Formula(Problem):
         printer = Latex(labels(self._variables, notation))
         return printer.equations(notation.E, self._typed.value, self._variables)
 
-    def mathml(self, notation: Notation) -> list[str]:
-        return [convert(line, display="block") for line in self.latex(notation)]
-
     def source(self) -> tuple[list[str], list[str]]:
         weights = {variable: sympy.Symbol(f"w[{index}]") for index, variable in enumerate(self._variables)}
         partials = [Source().doprint(self._typed.value.diff(u).xreplace(weights)) for u in weights]
@@ -130,37 +131,38 @@ class Formula(Problem):
         return Quadratic((axes * roots).T * units, centre, float(self.loss(centre)), flat)
 
     def find_optimum(self) -> Optimum:
-        if self.quadratic and self.quadratic.null_space.size:
-            note = "A whole line of points shares the lowest loss."
-            return Optimum("many", self.quadratic.minimum, self.quadratic.min_value, note)
-        if self.quadratic:
-            return Optimum("unique", self.quadratic.minimum, self.quadratic.min_value)
-        if self.is_quadratic:
-            return Optimum("none", note="The loss falls without bound, so no point is lowest.")
-        return self._search.find_optimum()
+        if not self.is_quadratic:
+            return self._search.find_optimum()
+        if not self.quadratic:
+            return Optimum("none", note="The loss falls without bound, so no point is lowest.", proved=True)
+        best, lowest, free = self.quadratic.minimum, self.quadratic.min_value, self.null_space.shape[1]
+        if free:
+            note = f"A whole {'line' if free == 1 else 'subspace'} of points shares the lowest loss."
+            return Optimum("many", best, lowest, note, proved=True)
+        return Optimum("unique", best, lowest, proved=True)
 
-    @property
+    @lazy
     def _focus(self) -> Array:
-        return self._search.central_point if self.optimum.weights is None else self.optimum.weights
+        return self.quadratic.minimum if self.quadratic else self._search.focus(self.optimum.weights)
 
     @lazy
     @np.errstate(all="ignore")
     def window(self) -> Window:
         if self.is_quadratic:
             lengths = np.maximum(DEFAULT_LENGTH, 1e-9 * np.abs(self._focus))
-            return multistart.window_round(self._focus, WINDOW_LENGTHS * lengths)
-        return self._search.window(self._focus)
+            return windows.window_round(self._focus, WINDOW_LENGTHS * lengths)
+        return windows.frame(self, self._focus)
 
     @lazy
     @np.errstate(all="ignore")
     def default_start(self) -> Array:
-        return multistart.good_start(self, self.window, self._focus)
+        return windows.good_start(self, self.window, self._focus)
 
     @lazy
     @np.errstate(all="ignore")
     def loss_scale(self) -> float:
         """How far the loss typically is from its value at the focus, within the window."""
-        rises = np.abs(self.loss(grid(self.window, 32)) - self.loss(self._focus))
+        rises = np.abs(self.loss(spread(self.window, 1024)) - self.loss(self._focus))
         rises = rises[np.isfinite(rises) & (rises > 0)]
         return float(np.median(rises)) if len(rises) else np.inf
 
@@ -174,6 +176,8 @@ def _anchors(typed: Expression) -> Array:
         roots = at_zero / (at_zero - at_one)
         straight = np.isclose(at_two - at_one, at_one - at_zero, rtol=1e-3, atol=0) & np.isfinite(roots)
         places.append(list(dict.fromkeys([0.0, *roots[straight]]))[:6])
+    if len(places) > 2:  # all combinations would be too many
+        return np.unique([[roots[min(k, len(roots) - 1)] for roots in places] for k in range(6)], axis=0)
     return np.array(list(product(*places)))
 
 
@@ -185,17 +189,8 @@ def _is_quadratic(loss: sympy.Expr, hessian: list[sympy.Expr]) -> bool:
     """Higher powers may cancel, as in (x + 1)³ − x³, so short polynomials are multiplied out."""
     constants = {part: sympy.Dummy() for part in loss.atoms(Call) if not part.free_symbols}
     entries = [entry.xreplace(constants) for entry in hessian]
-    if _degree(loss) <= 8 and len(constants) <= 2:
+    if proofs.degree(loss) <= 8 and len(constants) <= 2:
         entries = [sympy.expand(entry) for entry in entries]
-    return _degree(loss) < np.inf and not any(entry.free_symbols & loss.free_symbols for entry in entries)
-
-
-def _degree(node: sympy.Expr) -> float:
-    """An upper bound; infinite for anything but a polynomial."""
-    if not node.free_symbols or node.is_Symbol:
-        return len(node.free_symbols)
-    if node.is_Pow and node.exp > 0:
-        return _degree(node.base) * int(node.exp)
-    if node.is_Add or node.is_Mul:
-        return max(map(_degree, node.args)) if node.is_Add else sum(map(_degree, node.args))
-    return np.inf
+    return proofs.degree(loss) < np.inf and not any(
+        entry.free_symbols & loss.free_symbols for entry in entries
+    )

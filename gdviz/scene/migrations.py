@@ -37,8 +37,19 @@ def _from_format_1(document: Document) -> Document:
     model = {name: value for name, value in model.items() if name not in ignored}
     if model.get("degree", 1) != 1:  # a degree too high for the digits of x was not refused
         model["allow_lost_digits"] = True
+    if isinstance(model.get("text"), str):
+        model["text"] = _respelled(model, kind)
     pins = [_with_own_model(pin, kind) if isinstance(pin, dict) else pin for pin in pins]
     return document | {"version": VERSION, "model": model, "pins": pins}
+
+
+def _respelled(model: Document, kind: str) -> str:
+    """The typed text in a spelling that keeps its meaning: `bx` was one variable, for example."""
+    from gdviz.symbolic.format1 import respell  # SymPy is slow to import
+
+    columns = model.get("x", ["x"])
+    names = [str(name) for name in columns] if isinstance(columns, list | tuple) else []
+    return respell(model["text"], None if kind == "formula" else names)
 
 
 def _with_own_model(pin: Document, kind: str) -> Document:

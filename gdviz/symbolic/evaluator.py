@@ -1,7 +1,7 @@
 """Differentiate expressions, and turn them into a list of NumPy operations. No code is generated."""
 
 from collections.abc import Callable, Sequence
-from functools import reduce
+from functools import cache, reduce
 from typing import Any
 
 import numpy as np
@@ -13,17 +13,37 @@ from gdviz.symbolic.functions import FUNCTIONS, Call
 
 # A test that is true outside the domain, and its operands.
 Guard = tuple[Callable[..., Any], tuple[sympy.Expr, ...]]
-MAX_SIZE = 12_000  # symbols and signs in all the derivatives of one order
+MAX_WORK = 40_000  # terms and factors written while taking all the derivatives of one order
 
 
 def derivatives(pairs: Sequence[tuple[sympy.Expr, sympy.Symbol]]) -> list[sympy.Expr]:
-    """Each expression's derivative by its symbol, unless they would be too large to work with."""
-    total = 0
-    for expression, symbol in pairs:
-        total += _sizes(expression, symbol)[1]
-        if total > MAX_SIZE:
+    """Each expression's derivative by its symbol, unless they would be too large to work with.
+
+    SymPy's own `diff` is many times slower on long sums, and cannot be stopped part-way.
+    """
+    work = 0
+
+    @cache
+    def derivative(node: sympy.Expr, symbol: sympy.Symbol) -> sympy.Expr:
+        nonlocal work
+        operands = node.operands if isinstance(node, Call) else node.args
+        inner = [derivative(operand, symbol) for operand in operands]
+        changing = [index for index, part in enumerate(inner) if part != 0]
+        work += len(changing) * (len(operands) if node.is_Mul else 1)
+        if work > MAX_WORK:
             raise InputError("The formula's derivatives are too long. Nest or multiply fewer parts.")
-    return [expression.diff(symbol) for expression, symbol in pairs]
+        if not changing:
+            return sympy.S.One if node == symbol else sympy.S.Zero
+        if node.is_Add:
+            return sympy.Add(*inner)
+        if node.is_Mul:
+            return sympy.Add(*(sympy.Mul(*operands[:at], inner[at], *operands[at + 1 :]) for at in changing))
+        if node.is_Pow:
+            return node * (inner[0] * node.exp / node.base)
+        partials = FUNCTIONS[node.name].partials(*operands)
+        return sympy.Add(*(partials[at] * inner[at] for at in changing))
+
+    return [derivative(*pair) for pair in pairs]
 
 
 def second_derivatives(
@@ -33,15 +53,6 @@ def second_derivatives(
     indices = np.array(np.triu_indices(len(variables)))
     entries = derivatives([(gradient[row], variables[column]) for row, column in indices.T])
     return [entry for entry in entries if entry != 0], indices[:, [entry != 0 for entry in entries]]
-
-
-def _sizes(node: sympy.Basic, symbol: sympy.Symbol) -> tuple[int, int]:
-    """The size of an expression, and roughly that of its derivative."""
-    if not node.args:
-        return 1, int(node == symbol)
-    parts = [_sizes(part, symbol) for part in node.args]
-    size = 1 + sum(own for own, _ in parts)
-    return size, sum(slope + (0 if node.is_Add else size) for _, slope in parts if slope)
 
 
 def _absorbing(u: Any, v: Any) -> Any:

@@ -74,6 +74,8 @@ FUNCTIONS: dict[str, Function] = {
     "cosh": Function(np.cosh, lambda u: [call("sinh", u)]),
     # These forms of the derivatives of tanh and sigmoid stay accurate for large arguments.
     "tanh": Function(np.tanh, lambda u: [call("sech", u) ** 2]),
+    "asinh": Function(np.arcsinh, lambda u: [1 / call("sqrt", u**2 + 1)]),
+    "atanh": Function(np.arctanh, lambda u: [1 / (1 - u**2)], lambda u: abs(u) >= 1),
     "sech": Function(lambda u: 1 / np.cosh(u), lambda u: [-call("sech", u) * call("tanh", u)]),
     "sigmoid": Function(sigmoid, lambda u: [call("sigmoid", u) * call("sigmoid", -u)]),
     "softplus": Function(lambda u: np.logaddexp(0, u), lambda u: [call("sigmoid", u)]),
@@ -97,5 +99,36 @@ FUNCTIONS: dict[str, Function] = {
     "max": Function(np.maximum, lambda u, v: [call("step", u - v), call("step", v - u)], arity=2),
     "min": Function(np.minimum, lambda u, v: [call("step", v - u), call("step", u - v)], arity=2),
 }
-ALIASES = {"log": "ln", "arcsin": "asin", "arccos": "acos", "arctan": "atan"}
-SPELLINGS = {name: name for name in FUNCTIONS} | ALIASES
+# Functions that are spelled out in terms of those above when a formula is read.
+DEFINITIONS = {
+    "square": "u^2",
+    "reciprocal": "1/u",
+    "rsqrt": "1/sqrt(u)",
+    "negative": "-u",
+    "tensor": "u",
+    "hypot": "sqrt(u^2 + v^2)",
+    "exp2": "2^u",
+    "expm1": "exp(u) - 1",
+    "log1p": "ln(1 + u)",
+    "logaddexp": "u + softplus(v - u)",
+    "logsigmoid": "-softplus(-u)",
+    "cot": "cos(u)/sin(u)",
+    "sec": "1/cos(u)",
+    "csc": "1/sin(u)",
+    "acosh": "ln(u + sqrt(u^2 - 1))",
+    "coth": "1/tanh(u)",
+    "clip": "min(max(u, v), w)",
+    "add": "u + v",
+    "subtract": "u - v",
+    "multiply": "u*v",
+    "divide": "u/v",
+}
+ALIASES = {
+    **{"log": "ln", "power": "pow", "float_power": "pow", "fabs": "abs", "absolute": "abs", "sgn": "sign"},
+    **{"maximum": "max", "minimum": "min", "fmax": "max", "fmin": "min", "clamp": "clip"},
+    **{"expit": "sigmoid", "heaviside": "step", "cosec": "csc", "neg": "negative"},
+    **{"sub": "subtract", "mul": "multiply", "div": "divide"},
+    **{f"arc{name}": f"a{name}" for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
+}
+# These words are functions wherever they stand. The others may name a variable, as in power*x.
+RESERVED = {*FUNCTIONS, "log", "arcsin", "arccos", "arctan"} - {"asinh", "atanh"}

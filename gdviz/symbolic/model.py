@@ -9,28 +9,30 @@ import sympy
 from gdviz import limits
 from gdviz.errors import InputError
 from gdviz.numerics.arrays import Array, Mask
+from gdviz.symbolic.ambiguity import AmbiguousFormula, Reading
 from gdviz.symbolic.evaluator import Program, derivatives, second_derivatives
 from gdviz.symbolic.functions import Call
 from gdviz.symbolic.parser import read
+from gdviz.symbolic.proofs import is_smooth
 
-MAX_WEIGHTS = 16
+LIKELY_DATA = ("t", "s", "u", "v", "z", "time", "xdata")
 
 
 class TypedModel:
     """The model in `text`, for the data columns `x_names`. Its other variables are the weights."""
 
     def __init__(self, text: str, x_names: Sequence[str]) -> None:
-        names = [re.sub(r"_([0-9]+)$", r"\1", re.sub(r"\W+", "_", name).strip("_")) for name in x_names]
+        names = data_names(x_names)
         typed = read(text, data=["x", *filter(None, names)])
-        self.value, self.kinked = typed.value, typed.kinked
+        self.value, self.smooth = typed.value, is_smooth(typed.value)
         self.columns = _columns(typed.variables, names)
         self.weights = [variable for variable in typed.variables if variable not in self.columns]
         self.size = len(self.weights)
         if not self.columns:
-            raise InputError(f"The model does not use the data. Write {names[0] or 'x'} in it.")
+            raise _missing_data(text, typed.variables if len(names) == 1 else [], names[0] or "x")
         if not self.value.free_symbols & set(self.weights):
             raise InputError("The model has no weight to fit. Add one, such as a and b in a*exp(-b*x).")
-        limits.require(self.size, MAX_WEIGHTS, "weights in the model", "Replace some with numbers.")
+        limits.require(self.size, limits.TYPED_WEIGHTS, "weights in the model", "Replace some with numbers.")
 
         self.gradient = derivatives([(self.value, weight) for weight in self.weights])
         hessian, self.hessian_indices = second_derivatives(self.gradient, self.weights)
@@ -71,21 +73,20 @@ class TypedModel:
         """Whether a sine or cosine is above the Nyquist frequency of that many rows."""
         return (np.ptp(self._run(self._phases, w, x), axis=-1) > np.pi * rows).any(axis=1)
 
-    def solve_linear(self, w: Array, x: Array, y: Array) -> Array:
-        """The points with their linear weights replaced by the best ones, given the others."""
-        if not self.linear:
-            return w
-        w = w.copy()
-        w[:, self.linear] = 0
-        table = self.evaluate(w, x, order=1)
-        terms = table[:, 1:][:, self.linear]
-        norms = np.linalg.norm(terms, axis=-1)
-        terms = np.nan_to_num(terms / norms[..., None], posinf=0, neginf=0)
-        # A little ridge keeps nearly equal terms from cancelling with huge weights.
-        normal = terms @ terms.mT + 1e-9 * np.eye(len(self.linear))
-        solution = np.linalg.solve(normal, np.matvec(terms, y - table[:, 0])[..., None])[..., 0]
-        w[:, self.linear] = np.where(norms > 0, solution / norms, 0)
-        return w
+
+def data_names(columns: Sequence[str]) -> list[str]:
+    """What each column is called in a model: Time_s for "Time (s)"."""
+    return [re.sub(r"_([0-9]+)$", r"\1", re.sub(r"\W+", "_", name).strip("_")) for name in columns]
+
+
+def _missing_data(text: str, variables: Sequence[sympy.Symbol], column: str) -> InputError:
+    """For a model that names no column: offer to take one of its variables for the data."""
+    respelled = {str(u): re.sub(rf"\b{re.escape(str(u))}\b", "x", text) for u in variables}
+    likely = [name for name in respelled if name.lower() in LIKELY_DATA and respelled[name] != text]
+    if not likely:
+        return InputError(f"The model does not use the data. Write {column} in it, as in a*exp(-b*{column}).")
+    choices = [Reading(f"{name} as {column}", respelled[name]) for name in likely]
+    return AmbiguousFormula(f"The model does not use the data. Which variable is {column}?", *choices)
 
 
 def _columns(variables: Sequence[sympy.Symbol], names: list[str]) -> dict[sympy.Symbol, int]:
@@ -102,6 +103,8 @@ def _columns(variables: Sequence[sympy.Symbol], names: list[str]) -> dict[sympy.
             aliases = ["X"] if len(names) == 1 else [f"x{column + 1}"]
             spellings = [word for word in aliases if word in typed and word not in map(str.lower, names)]
         columns |= {typed[word]: column for word in spellings}
+    if not columns and len(names) == 1 and "x1" in typed:  # as Desmos calls a table's first column
+        columns = {typed["x1"]: 0}
     if "x" in typed and typed["x"] not in columns:
         raise InputError(
             f"With several columns, x is ambiguous. Use their names in the model: {', '.join(names)}."

@@ -1,13 +1,10 @@
-"""Split typed mathematics into numbers, names and operators."""
+"""Split typed mathematics into numbers, words and operators, in plain, Python, MATLAB or LaTeX spelling."""
 
-import difflib
 import re
 import unicodedata
-from collections.abc import Collection
 from dataclasses import dataclass
 
 from gdviz.errors import InputError
-from gdviz.symbolic.functions import SPELLINGS
 
 GREEK = dict(
     zip(
@@ -16,26 +13,51 @@ GREEK = dict(
         strict=True,
     )
 )
-_PLAIN = str.maketrans("·⋅∙×∗÷−–—₀₁₂₃₄₅₆₇₈₉", "*****/---0123456789")
-_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
-_LETTER = rf"[^\W\d_{_RAISED}π]"
-_HEADING = re.compile(r"\s*\w+\s*(\([\w\s,;]*\))?\s*:?=")  # such as "f(x, y) ="
+PLAIN_SIGNS = str.maketrans("·⋅∙×∗÷−–—₀₁₂₃₄₅₆₇₈₉", "*****/---0123456789")
+RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+LETTER = rf"[^\W\d_{RAISED}π]"
+NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
+SUBSCRIPT = r"_\{\\?\w+\}"
+INDEX = r"\[(?:\s*(?::|\.\.\.)\s*,)?\s*[0-9]+\s*\]|\(\s*:\s*,\s*[0-9]+\s*\)"  # x[0], x[:, 0] or x(:, 1)
+_WORD = rf"{LETTER}(?:{SUBSCRIPT}|{LETTER}|[0-9_])*(?:{INDEX})?"
+_MODULES = "np|numpy|math|Math|torch|nn|functional|F|jax|jnp|tf|scipy|special|sp|sympy|linalg"
 _TOKEN = re.compile(
-    rf"""(?P<number>([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?)
-    |(?P<raised>⁻?[{_RAISED}]+)
-    |(?P<name>π|{_LETTER}({_LETTER}|[0-9_])*((?<=_)\{{[0-9]+\}}|\[[0-9]+\])?)
-    |(?P<sign>\*\*|[-+*/^()\[\]{{}}|,√])
+    rf"""(?P<skip>\#.*|;\s*(?:%.*)?$|\$|\\[ ,;:!()\[\]]
+        |\\(?:(?:left|right)(?!\s*\|)|[bB]igg?[lr]?|q?quad|displaystyle)(?![a-zA-Z]))
+    |(?P<number>{NUMBER})
+    |(?P<raised>⁻?[{RAISED}]+)
+    |(?:(?:{_MODULES})\.)+(?P<library>{LETTER}\w*)
+    |\.(?P<method>{LETTER}\w*)(?=\()
+    |\\(?:operatorname|mathrm|mathit|text)\{{(?P<upright>{LETTER}(?:\w|\\_)*)\}}
+    |(?P<sign>\*\*|\.[*/^]|\\[{{}}]|\\(?:left|right)\s*\||\\(?:cdot|times|ast|div|[lr]vert|vert)(?![a-zA-Z])
+        |[-+*/^()\[\]{{}}|,√=_])
+    |\\(?P<command>(?:var)?(?i:{"|".join(GREEK)})(?![a-zA-Z])(?:{SUBSCRIPT}|_\w)?|[a-zA-Z]+)
+    |(?P<word>π|{_WORD})
     |(?P<other>\S)""",
     re.VERBOSE,
 )
-_SHORT = rf"(?:{'|'.join(GREEK)}|{_LETTER})"  # a single symbol, such as a or theta
+_SIGNS = {
+    **{"**": "^", ".^": "^", ".*": "*", "./": "/", r"\cdot": "*", r"\times": "*", r"\ast": "*", r"\div": "/"},
+    **{r"\{": "(", r"\}": ")", r"\vert": "|"},
+    **{r"\left|": "open bar", r"\lvert": "open bar", r"\right|": "close bar", r"\rvert": "close bar"},
+}
+# What may come before the formula, with the names that it declares.
+_HEADING = re.compile(
+    r"""[\s$]*(?:\\[(\[])?\s*
+    (?:def\s+\w+\s*\((?P<definition>[^()]*)\)[^:]*:\s*return\b
+    |return\b
+    |(?:[\w\\{}]+\s*(?:\((?P<arguments>[^()=]*)\))?\s*(?::?=|~|\\sim(?![a-z])))?
+     \s*(?:lambda\s+(?P<parameters>[^():]*):|@\s*\((?P<handle>[^()]*)\))?)""",
+    re.VERBOSE,
+)
 
 
 @dataclass(frozen=True)
 class Token:
-    kind: str  # number, raised, name, function, end, or the sign itself
+    kind: str  # a group of _TOKEN, or the sign itself; `names.resolve` leaves name, constant and function
     text: str
-    place: int
+    start: int
+    end: int
 
 
 def syntax_error(text: str, place: int, problem: str) -> InputError:
@@ -46,70 +68,37 @@ def syntax_error(text: str, place: int, problem: str) -> InputError:
     return InputError(f"{where} of “{shown}”: {problem}")
 
 
-def tokenize(text: str, data: Collection[str] = ()) -> list[Token]:
-    """`data` holds names that are known beforehand, so that `ax` can be read as a·x."""
-    heading = _HEADING.match(text.translate(_PLAIN))
-    matches = _TOKEN.finditer(text.translate(_PLAIN), heading.end() if heading else 0)
-    raw = [*(_token(text, match) for match in matches), Token("end", "", len(text))]
-    pairs = list(zip(raw, [token.kind == "(" for token in raw[1:]], strict=False))
-    known = {token.text for token, called in pairs if token.kind == "name" and not called} - {"e", *SPELLINGS}
-    tokens = []
-    for token, called in pairs:
-        tokens += _words(text, token, called, known, data) if token.kind == "name" else [token]
-    return [*tokens, raw[-1]]
+def canonical(word: str) -> str:
+    """One name for all the spellings of a variable: w_1, w_{1}, w[1] and w₁ are w1."""
+    word = unicodedata.normalize("NFKC", word).translate(PLAIN_SIGNS)
+    word = re.sub(r"[\\{}\[\]():,.\s]", "", word)
+    return "pi" if word.lower() in ("π", "pi") else re.sub(r"_([0-9]+)$", r"\1", word)
+
+
+def tokenize(text: str) -> tuple[list[Token], dict[str, float | None]]:
+    """The formula's tokens, and the names that a heading such as `lambda x, a=2:` declares, with defaults."""
+    plain = text.translate(PLAIN_SIGNS)
+    heading = _HEADING.match(plain)
+    assert heading  # every part of it is optional
+    declared: dict[str, float | None] = {}
+    for parameter in re.split("[,;]", ",".join(filter(None, heading.groups())).replace(r"\right", "")):
+        name, equals, default = (part.strip() for part in parameter.partition("="))
+        if equals and not re.fullmatch(f"[-+]?{NUMBER}", default):
+            raise syntax_error(text, plain.index(parameter), "a default must be a plain number.")
+        if name:
+            declared[canonical(name.partition(":")[0])] = float(default) if equals else None
+    matches = [match for match in _TOKEN.finditer(plain, heading.end()) if match.lastgroup != "skip"]
+    return [*(_token(text, match) for match in matches), Token("end", "", len(text), len(text))], declared
 
 
 def _token(text: str, match: re.Match[str]) -> Token:
-    kind, word, place = str(match.lastgroup), match.group(), match.start()
-    if kind == "other":
-        raise syntax_error(text, place, "this is not part of a formula. Use numbers, names and + − * / ^.")
+    kind = str(match.lastgroup)
+    word = match[kind]
     if kind == "sign":
-        return Token("^" if word == "**" else word, word, place)
-    word = unicodedata.normalize("NFKC", word).translate(_PLAIN)
-    if kind == "name":
-        if not word[0].isalpha():
-            raise syntax_error(text, place, "this sign is not known. Write it with digits and letters.")
-        word = "pi" if word.lower() in ("π", "pi") else re.sub(r"_?[\[{]?([0-9]+)[\]}]?$", r"\1", word)
-    return Token(kind, word, place)
-
-
-def _words(text: str, token: Token, called: bool, known: set[str], data: Collection[str]) -> list[Token]:
-    """What a run of letters stands for: a function, a variable, or a product such as xy or xsin(…)."""
-    word, place = token.text, token.place
-    is_data = word.lower() in {name.lower() for name in data}
-    if word.lower() in SPELLINGS and (called or not is_data):
-        return [Token("function", SPELLINGS[word.lower()], place)]
-    if is_data or word in ("pi", "e") or re.fullmatch(rf"{_SHORT}[0-9]*", word):
-        if called and word in ("f", "g") and word not in known:
-            raise syntax_error(text, place, f"{word} is not a function. For a product, write {word}*(…).")
-        return [token]
-    parts = {"x", "y", "z", "w", "pi", *known, *data} - {word}
-    if factors := _factors(word, parts, data):
-        return [Token("name", factor, place) for factor in factors]
-    for found in re.finditer(
-        f"(?=({'|'.join(sorted(SPELLINGS, key=len, reverse=True))}))", word, re.I | re.A
-    ):
-        name, before, after = found[1].lower(), word[: found.start(1)], word[found.end(1) :]
-        factors = _factors(before, parts, data)
-        if factors and called and not after:
-            return [
-                *(Token("name", factor, place) for factor in factors),
-                Token("function", SPELLINGS[name], place),
-            ]
-        if (factors or not before) and (after.isdigit() or _factors(after.lstrip("0123456789"), parts, data)):
-            raise syntax_error(text, place, f"a function needs brackets. Write {name}({after}).")
-    if called and word not in known:
-        close = [name for name in SPELLINGS if sorted(name) == sorted(word.lower())]
-        close += difflib.get_close_matches(word.lower(), SPELLINGS, 1)
-        remedy = f"Did you mean {close[0]}?" if close else f"Choose from {', '.join(SPELLINGS)}."
-        raise syntax_error(text, place, f"{word} is not a known function. {remedy}")
-    return [token]
-
-
-def _factors(word: str, parts: set[str], data: Collection[str]) -> list[str]:
-    """The names that, side by side, spell the word; none if it is a name of its own."""
-    if "x" in data and (coefficient := re.fullmatch(f"({_SHORT})x", word)):
-        return [coefficient[1], "x"]
-    longest_first = "|".join(map(re.escape, sorted(parts, key=len, reverse=True)))
-    factors = re.findall(rf"{_SHORT}[0-9]+|(?:{longest_first})(?![0-9])", word)
-    return factors if "".join(factors) == word else []
+        kind = _SIGNS.get(word.replace(" ", ""), word)
+    elif kind in ("number", "raised"):
+        word = unicodedata.normalize("NFKC", word).translate(PLAIN_SIGNS)
+    elif kind == "other" or not canonical(word)[:1].isalpha():
+        problem = "this is not part of a formula. Use numbers, names, + − * / ^ and brackets."
+        raise syntax_error(text, match.start(), problem)
+    return Token(kind, word, *match.span())

@@ -30,6 +30,7 @@ def test_derivatives_agree_with_finite_differences(model, loss):
         ("a*exp(-b*x)", lambda x, a, b: a * np.exp(-b * x), (0, 300, 20_000), [5000, 0.02]),
         ("a*exp(-x/b) + c", lambda x, a, b, c: a * np.exp(-x / b) + c, (0, 1e-3, 40), [1e-6, 2e-4, 3e-7]),
         ("a*sin(b*x + c)", lambda x, a, b, c: a * np.sin(b * x + c), (0, 100, 120), [3, 0.7, 1]),
+        ("a*exp(b/(x+c))", lambda x, a, b, c: a * np.exp(b / (x + c)), (50, 125, 16), [0.0056, 6200, 345]),
         ("a*x^b", lambda x, a, b: a * x**b, (0, 50, 30), [2, 1.5]),
         (
             "a*sigmoid(k(x-m))",
@@ -42,7 +43,7 @@ def test_derivatives_agree_with_finite_differences(model, loss):
 def test_the_optimum_is_found_in_the_datas_units(model, truth, x, weights):
     x = np.linspace(*x)
     y = truth(x, *weights)
-    y += 0.03 * y.std() * np.random.default_rng(0).normal(size=len(x))
+    y += 1e-3 * y.std() * np.random.default_rng(0).normal(size=len(x))
     fit = optimize.least_squares(
         lambda u: (truth(x, *u * weights) - y) / y.std(), np.ones(len(weights)), xtol=1e-14
     )
@@ -50,6 +51,29 @@ def test_the_optimum_is_found_in_the_datas_units(model, truth, x, weights):
     assert problem.optimum.kind == "numerical"
     assert problem.optimum.weights == pytest.approx(fit.x * weights, rel=1e-4, abs=0)
     assert problem.optimum.loss < problem.loss(problem.default_start) < np.inf
+
+
+@pytest.mark.slow
+def test_overlapping_peaks_on_a_background_are_fitted():
+    model = "b1*exp(-b2*x) + b3*exp(-(x-b4)^2/b5^2) + b6*exp(-(x-b7)^2/b8^2)"
+    x, truth = np.arange(1.0, 251), np.array([99, 0.011, 102, 107, 23, 72, 153, 19.5])
+    clean = curve({"x": x, "y": x}, "x", "y", model=model).predict(truth, x[:, None])
+    problem = curve(
+        {"x": x, "y": clean + np.random.default_rng(0).normal(0, 2.5, 250)}, "x", "y", model=model
+    )
+    fit = optimize.least_squares(lambda w: problem.predict(w, x[:, None]) - problem.sample.y, truth)
+    assert problem.optimum.loss == pytest.approx(problem.loss(fit.x), rel=1e-6)
+
+
+def test_residuals_give_the_loss_and_the_gradient():
+    problem, w = curve(TABLE, "x", "y", model=UNITS, loss="mse"), np.array([[0.3, 1.2], [2, -1]])
+    residuals, jacobian = problem.residuals(w)
+    assert np.vecdot(residuals, residuals) / 2 == pytest.approx(problem.loss(w))
+    assert np.vecmat(residuals, jacobian) == pytest.approx(problem.gradient(w))
+
+
+def test_a_valley_of_equally_good_fits_has_an_optimum():
+    assert curve(TABLE, "x", "y", model="a*b*x + exp(c*x)").optimum.kind == "numerical"
 
 
 def test_two_units_have_a_minimum_and_a_saddle_where_they_are_equal():

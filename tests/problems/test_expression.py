@@ -1,10 +1,10 @@
 import math
-from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from latex2mathml.converter import convert
 
 from gdviz.errors import InputError
 from gdviz.problems.formula import Formula
@@ -13,7 +13,7 @@ from gdviz.symbolic.parser import read
 from gdviz.symbolic.printing import PlainText, labels
 from gdviz.text import NOTATIONS
 
-seeded = settings(derandomize=True, deadline=None, max_examples=200, database=None)
+seeded = settings(derandomize=True, deadline=None, max_examples=300, database=None)
 X, Y = 0.7, 1.9
 
 
@@ -45,6 +45,33 @@ def value_of(text):
         ("cost^2 + exit", X**2 + Y),
         ("log(x) + log10(x) + log2(x)", math.log(X) + math.log10(X) + math.log2(X)),
         ("max(x, y, 1) + min(x, y) + relu(-x) + sigmoid(x)", X + Y + 1 / (1 + math.exp(-X))),
+        ("-xe^(-x) + ye^2", -X * math.exp(-X) + Y * math.e**2),
+        ("(ue^v - 2ve^-u)^2", (X * math.exp(Y) - 2 * Y * math.exp(-X)) ** 2),
+        ("x_1x_2 + x_{1}x_2^2", X * Y + X * Y**2),
+        ("rx(1 - x)", X * Y * (1 - Y)),
+        ("x/2 y + 1/2x^2 + x^2y", X * Y / 2 + X**2 / 2 + X**2 * Y),
+        ("x(2) + x", 3 * X),
+        # MATLAB
+        ("f = @(x) (x(1) - 1).^2 + 3.*x(2)./2; % a bowl", (X - 1) ** 2 + 1.5 * Y),
+        ("@(a, b) 2.^a + power(b, 3)", 2**X + Y**3),
+        # Python
+        ("np.exp(x) + numpy.square(y - 1) + np.pi*np.e", math.exp(X) + (Y - 1) ** 2 + math.pi * math.e),
+        (
+            "math.log(x, 2) + math.hypot(x, y) + math.log1p(y)",
+            math.log2(X) + math.hypot(X, Y) + math.log1p(Y),
+        ),
+        ("f = lambda x, y, a=1, b=-100: (a - x)**2 + b*y", (1 - X) ** 2 - 100 * Y),
+        ("lambda lr, wd: lr + 2wd", X + 2 * Y),
+        ("def f(w: np.ndarray) -> float:\n    return w[0]*w[1]  # a saddle", X * Y),
+        ("torch.nn.functional.relu(-x) + (x - 1).abs().pow(3) + y.clamp(max=1)", 0.3**3 + 1),
+        ("np.clip(y, 0, 1) + torch.clamp(x, min=0.8) + np.maximum(x, y)", 1.8 + Y),
+        # LaTeX
+        (r"\frac{(x-3)^{2}}{20}+\left(y+1\right)^{2}", (X - 3) ** 2 / 20 + (Y + 1) ** 2),
+        (r"f\left(a,b\right)=ab^{2}\cdot e^{-ab}\ +\frac12a", X * Y**2 * math.exp(-X * Y) + X / 2),
+        (r"\sin^{2}x\cos 2y+\tan^{-1}x", math.sin(X) ** 2 * math.cos(2 * Y) + math.atan(X)),
+        (r"\left|x\left|y\right|\right|+\operatorname{abs}\left(-x\right)", X * Y + X),
+        (r"\sqrt{x}+\sqrt[3]{-y}+\sqrt[4]{y}", X**0.5 - Y ** (1 / 3) + Y**0.25),
+        (r"$\theta_0\theta_{1}+\log_{2}\theta_1+\max\{0,\pi\}$", X * Y + math.log2(Y) + math.pi),
     ],
 )
 def test_maths_is_read_as_people_write_it(text, expected):
@@ -76,7 +103,16 @@ def test_maths_is_read_as_people_write_it(text, expected):
         ("(" * 200 + "x" + ")" * 200, "nested"),
         ("x+" * 5000 + "x", "Too many characters"),
         ("*".join(f"sin({k}x+y)" for k in range(1, 60)), "derivatives are too long"),
-        ("x + y + z", "3 variables"),
+        ("+".join(f"x{index}^2" for index in range(17)), "variables in the formula: 17"),
+        ("x^2 + y^2 = 1", "not an equation"),
+        ("np.sum(x**2)", "terms out"),
+        ("np.load(x)", "not a known function"),
+        ("x.backward()", "not a known function"),
+        ("__import__(x)", "not a known function"),
+        ("x % 2", "not part of a formula"),
+        ("lambda x, a=b: a*x", "plain number"),
+        (r"\frac{x}", "argument is missing"),
+        (r"\int x", "not a known function"),
         ("x - x + 2", "constant"),
         ("sqrt(-1 - x^2)", "no finite real value"),
     ],
@@ -97,7 +133,8 @@ def test_the_domain_is_the_typed_one(text):
     assert not problem.is_quadratic
 
 
-WORDS = ["**", "sin(", "ln(", "max(", "abs", "sqrt(", "1e300", "999", "pi"]
+WORDS = ["**", "sin(", "ln(", "max(", "abs", "sqrt(", "1e300", "999", "pi", "np.", ".pow(", "min="]
+WORDS += [r"\frac", r"\sin", r"\log", r"\sqrt", r"\left", r"\right", "lambda ", ":", "@", "(1)", "hypot("]
 PIECES = [*"xyw0129.e+-*/^()|, ²₁π√=_[]{}½٣", *WORDS]
 
 
@@ -110,7 +147,7 @@ def test_any_text_gives_a_formula_or_an_input_error(text):
     except InputError as error:
         assert str(error)
     else:
-        assert all("math" in ElementTree.fromstring(line).tag for line in problem.mathml(NOTATIONS["w"]))
+        assert all(convert(line).startswith("<math") for line in problem.latex(NOTATIONS["w"]))
 
 
 def guarded(operation):

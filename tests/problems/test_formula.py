@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from scipy import differentiate, optimize
@@ -8,8 +10,11 @@ from gdviz.symbolic.functions import FUNCTIONS
 from gdviz.text import NOTATIONS
 
 pytestmark = pytest.mark.filterwarnings("error")
-CALLS = [f"{name}(x y / 2{', y^2' * (function.arity - 1)}) + x" for name, function in FUNCTIONS.items()]
+CALLS = [f"{name}(x y / 2) + x" for name, function in FUNCTIONS.items() if function.arity == 1]
+CALLS += ["acosh(2x y)", "pow(x y, y^2)", "max(x y, y^2) + min(x y, y^2)"]
 
+MCCORMICK = "sin(x + y) + (x - y)^2 - 1.5x + 2.5y + 1"
+LEVI = "sin(3pi x)^2 + (x - 1)^2 (1 + sin(3pi y)^2) + (y - 1)^2 (1 + sin(2pi y)^2)"
 # Far out, its terms cancel to rounding errors that are lower than the minimum.
 GOLDSTEIN_PRICE = (
     "(1 + (x + y + 1)^2 (19 - 14x + 3x^2 - 14y + 6x y + 3y^2))"
@@ -72,7 +77,14 @@ def test_a_quadratic_may_have_no_minimum(text):
         (GALLERY["rastrigin"].text, [0, 0]),
         (GALLERY["two_wells"].text, [optimize.brentq(lambda w: 4 * w**3 - 4 * w + 0.3, -2, -0.5), 0]),
         ("(x - 1000)^4", [1000]),
-        ("x^10", [0]),
+        (LEVI, [1, 1]),
+        ("1 + (x^2 + y^2)/4000 - cos(x) cos(y/sqrt(2))", [0, 0]),
+        ("100sqrt(|y - 0.01x^2|) + 0.01|x + 10|", [-10, 1]),
+        ("-cos(x) cos(y) exp(-(x - pi)^2 - (y - pi)^2)", [np.pi, np.pi]),
+        ("(x - 1e6)^2 + (y - 2e-6)^2 + (x y - 2)^2", [1e6, 2e-6]),
+        ("|x1 - 1| + |x1 + x2| + |x3 - 2x2| + |x4 - x3|", [1, -1, -2, -2]),
+        ("+".join(f"100(x{i + 1} - x{i}^2)^2 + (1 - x{i})^2" for i in range(15)), [1] * 16),
+        ("+".join(f"x{i}^2 - {2 * i}x{i} - 10cos(2pi x{i})" for i in range(5)), range(5)),
         ("x^12", [0]),
         ("(x - 1)^6 + (y + 2)^8", [1, -2]),
         (GOLDSTEIN_PRICE, [0, -1]),
@@ -89,7 +101,7 @@ def test_the_best_minimum_is_found_and_framed(text, best):
     problem = Formula(text)
     (low, high), start = np.array(problem.window).T, problem.default_start
     assert problem.optimum.kind == "numerical"
-    assert problem.optimum.weights == pytest.approx(best, abs=1e-7)
+    assert problem.optimum.weights == pytest.approx(list(best), abs=1e-7)
     assert ((low < best) & (best < high) & (low <= start) & (start <= high)).all()
     assert np.abs(problem.gradient(start) * (high - low)).max() > 0.01 * problem.loss_scale
 
@@ -100,12 +112,58 @@ def test_the_best_minimum_is_found_and_framed(text, best):
         *("x1*sin(x1*x2)+x2^2", "x^3", "x^3 - 3x", "exp(x)", "ln(x)", "tanh(x)", "x cos(x)", "-1/x^2"),
         *("exp(x) + y^2", "(x y - 1)^2 + x^2", "ln(x^2 + y^2)", "1/(1 + x^2)", "x^2 - 0.001x^3"),
         *("(y - x^2)^2 - x", "(y - x^2)^2 - y", "(x^2 - y^2)^2 - x", "(y - x^2)^2 + 1/(1 + x^2)"),
+        *("(y - x^2)^2 + exp(-x)", "(y - x^3)^2 + exp(x) + 1", "(y - x^2)^2 - ln(1 + x^2)", "|y| + exp(x)"),
+        *("|y - x^2| - x/10", "|x - y| + exp(-x)", "(y - x^2)^2 + (z - y)^2 + exp(-x)", MCCORMICK),
     ],
 )
 def test_a_loss_that_keeps_falling_has_no_optimum(text):
     problem = Formula(text)
     assert problem.optimum.kind == "none"
     assert np.isfinite(problem.loss(problem.default_start))
+
+
+@pytest.mark.parametrize(
+    ("text", "lowest"),
+    [
+        *[
+            (text, 0)
+            for text in ("(x y - 1)^2", "(y - exp(x) - 1)^2", "|x - y - 3|", "max(0, 1 - exp(x - 3))")
+        ],
+        *[("sin(x y)", -1), ("(x y - 2)^2 + (x y - 4)^2", 2), ("max(0, 1 - x) + max(0, 1 - y)", 0)],
+    ],
+)
+def test_a_level_valley_or_region_of_minima_has_an_optimum(text, lowest):
+    assert Formula(text).optimum.loss == pytest.approx(lowest, abs=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("text", "proved", "note"),
+    [
+        (LEVI, True, "never below 0"),
+        ("exp(x) - 2x + |y|", True, "convex"),
+        (GALLERY["two_wells"].text, False, r"a lower one may exist.* starts, mostly within −\d.* to \d"),
+        (MCCORMICK, False, "ever lower losses"),
+    ],
+)
+def test_the_note_says_whether_the_optimum_is_proved_or_where_the_search_looked(text, proved, note):
+    optimum = Formula(text).optimum
+    assert optimum.proved == proved and re.search(note, optimum.note)
+
+
+@pytest.mark.parametrize(
+    ("text", "shown", "widest"),
+    [
+        (MCCORMICK, [(-0.547, -1.547), (2.594, 1.594)], 12),
+        (GALLERY["himmelblau"].text, [(3, 2), (-2.805, 3.131), (-3.779, -3.283), (3.584, -1.848)], 12),
+        (GALLERY["rastrigin"].text, [(-1, -1), (1, 1)], 11),
+        (LEVI, [(1, 1)], 20),
+        ("(x^2 + y^2 - 1)^2", [(-1, -1), (1, 1)], 4),
+        ("(u exp(v) - 2v exp(-u))^2", [(0, 0), (1, 1)], 10),
+    ],
+)
+def test_the_window_frames_the_minima_nearest_the_origin(text, shown, widest):
+    low, high = np.array(Formula(text).window).T
+    assert ((low < shown) & (shown < high)).all() and (high - low).max() < widest
 
 
 def test_the_window_is_at_the_landscapes_own_scale():

@@ -60,6 +60,15 @@ def test_stationary_finds_a_saddle():
         ("exp(x) + y^2", [-50, 0], "flat"),
         ("1e-30 x^2", [1], "slope"),
         ("2x + |x|", [0], "slope"),
+        ("sqrt(x^2 + y^2)", [0, 0], "minimum"),
+        ("sqrt(x^2 + y^2)", [1e-7, -2e-7], "minimum"),
+        ("x^2 + y^2 + 5|x - y|", [0, 0], "minimum"),
+        ("x^2 + y^2 + 5|x - y|", [0.1, 0.1], "slope"),
+        ("10|y - x^2| - x/100", [1, 1], "slope"),
+        ("|x - y|", [1, 1], "minimum"),
+        ("|x| - y^2", [0, 0], "slope"),
+        ("-|x| - |y|", [0, 0], "slope"),
+        ("x^2 - y^2 + relu(x - 5)", [0, 0], "saddle"),
         ("ln(x)", [-1], "slope"),
         ("x^2 + y^2", [np.inf, np.nan], "slope"),
     ],
@@ -77,6 +86,12 @@ def test_critical_points_are_complete_and_lowest_first(name, reach, minima, sadd
     kinds, losses = [point.kind for point in points], [point.loss for point in points]
     assert (kinds.count("minimum"), kinds.count("saddle")) == (minima, saddles)
     assert losses == sorted(losses)
+
+
+def test_a_sum_of_absolute_values_has_one_minimum_and_no_saddle():
+    problem = Formula("|1.5 - a| + |2 - a - b| + |5 - a - 1.5b| + |4 - a - 2b| + |7.5 - a - 3b|")
+    (point,) = find(problem, ((-2, 5), (-1, 5)))
+    assert point.kind == "minimum" and point.weights == pytest.approx([1.5, 2])
 
 
 def test_a_ring_of_minima_is_thinned():

@@ -1,0 +1,117 @@
+"""Choose a window that shows a loss's features, and a start within it."""
+
+import numpy as np
+
+from gdviz.numerics.arrays import Array, Mask, Window
+from gdviz.numerics.critical_points import find, spread
+from gdviz.numerics.objective import Objective
+from gdviz.numerics.quadratic import EPS
+from gdviz.numerics.tolerances import DEFAULT_LENGTH, HUGE, TINY, WINDOW_LENGTHS
+from gdviz.numerics.trust_region import minimize
+from gdviz.text import rounded
+
+STEPS_PER_OCTAVE = 3
+DISTANCES = 2 ** (np.arange(-60 * STEPS_PER_OCTAVE, 60 * STEPS_PER_OCTAVE + 1) / STEPS_PER_OCTAVE)
+SEARCH_ZOOM = 5  # critical points are sought in a window this many times too wide
+MOST_FRAMED = 16  # critical points; the six-hump camel has 15
+
+
+def feature_lengths(problem: Objective, w: Array) -> Array:
+    """For each weight, the width of the loss's features round w."""
+    offsets = np.eye(len(w))[:, None] * DISTANCES[:, None]
+    loss = problem.loss(w)
+    sides = np.abs(problem.loss(w + np.stack([offsets, -offsets])) - loss)
+    rises = sides.mean(axis=0)
+    usable = (rises > 1e4 * EPS * abs(loss) + TINY) & (1e-9 * np.abs(w).max() < DISTANCES)
+    ends = [_end_of_feature(sides[:, axis], usable[axis]) for axis in range(len(w))]
+    own = [(rise[end], DISTANCES[end]) for rise, end in zip(rises, ends, strict=True) if end]
+    # A pure power has no length of its own. It takes another weight's, or the default one.
+    height, shared = max(own, default=(max(abs(float(loss)), 1), DEFAULT_LENGTH))
+    lengths = np.full(len(w), shared)
+    for axis, (rise, end) in enumerate(zip(rises, ends, strict=True)):
+        if end and rise[end] > 1e-3 * height:
+            lengths[axis] = DISTANCES[end]
+        elif not 1e-5 < rise[DISTANCES.searchsorted(shared)] / height < 1e5 and (rise >= height).any():
+            lengths[axis] = DISTANCES[(rise >= height).argmax()]  # at the shared length it would not show
+    return np.maximum(lengths, 1e-9 * np.abs(w))
+
+
+def _end_of_feature(sides: Array, usable: Mask) -> int | None:
+    """The index of the distance where the loss first turns back, or else stops growing like one power."""
+    octaves = slice(None, None, STEPS_PER_OCTAVE)
+    rise = sides.mean(axis=0)[octaves]
+    power = np.diff(np.log2(rise))
+    runs = np.lib.stride_tricks.sliding_window_view(power, 5)
+    steady = np.flatnonzero(usable[octaves][:-5] & (np.ptp(runs, axis=1) < 0.02) & (runs[:, 0] > 0.05))
+    if not len(steady):
+        return None
+    first = STEPS_PER_OCTAVE * steady[0]
+    turns = np.flatnonzero((sides[:, first + 1 :] < 0.99 * sides[:, first:-1]).any(axis=0))
+    changed = ~(np.abs(runs[steady[0] :] / power[steady[0]] - 1) < 0.25)
+    # Rounding can upset the power for a step or two, but only a real change lasts.
+    lasting = steady[0] + np.flatnonzero(changed[:, 0] & (changed.sum(axis=1) >= 3))
+    if len(turns) and not (len(lasting) and first + turns[0] > STEPS_PER_OCTAVE * (lasting[0] + 10)):
+        return int(first + turns[0])
+    if len(lasting) and not (rise[lasting[0] : lasting[0] + 2] > HUGE).any():
+        return int(STEPS_PER_OCTAVE * lasting[0])
+    return None
+
+
+def frame(problem: Objective, focus: Array) -> Window:
+    """A window on the focus and the critical points near it, without steep walls or points off the domain."""
+    reach = WINDOW_LENGTHS * feature_lengths(problem, focus)
+    corners = problem.loss(focus + reach * np.array([[1], [-1]]))
+    if (np.abs(corners) > HUGE).any():  # the axes missed a steep wall between them
+        reach = np.minimum(reach, WINDOW_LENGTHS * DEFAULT_LENGTH)
+    if len(focus) > 2:
+        return window_round(focus, _squared_up(reach))
+    found = find(problem, window_round(focus, SEARCH_ZOOM * reach))
+    isolated = np.array([point.weights for point in found if point.isolated]).reshape(-1, len(focus))
+    distances = np.linalg.norm((isolated - focus) / reach, axis=1)
+    others = distances[distances > 0.01]
+    centre, ceiling = focus, np.inf
+    if len(others):
+        is_lattice = others.max() > 0.7 * SEARCH_ZOOM or len(others) > MOST_FRAMED
+        near = np.vstack([focus, isolated[distances <= (3.2 * others.min() if is_lattice else np.inf)]])
+        low, high, losses = near.min(axis=0), near.max(axis=0), problem.loss(near)
+        # A focus that is not isolated may lie on a ring or line of minima, which needs the whole reach.
+        least = 1 if len(others) == len(isolated) else 0
+        centre, reach = (low + high) / 2, max(0.7 * np.max((high - low) / reach), least) * reach
+        ceiling = losses.max() + np.ptp(losses)
+    window = window_round(centre, _squared_up(reach))
+    points = spread(window, 65**2)
+    shown = np.vstack([points[problem.loss(points) <= ceiling], focus])
+    if not np.ptp(shown, axis=0).all():
+        return window
+    return tuple(zip(shown.min(axis=0).tolist(), shown.max(axis=0).tolist(), strict=True))
+
+
+def _squared_up(reach: Array) -> Array:
+    """Only with equal scales is the gradient drawn at right angles to the contours, so prefer them."""
+    return np.full(len(reach), reach.max()) if reach.max() < 4 * reach.min() else reach
+
+
+def window_round(centre: Array, reach: Array) -> Window:
+    return tuple(zip((centre - reach).tolist(), (centre + reach).tolist(), strict=True))
+
+
+def good_start(problem: Objective, window: Window, target: Array) -> Array:
+    """A round point of the window, off the axes, on a real slope, and if possible in the target's basin."""
+    low, high = np.array(window).T
+    width, rng = high - low, np.random.default_rng(0)
+    wished = np.resize([0.15, 0.78, 0.3, 0.65], len(low)) + 0.01 * (np.arange(len(low)) // 4)
+    shares = wished + np.linspace(0, 1, 48)[:, None] * (rng.uniform(0.05, 0.95, (48, len(low))) - wished)
+    unit = 10 ** np.floor(np.log10(width / 15))
+    starts = np.vectorize(rounded)(np.round((low + shares * width) / unit) * unit, 14) + 0.0
+    steepness = np.abs(problem.gradient(starts) * width).max(axis=1)
+    usable = np.isfinite(problem.loss(starts)) & np.isfinite(steepness) & (steepness > 0)
+    if not usable.any():
+        return target
+    starts, steepness = starts[usable], steepness[usable]
+    fall = np.abs(problem.loss(starts) - problem.loss(target))
+    off_axis = np.sort(np.abs(starts - target) / width, axis=1)[:, -2:].min(axis=1) > 0.08
+    merits = (
+        4 * (steepness > fall / 50) + 3 * off_axis + (steepness > fall) + (fall <= np.quantile(fall, 0.7))
+    )
+    arrives = np.abs((minimize(problem, starts, width, steps=50) - target) / width).max(axis=1) < 0.02
+    return starts[(merits + 1.5 * arrives).argmax()]
