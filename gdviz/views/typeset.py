@@ -153,7 +153,7 @@ def _follow_tex(node: Element, before: Element | None, after: Element | None) ->
     elif symbol in SIGNS and follows_operator:
         node.set("form", "prefix")
     elif symbol in ("|", "‖", "/"):
-        node.attrib |= {"lspace": "0", "rspace": "0"}
+        node.attrib = {"stretchy": "false", "lspace": "0", "rspace": "0"} | node.attrib
     elif symbol == "^":
         node.text = "\N{MODIFIER LETTER CIRCUMFLEX ACCENT}"
     elif node.tag in ("mi", "mo") and len(symbol) > 1 and symbol.isalpha():  # a function's name

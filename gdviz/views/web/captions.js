@@ -81,6 +81,9 @@ export function formulas() {
   return { node, show: ({ parts }) => build(parts.readout) };
 }
 
+// Leading zeros take the room of digits.
+const inCell = (value) => written(value, Math.abs(value) < 0.01 ? 3 : Math.abs(value) < 0.1 ? 4 : 5);
+
 // The current weights over the optimum's.
 export function weights() {
   const table = element("table", { "aria-label": "Weights" });
@@ -104,13 +107,13 @@ export function weights() {
       row("now", ...cells.map(({ node }) => node)),
       row(
         best ? readout.bestName : "",
-        ...columns.map(([, , , value]) => element("td", {}, best ? written(value) : "")),
+        ...columns.map(([, , , value]) => element("td", {}, best ? inCell(value) : "")),
       ),
     );
   });
   const show = ({ parts, run, view }) => {
     build(parts.readout, run.has("units"), run.has("rss"), view.hide_optimum, run.goal);
-    for (const { node, channel, i } of cells) setText(node, written(run.at(channel, run.frame, i)));
+    for (const { node, channel, i } of cells) setText(node, inCell(run.at(channel, run.frame, i)));
   };
   return { node: element("div.gd-weights", {}, table), show };
 }
