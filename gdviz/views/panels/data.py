@@ -10,7 +10,9 @@ from gdviz.text import count
 from gdviz.views.panels.blocks import Block, heading, table, text
 from gdviz.views.stage import Stage
 
-FIRST_ROWS, LAST_ROWS, SHOWN_COLUMNS, LISTED_ROWS, CELL_CHARACTERS = 6, 3, 20, 12, 40
+FIRST_ROWS, LAST_ROWS, SHOWN_COLUMNS = 6, 3, 20
+LISTED_ROWS = 12  # of those left out for one reason
+CELL_CHARACTERS, NAME_CHARACTERS = 40, 120
 
 
 def data(stage: Stage) -> list[Block]:
@@ -60,4 +62,4 @@ def _preview(source: Table) -> Block:
     ]
     if is_cut:
         rows.insert(FIRST_ROWS, ["…"] + [""] * len(shown.columns))
-    return table([unit, *short_names(shown.columns, CELL_CHARACTERS).values()], rows)
+    return table([unit, *short_names(shown.columns, NAME_CHARACTERS).values()], rows)

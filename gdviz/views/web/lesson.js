@@ -16,6 +16,7 @@ export function lesson(player) {
   const secondWindow = notesWindow(player, turn);
   let caption = null;
   let lines = 0; // how many lines of the notes are showing
+  let turning = false; // another page has been asked for
 
   // The notes leave the room's screen for the second window, but a derivation is for the room.
   const roomNotes = () => (caption.revealed && (caption.derivation || !secondWindow.isOpen()) ? caption.notes : []);
@@ -25,9 +26,15 @@ export function lesson(player) {
   function turn(by) {
     if (!caption) return;
     const staysOnPage = by > 0 ? waitingLines() > 0 : !caption.atOnce && roomNotes().length > 1 && lines > 1;
-    if (!staysOnPage) return player.turnPage(by);
-    lines += by;
-    player.update();
+    // A click that overtakes the reveal would skip a whole derivation.
+    const overtakes = by > 0 && turning && player.waiting && !caption.revealed && caption.derivation;
+    if (staysOnPage) {
+      lines += by;
+      player.update();
+    } else if (!overtakes) {
+      turning = true;
+      player.turnPage(by);
+    }
   }
 
   // Takes in Python's caption. Only a reveal that follows its question starts at the first line.
@@ -35,6 +42,7 @@ export function lesson(player) {
     if (latest && (latest.title !== caption?.title || latest.beat !== caption?.beat))
       lines = latest.title === caption?.title && latest.revealed ? 1 : latest.notes.length;
     caption = latest;
+    turning &&= player.waiting;
   }
 
   const write = ({ box, fit }, paragraphs) => {

@@ -90,6 +90,7 @@ export function panel(player) {
     if (!view.panel) return;
     last = view.panel;
     showTabs(view.panel, JSON.stringify(head.tabs));
+    // A page turn may put a board above the panel, and then its figures need another size.
     showBlocks(view.panel === head.view.panel ? parts.panel : null, theme, head.lesson?.beat);
     body.classList.toggle("gd-stale", player.state.rate !== null);
     for (const turnTo of turnPages) turnTo(run.step);
