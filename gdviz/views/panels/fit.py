@@ -83,7 +83,7 @@ def _centred_polynomial(x: Array, name: str, degree: int, scores: Array) -> str 
     if not np.isfinite(scores).all():
         return None
     terms = ["", "u", *(f"u{str(power).translate(SUPERSCRIPTS)}" for power in range(2, degree + 1))]
-    written = _sum(np.linalg.lstsq(powers, scores)[0], terms, powers, scores)
+    written = _sum(np.linalg.lstsq(powers, scores)[0].astype(float), terms, powers, scores)
     shift = f"{'−' if centre >= 0 else '+'} {decimal(abs(centre), 15)}"
     return written and f"{written}, where u = ({name} {shift}) / {decimal(scale)}"
 

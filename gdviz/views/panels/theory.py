@@ -91,7 +91,7 @@ def _scalings(stage: Stage, problem: LinearModel) -> list[Block]:
         rescaled, settings = rescale(problem, plain, scaling)
         limits = settings.stability(rescaled)
         steps = Diagnosis(engine.run(rescaled, settings), limits).predicted_steps[0]
-        condition = rescaled.quadratic and rescaled.quadratic.condition
+        condition = rescaled.quadratic.condition if rescaled.quadratic else None
         use = button("Use", "change", model={"scaling": scaling})
         values = [_or_dash(value) for value in (condition, limits.limit, steps)]
         rows.append([name, *values, "in use" if scaling == problem.design.scaling else use])
