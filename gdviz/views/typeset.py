@@ -18,7 +18,7 @@ from gdviz.text import Notation
 Words = list[str | dict[str, str]]
 
 TOKENS = {"mi", "mn", "mo", "mtext"}
-LAYOUTS = {"mrow", "mfrac", "msqrt", "mroot", "mspace", "mphantom", "menclose", "mtable", "mtr", "mtd"}
+LAYOUTS = {"mrow", "mfrac", "msqrt", "mroot", "mspace", "mphantom", "mtable", "mtr", "mtd"}
 SCRIPTS = {"msub", "msup", "msubsup", "munder", "mover", "munderover"}
 YES_OR_NO, SHORT_LENGTH = "true|false", r"[0-3](\.[0-9]{1,4})?em"
 ATTRIBUTES = {
@@ -40,6 +40,8 @@ DEFINITION = re.compile(r"\\(newcommand|def|newenvironment|DeclareMathOperator)(
 NUMBER = re.compile(r"\\num\{([-−]?)([0-9][0-9.,]*)(?:e([-−]?[0-9]+))?\}")
 SLOT = "\ue000"  # stands for a number's digits; no font or command uses this character
 RELATIONS, SIGNS, UPRIGHT = set("=←⇒⟹⟺≈<>≤≥"), set("+−"), set("∂∇ΓΔΘΛΞΠΣΦΨΩ")
+# Written as \left and \right, or else Firefox does not stretch them.
+MATRIX_BRACKETS = {"bmatrix": "[]", "pmatrix": "()", "vmatrix": "||"}
 THIN_SPACE = "0.17em"
 
 # As in Pandoc, "$5 and $10" is no formula: no space may stand inside a sign, nor a digit after the last.
@@ -118,6 +120,9 @@ def _without_digits(latex: str) -> tuple[str, list[str]]:
 def _convert(latex: str, notation: Notation, display: bool) -> str:
     """The markup, or "" if the LaTeX cannot be read."""
     latex = re.sub(r"\\(w|lr|E)(?![a-zA-Z])", lambda match: f" {getattr(notation, match[1])}", latex)
+    for name, pair in MATRIX_BRACKETS.items():
+        latex = latex.replace(rf"\begin{{{name}}}", rf"\left{pair[0]}\begin{{matrix}}")
+        latex = latex.replace(rf"\end{{{name}}}", rf"\end{{matrix}}\right{pair[1]}")
     latex = latex.replace("{aligned}", "{align*}").replace("−", "-")
     try:
         row = _cleaned(convert_to_element(latex, display="block" if display else "inline")[0])
