@@ -9,6 +9,14 @@ from gdviz.data.codes import Code
 from gdviz.data.values import Variable
 from gdviz.text import count
 
+# For each column of x: the place of its variable, and the class that it indicates, if any.
+Sources = tuple[tuple[int, int | None], ...]
+
+
+def encoded(features: list[NDArray[np.float64]], sources: Sources) -> NDArray[np.float64]:
+    columns = [features[place] if code is None else features[place] == code for place, code in sources]
+    return np.column_stack(columns).astype(float, copy=False)
+
 
 @dataclass(frozen=True, eq=False)
 class Sample:
@@ -24,7 +32,7 @@ class Sample:
     notes: tuple[str, ...] = ()  # how a column became numbers, such as dates counted in days
     table_rows: int = 0  # how many rows the table has; positions from here on are those of extra rows
     variables: tuple[Variable, ...] = ()  # the chosen columns: each x, then y
-    sources: tuple[tuple[int, int | None], ...] = ()  # for each column of x: its variable, and its class
+    sources: Sources = ()
     codes_left_out: tuple[Code, ...] = ()  # those that keep_codes would bring back
     codes_kept: tuple[Code, ...] = ()  # those to ask about
     file_notices: tuple[str, ...] = ()
@@ -35,8 +43,7 @@ class Sample:
     def encode(self, numbers: ArrayLike) -> NDArray[np.float64]:
         """Rows like those of `x`, from one number for each chosen x column of each row."""
         rows = np.asarray(numbers, float).reshape(-1, len(self.variables) - 1)
-        columns = [rows[:, place] if code is None else rows[:, place] == code for place, code in self.sources]
-        return np.column_stack(columns).astype(float)
+        return encoded(list(rows.T), self.sources)
 
     @property
     def notices(self) -> tuple[str, ...]:

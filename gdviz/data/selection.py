@@ -1,6 +1,6 @@
 """From a table to a Sample: the chosen columns, in the rows where each has a number."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,9 +9,9 @@ import numpy as np
 from gdviz import limits
 from gdviz.data.arrays import Column, as_columns, file_lines, file_notices, is_list, named_columns
 from gdviz.data.cells import Rows, quoted
-from gdviz.data.codes import codes_in
+from gdviz.data.codes import Code, codes_in
 from gdviz.data.names import find_column
-from gdviz.data.sample import Sample
+from gdviz.data.sample import Sample, Sources, encoded
 from gdviz.data.values import Numbers, Variable, has_two_values, tally, values_of
 from gdviz.errors import InputError
 from gdviz.text import count, number
@@ -39,45 +39,20 @@ def select(
         extra_rows: A second table. Its rows follow the others, with dates and classes counted alike.
     """
     names = _chosen_names(data, x, y)
-    read = [values_of(column, name) for name, column in _columns(data, names).items()]
-    table_rows = len(read[0][1])
+    read = {name: values_of(column, name) for name, column in _columns(data, names).items()}
+    table_rows = len(read[names[0]][1])
     if extra_rows is not None:
-        extra = _columns(extra_rows, names)
-        read = [_extended(variable, numbers, extra[variable.name]) for variable, numbers in read]
-    by_name = {variable.name: (variable, numbers) for variable, numbers in read}
-    read = [by_name[name] for name in names]  # a column may be chosen twice
-    variables = tuple(variable for variable, _ in read)
+        read = {name: _extended(*read[name], extra) for name, extra in _columns(extra_rows, names).items()}
 
     given = [(find_column(data, name), value) for name, value in leave_out]
-    codes = [
-        code
-        for variable, numbers in by_name.values()
-        if variable.is_plain
-        for code in codes_in(variable.name, numbers)
-    ]
-    codes = [code for code in codes if (code.column, code.value) not in given]
+    codes = [code for code in _codes(read) if (code.column, code.value) not in given]
     dropped = tuple(code for code in codes if code.is_plain and not keep_codes)
-    kept, left_out = _complete_rows(by_name, [*given, *((code.column, code.value) for code in dropped)])
-    *features, target = (numbers[kept] if left_out else numbers for _, numbers in read)
+    kept, left_out = _complete_rows(read, [*given, *((code.column, code.value) for code in dropped)])
 
-    sources = tuple(
-        (place, code)
-        for place, numbers in enumerate(features)
-        for code in _indicated(variables[place], numbers)
-    )
-    limits.require(len(sources), limits.WEIGHTS, "x columns, with one for each category", "Choose fewer.")
-    limits.require(len(kept) * len(sources), limits.DESIGN, "rows × columns", "Use fewer rows or columns.")
-    columns = [features[place] if code is None else features[place] == code for place, code in sources]
-    x_names = [
-        names[place] + ("" if code is None else f" = {variables[place].text(code)}")
-        for place, code in sources
-    ]
-    notes = [variable.note for variable in (variables[:-1] if positive is not None else variables)]
-    notes += [
-        f"In {quoted(variable.name)}, each value is compared with {quoted(variable.text(numbers.min()))}."
-        for variable, numbers in zip(variables, features, strict=False)
-        if len(variable.classes) > 2
-    ]
+    variables = tuple(read[name][0] for name in names)
+    *features, target = (read[name][1][kept if left_out else slice(None)] for name in names)
+    sources = _sources(variables, features)
+    x_names = [names[place] if code is None else variables[place].indicator(code) for place, code in sources]
     classes = None
     if two_valued and positive is not None:
         target, classes = _one_against_the_rest(variables[-1], target, positive)
@@ -85,18 +60,18 @@ def select(
         classes = variables[-1].text(target.min()), variables[-1].text(target.max())
         target = target == target.max()
     elif two_valued or len(variables[-1].classes) > 2:
-        everywhere = np.full(len(read[-1][1]), np.nan)
-        everywhere[kept] = target
-        raise _unfit_target(variables[-1], tally(variables[-1], everywhere, file_lines(data)), two_valued)
+        used = np.full(len(read[names[-1]][1]), np.nan)
+        used[kept] = target
+        raise _unfit_target(variables[-1], tally(variables[-1], used, file_lines(data)), two_valued)
     return Sample(
-        x=np.column_stack(columns).astype(float, copy=False),
+        x=encoded(features, sources),
         y=target.astype(float),
         x_names=tuple(x_names),
         y_name=names[-1],
         positions=kept,
         left_out=left_out,
         classes=classes,
-        notes=tuple(filter(None, dict.fromkeys(notes))),
+        notes=tuple(dict.fromkeys(_notes(variables if positive is None else variables[:-1], features))),
         table_rows=table_rows,
         variables=variables,
         sources=sources,
@@ -135,6 +110,12 @@ def _extended(variable: Variable, numbers: Numbers, extra: Column) -> tuple[Vari
     return variable, both
 
 
+def _codes(columns: dict[str, tuple[Variable, Numbers]]) -> Iterator[Code]:
+    for name, (variable, numbers) in columns.items():
+        if variable.is_plain:
+            yield from codes_in(name, numbers)
+
+
 def _complete_rows(
     columns: dict[str, tuple[Variable, Numbers]], codes: list[tuple[str, float]]
 ) -> tuple[Rows, dict[str, Rows]]:
@@ -159,6 +140,27 @@ def _complete_rows(
             f"No rows are left to fit: {why or 'the table is empty'}. Choose other columns or data."
         )
     return np.flatnonzero(keep), left_out
+
+
+def _sources(variables: Sequence[Variable], features: Sequence[Numbers]) -> Sources:
+    sources = tuple(
+        (place, code)
+        for place, numbers in enumerate(features)
+        for code in _indicated(variables[place], numbers)
+    )
+    limits.require(len(sources), limits.WEIGHTS, "x columns, with one for each category", "Choose fewer.")
+    limits.require(
+        len(features[0]) * len(sources), limits.DESIGN, "rows × columns", "Use fewer rows or columns."
+    )
+    return sources
+
+
+def _notes(variables: Sequence[Variable], features: Sequence[Numbers]) -> Iterator[str]:
+    yield from (variable.note for variable in variables if variable.note)
+    for variable, numbers in zip(variables, features, strict=False):
+        if len(variable.classes) > 2:
+            first = variable.text(numbers.min())
+            yield f"In {quoted(variable.name)}, each value is compared with {quoted(first)}."
 
 
 def _indicated(variable: Variable, numbers: Numbers) -> Sequence[int | None]:

@@ -22,8 +22,8 @@ SUMMARY_WORD = re.compile(
     re.IGNORECASE,
 )
 FOOT_ROWS = 30  # these last rows are always looked at
-FEW_ROWS = 3  # so few below the last summary are unlikely to be a group of data
 SMALL_TABLE = 1000  # and every row of a table up to this size
+FEW_ROWS = 3  # so few below the last summary are unlikely to be a group of data
 MOST_LABELS = 100_000  # beyond this, labels are searched only if the foot has one
 MOST_MARKED = 5000  # a mark on more rows than this sets none apart
 # How likely a match may be by chance, if the row is named like a summary, has a label and follows one, is
@@ -68,6 +68,8 @@ def summary_rows(
 
 
 class _Search:
+    """Goes down the rows that may be summaries, and compares each with the data above it."""
+
     def __init__(
         self, columns: Sequence[Numbers], texts: Sequence[Cells], words: dict[int, str], lines: Rows
     ) -> None:
@@ -118,34 +120,46 @@ class _Search:
             return False
         values, at_foot = self.numbers(row), row >= self.rows - FOOT_ROWS
         has_label = bool(self.label(row)) and self.label(row) not in self.ordinary
-        is_named = has_label and (row in self.named or row in self.words)
-        set_apart = follows or row in self.after_gap
-        if is_named or (has_label and follows and at_foot):
-            limit = NAMED if is_named else AMONG_SUMMARIES
-        elif set_apart or self._has_new_gap(row):
-            limit = SET_APART if at_foot else UNMARKED
-        elif (values == 2 * self.numbers(row - 1)).all():  # a series that doubles is its own running total
-            return False
+        is_named = has_label and row in self.named
+        if is_named:
+            limit = NAMED
+        elif follows or row in self.after_gap or row in self.words:
+            limit = (AMONG_SUMMARIES if has_label and follows else SET_APART) if at_foot else UNMARKED
         else:
-            limit = UNMARKED / (self.rows - row)  # totals stand at the end, and many rows are tried
-        mean = above.sum / above.count
-        slack = ROUNDED_TERMS if is_named else 0
-        sum_or_mean = np.where(abs(values - above.sum) < abs(values - mean), above.sum, mean)
-        if _chance(values, above.sum, above, slack) <= limit:
+            return self._unmarked_sums_up(row, above)
+        if (
+            _chance(values, above.nearer_of_sum_and_mean(values), above, ROUNDED_TERMS if is_named else 0)
+            <= limit
+        ):
             return True
-        # Among a few rows, or in designed data, an ordinary row easily lies at the mean.
-        if limit > UNMARKED or (above.rows >= 4 and at_foot):
-            chance = _chance(values, sum_or_mean, above, slack)
-            if chance <= (limit if limit > UNMARKED else limit / 5):
-                return True
-            if (
-                chance <= NAMED
-                and row + 1 < self.rows
-                and self._is_statistic(row + 1, above, UNMARKED, False)
-            ):
-                return True  # a mean above a standard deviation
         by_order = is_named or (has_label and at_foot)
-        return (is_named or set_apart) and self._is_statistic(row, above, limit, by_order)
+        return self._is_mean_above_spread(row, above) or self._is_statistic(row, above, limit, by_order)
+
+    def _unmarked_sums_up(self, row: int, above: "_Rows") -> bool:
+        """The same for a row that looks like data. Designed data often has one that is a sum or a mean."""
+        values, has_gap = self.numbers(row), self._has_new_gap(row)
+        if not has_gap and (above.rows < 3 or len(values) < 2):
+            return False
+        below = self.rows - 1 - row
+        limit = SET_APART if has_gap and not below else UNMARKED / (1 + below)  # many rows are tried
+        if _chance(values, above.sum, above) <= limit:
+            return not self._continues_series(row)
+        if above.rows < 4 or below >= FOOT_ROWS:
+            return False
+        chance = _chance(values, above.nearer_of_sum_and_mean(values), above, misses=False)
+        return chance <= UNMARKED / (5 + 5 * below) or self._is_mean_above_spread(row, above)
+
+    def _continues_series(self, row: int) -> bool:
+        """In 15, 30, 45 and in 1, 1, 2, 4 the last is the sum of the others, and the next is larger still."""
+        values, previous = self.numbers(row), self.numbers(row - 1)
+        steps = (2 * previous - self.numbers(row - 2), 2 * previous)
+        if any(np.allclose(values, expected, 0.01, 0) for expected in steps):
+            return True
+        return row + 2 < self.rows and bool((abs(self.numbers(row + 1)) > abs(values)).all())
+
+    def _is_mean_above_spread(self, row: int, above: "_Rows") -> bool:
+        is_mean = _chance(self.numbers(row), above.sum / above.count, above, misses=False) <= NAMED
+        return is_mean and row + 1 < self.rows and self._is_statistic(row + 1, above, UNMARKED, False)
 
     def _is_statistic(self, row: int, above: "_Rows", limit: float, by_order: bool) -> bool:
         if row < self.rows - FOOT_ROWS and above.rows > SMALL_TABLE:
@@ -179,6 +193,11 @@ class _Rows:
         start = self.parts.pop().start if self.parts and self.parts[-1].stop == start else start
         self.parts.append(slice(start, stop))
 
+    def nearer_of_sum_and_mean(self, values: Numbers) -> Numbers:
+        """One row may give the sum of some columns and the mean of others."""
+        mean = self.sum / self.count
+        return np.where(abs(values - self.sum) < abs(values - mean), self.sum, mean)
+
     def column(self, place: int, step: int = 1) -> Numbers:
         numbers = np.concatenate([self.columns[place][part][::step] for part in self.parts])
         return numbers[np.isfinite(numbers)]
@@ -200,10 +219,12 @@ def _statistics(numbers: Numbers, by_order: bool) -> list[float]:
     )
 
 
-def _chance(values: Numbers, statistic: Numbers, above: _Rows, slack: float = 0) -> float:
+def _chance(
+    values: Numbers, statistic: Numbers, above: _Rows, slack: float = 0, misses: bool = True
+) -> float:
     """About how likely an ordinary row is to lie this near a statistic. Infinite if it does not.
 
-    `slack` is the share by which a sum may be off.
+    `slack` is the share by which a sum may be off. `misses` lets up to half of the cells be no statistic.
     """
     places = np.flatnonzero(np.isfinite(values) & np.isfinite(statistic))
     error, is_sum = abs(values - statistic), statistic == above.sum
@@ -225,7 +246,7 @@ def _chance(values: Numbers, statistic: Numbers, above: _Rows, slack: float = 0)
         else:
             outside.append(min(1, OUTSIDE * window / max(abs(value), np.ptp(column))))
     missed = len(places) - len(inside) - len(outside)
-    if 2 * missed > len(places):
+    if 2 * missed > (len(places) if misses else 0):
         return np.inf
     # Columns are often correlated, so a row that is central in one is likely to be so in the others.
     central = min(inside) * CORRELATED ** (len(inside) - 1) if inside else 1

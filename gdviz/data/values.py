@@ -50,6 +50,10 @@ class Variable:
             return f"In {name}, {quoted(self.classes[0])} counts as 0 and {quoted(self.classes[1])} as 1."
         return ""
 
+    def indicator(self, code: int) -> str:
+        """The name of the 0/1 column for one of its classes."""
+        return f"{self.name} = {self.classes[code]}"
+
     def number(self, typed: str | float) -> float:
         """The number for one typed cell: a number, or a date, duration or word like the column's own."""
         value = self.numbers(as_column([typed], self.name))[0]

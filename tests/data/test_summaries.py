@@ -70,8 +70,19 @@ def test_a_total_that_does_not_add_up_is_kept_and_pointed_out():
     assert table.rows == 7 and table.notices[0].text.startswith("Kept line 8 as data")
 
 
-def test_a_series_that_doubles_is_data():
-    assert read("x,y\n1,3\n" + "".join(f"{2**n},{3 * 2**n}\n" for n in range(12))).rows == 13
+DESIGNED = {
+    "doubling": [(1, 3), *((2**n, 3 * 2**n) for n in range(12))],
+    "in proportion": [(15 * n, 125 * n) for n in range(1, 9)],
+    "in proportion from zero": [(15 * n, 33.37 * n) for n in range(4)],
+    "round doses": [(dose, 137 * dose) for dose in (5, 10, 15, 30, 45, 60, 120)],
+    "centre point": [(*[100 + 100 * (n % 2)] * 8, 50 + n) for n in range(8)] + [(*[150] * 8, 52)],
+    "repeated last row": [(n, 17.3 * n) for n in (*range(200), 199)],
+}
+
+
+@pytest.mark.parametrize("rows", DESIGNED.values(), ids=DESIGNED)
+def test_designed_data_keeps_its_rows(rows):
+    assert read(as_text(rows), header=False).rows == len(rows)
 
 
 def test_subtotals_all_through_a_large_file():
