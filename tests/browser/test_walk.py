@@ -1,13 +1,19 @@
-"""A seeded random walk over whatever the page shows, by a visitor who does not always wait."""
+"""A seeded random walk over whatever the page shows, by a visitor who does not always wait.
+
+After each double click, reload and restart of the server, the data, the draft and the scene must be whole.
+"""
 
 import random
+from contextlib import ExitStack, suppress
 
 import pytest
 from playwright.sync_api import Error
 
-from tests.browser.harness import blue
+from tests.browser.harness import Server, blue
+from tests.browser.test_session import CONNECTED, add_step, draft_of, reload, scene_of
+from tests.page.files import long_table
 
-ACTIONS = 100
+MOVES = 15  # between one reload or restart and the next
 TYPED = ["0", "1", "2", "7", "-3", "0.01", "0,5", "1e-9", "1e300", "8/17", "1, 2", "30", "x^2 + y", "?", ""]
 KEYS = [
     "Space",
@@ -24,6 +30,7 @@ KEYS = [
 FILES = [
     "a,b,c\n1,2,0\n2,3.5,1\n4,7,0\n5,,1\n6,9,1\n",
     "1;2,5\n2;3\n3;4,5\n",
+    long_table(1500, seed=1),
     "x,y\n1,1\n",
     "x,y\n",
     "\x00\x01",
@@ -72,30 +79,74 @@ def upload(visitor, chance):
     visitor.upload("walk.csv", chance.choice(FILES), wait=False)
 
 
+def double_click(visitor, chance):
+    one_of(chance, visitor.page.locator(BUTTONS)).dblclick(delay=chance.choice([0, 100]))
+
+
+def settle(visitor):
+    page = visitor.page
+    while page.locator("[role=listbox], [role=dialog], dialog[open]").count():
+        page.keyboard.press("Escape")
+        visitor.rest()
+    page.evaluate("document.querySelector('.gd [aria-label=Pause]')?.click()")
+    visitor.rest()
+
+
+def check_picture(visitor):
+    page = visitor.page
+    assert visitor.verdict.strip() and page.evaluate(BLANK) == []
+    assert page.get_by_test_id("stException").count() == 0
+    assert "fault in gdviz" not in page.inner_text(".gd-notices")
+    if visitor.view("surface").is_visible():
+        assert blue(visitor.pixels("surface")).sum() > 100, page.url
+
+
+def work(visitor):
+    """The scene with all its data, and the draft, as the page saves them."""
+    settle(visitor)
+    return scene_of(visitor), draft_of(visitor)
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(3))
-def test_a_random_walk_meets_no_fault(visit, seed):
-    visitor, chance, done = visit(), random.Random(seed), 0
-    page, moves = visitor.page, [press_a_button, choose, type_in_a_field, press_keys, drag, upload]
-    for move in chance.choices(moves, [7, 5, 3, 3, 4, 0.5], k=2 * ACTIONS):
-        page.set_default_timeout(3000)
-        try:
-            move(visitor, chance)
-            done += 1
-        except (Error, TypeError):  # the control went away, or lay under a notice
-            pass
-        page.mouse.up()
-        page.set_default_timeout(60_000)
-        if page.locator("[role=listbox], [role=dialog], dialog[open]").count():
-            page.keyboard.press("Escape")
-        if done % 5 == 0:
-            page.evaluate("document.querySelector('.gd [aria-label=Pause]')?.click()")
+@pytest.mark.parametrize("seed", range(2))
+def test_a_random_walk_meets_no_fault_and_loses_nothing(visit, seed):
+    with ExitStack() as running:
+        server = running.enter_context(Server())
+        visitor, chance = visit(server.url), random.Random(seed)
+        page, moves = visitor.page, [press_a_button, choose, type_in_a_field, press_keys, drag, upload]
+
+        def attempt(move):
+            page.set_default_timeout(3000)
+            with suppress(Error, TypeError):  # the control went away, or lay under a notice
+                move(visitor, chance)
+            page.mouse.up()
+            page.set_default_timeout(60_000)
+            if page.locator("[role=listbox], [role=dialog], dialog[open]").count():
+                page.keyboard.press("Escape")
+
+        def restart(visitor):
+            assert visitor.errors == [] and "Traceback" not in server.log()
+            running.close()
+            page.locator(CONNECTED).wait_for(state="detached")
+            running.enter_context(Server(port=server.port))
+            page.wait_for_selector(CONNECTED)
             visitor.rest()
-            assert visitor.verdict.strip() and page.evaluate(BLANK) == []
-            assert page.get_by_test_id("stException").count() == 0
-            assert "fault in gdviz" not in page.inner_text(".gd-notices")
-            if visitor.view("surface").is_visible():
-                assert blue(visitor.pixels("surface")).sum() > 100, page.url
-        if done == ACTIONS:
-            break
-    assert done == ACTIONS
+            visitor.errors.clear()  # the failed attempts to reconnect
+
+        visitor.upload("large.csv", long_table(1500))
+        add_step(visitor, "Is this kept?")
+        for upset in chance.sample([reload, reload, reload, restart], 4):
+            for done, move in enumerate(chance.choices(moves, [7, 5, 3, 3, 4, 1], k=MOVES), 1):
+                attempt(move)
+                if done % 5 == 0:
+                    settle(visitor)
+                    check_picture(visitor)
+            scene, draft = work(visitor)
+            attempt(double_click)
+            before = work(visitor)
+            assert len(before[0]["pins"]) >= len(scene["pins"]) - 1 or not before[0]["pins"]
+            assert len(before[1]["steps"]) >= len(draft["steps"]) - 1
+            upset(visitor)
+            assert work(visitor) == before
+            check_picture(visitor)
+        page.close()
