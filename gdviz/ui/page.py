@@ -27,7 +27,7 @@ def main() -> None:
     busy, stage = st.container(key="progress").empty(), st.container(key="stage")
     progress.listener.set(_reporter(busy))
     if "session" not in st.session_state:
-        url = st.context.url or ""
+        url = (st.context.url or "").rstrip("/") + "/"
         room = room_address(url, st.get_option("server.address") or "")
         st.session_state["sidebar"] = Sidebar()
         st.session_state["session"] = Session(urlencode(st.query_params.to_dict()), room or url, bool(room))
