@@ -107,9 +107,8 @@ class Session(State):
             "items": {key: _base64(items[key]()) for key in self.wanted if key in items},
             "forget": self.forgetting,
         }
-        if self.download:
-            name, content = self.download
-            head["download"] = {"name": name, "content": _base64(content)}
+        for id, (name, content) in list(self.downloads.items())[:1]:  # one at a time
+            head["download"] = {"id": id, "name": name, "content": _base64(content)}
         message, self.held = payload.message(head, parts, self.held, self.hurry)
         self.hurry, self.wanted = True, []
         return message
@@ -120,8 +119,8 @@ class Session(State):
     def _send_items(self, keys: list[str]) -> None:
         self.wanted = keys
 
-    def _downloaded(self) -> None:
-        self.download = None
+    def _downloaded(self, id: str) -> None:
+        self.downloads.pop(id, None)
 
     def _forgotten(self) -> None:
         self.forgetting = False

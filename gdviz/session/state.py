@@ -42,7 +42,7 @@ class State:
         self.notices: list[dict[str, Any]] = []
         self.refused: dict[str, str] = {}  # typed text, by control, which stays in its field to be mended
         self.opened: set[str] = set()  # the sections and dialogs that are open
-        self.download: tuple[str, bytes] | None = None  # until the browser has saved it
+        self.downloads: dict[str, tuple[str, bytes]] = {}  # names and contents, until the browser has them
 
     @property
     def scene(self) -> Scene:

@@ -90,9 +90,9 @@ def predictions(visitor, text):
 def test_new_x():
     visitor = Visitor()  # the best line is y = 1 + 2x
     assert predictions(visitor, "0,5") == [("0.5", "2")]
-    assert predictions(visitor, "−4; 2") == [("−4", "−7"), ("2", "5")]
+    assert predictions(visitor, "−4; 2") == [("-4", "−7"), ("2", "5")]
     assert "1.500 or 1500" in visitor.send("change", view={"new_x": "1,500"}).said
-    assert predictions(visitor, "1500") == [("1,500", "3,001")] and not visitor.said
+    assert predictions(visitor, "1500") == [("1500", "3,001")] and not visitor.said
     visitor.upload("wide.csv", WIDE).set("x", "a").set("y", "c").set("More features", ["b"])
     assert [at for at, _ in predictions(visitor, "0,5")] == ["0, 5"]
 
@@ -105,3 +105,13 @@ def test_validation_rows_take_the_words_and_dates_of_their_columns():
     assert visitor.control("Or your own")["value"] == "2024-03-12; yes\n2024-03-20; no"
     assert "maybe" in visitor.set("Or your own", "2024-03-12; maybe").said
     assert visitor.send("change", view={"new_x": "20 March 2024"}).scene.view.new_x == "2024-03-20"
+
+
+@pytest.mark.slow
+def test_a_formula_shows_its_variables_and_asks_between_two_readings():
+    visitor = Visitor().set("Data", "own formula")
+    assert "Variables: x, y" in visitor.notes
+    before = visitor.scene
+    assert visitor.set("model.text", "x^2 + (ay - 1)^2 + y^2").scene == before
+    assert len(visitor.offers) == 2 and "ay" in visitor.control("model.text")["value"]
+    assert "Variables: a, x, y" in visitor.accept("a·y").notes and not visitor.said

@@ -69,7 +69,8 @@ def use_a_control(visitor, dice):
     (control,) = dice.choices(usable, weights)
     value = a_value(control, dice)
     print(control["id"], repr(value)[:80])
-    return visitor.set(control["id"], value)
+    file = visitor.set(control["id"], value).head.get("download")
+    return visitor.send("downloaded", id=file["id"]) if file else visitor
 
 
 def drop_a_file(visitor, dice):

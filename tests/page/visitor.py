@@ -97,9 +97,9 @@ class Visitor:
         return self.set("file", (name, content.encode() if isinstance(content, str) else content))
 
     def download(self, name):
-        content = base64.b64decode(self.click(name).head["download"]["content"])
-        self.send("downloaded")
-        return content
+        file = self.click(name).head["download"]
+        self.send("downloaded", id=file["id"])
+        return base64.b64decode(file["content"])
 
     def choose(self, name, title):
         """Pick the first option whose title starts so."""

@@ -1,5 +1,6 @@
 """Links and files to hand out."""
 
+import secrets
 from collections.abc import Callable, Iterator
 from functools import partial
 
@@ -55,6 +56,9 @@ def download(
 
     def save() -> None:
         content = make()
-        state.download = name, content.encode() if isinstance(content, str) else content
+        state.downloads[secrets.token_hex(4)] = (
+            name,
+            content.encode() if isinstance(content, str) else content,
+        )
 
     return button(label, name, save, style="wide", disabled=bool(refusal), help=refusal)

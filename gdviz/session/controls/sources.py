@@ -15,10 +15,11 @@ from gdviz.data.table import Table
 from gdviz.problems.gallery import GALLERY
 from gdviz.session import files, thumbnails
 from gdviz.session.controls.control import Control, button, group, note, on_demand
-from gdviz.session.controls.declared import control_for, field, setting
+from gdviz.session.controls.declared import control_for, setting
 from gdviz.session.editing import loading, pointer
 from gdviz.session.history import Upload
-from gdviz.session.state import State
+from gdviz.session.state import Question, State
+from gdviz.symbolic.ambiguity import AmbiguousFormula
 from gdviz.text import count
 
 # The columns of a table that can be x, a regression's y, and a classifier's y with its classes.
@@ -97,8 +98,9 @@ def columns(state: State) -> Iterator[Control]:
     scene, problem = state.scene, state.scene.problem()
     if scene.model.text:
         label = "Model ŷ" if problem.rows else "Loss"
-        hint = "Such as x^2 + 3sin(y). Functions include sin, tanh, exp, ln, sqrt and abs."
-        yield field(state, "text", label, "model.text", scene.model.text, help=hint)
+        hint = "Plain mathematics such as x^2 + 3sin(y), or NumPy, PyTorch, MATLAB or LaTeX."
+        yield Control("text", label, "model.text", scene.model.text, partial(_type_formula, state), help=hint)
+        yield note(getattr(problem, "variables_found", ""))
     if not problem.fit:
         return
     sample = problem.fit.sample
@@ -110,6 +112,16 @@ def columns(state: State) -> Iterator[Control]:
         used = f"{count(problem.rows, 'row')} used" + (f", {left_out:,} left out" if left_out else "")
         preview = partial(state.change, view={"panel": "data", "enlarged": None})
         yield group([note(used), button("Preview", "preview", preview, style="quiet")], "row")
+
+
+def _type_formula(state: State, text: str) -> None:
+    try:
+        state.change(model={"text": text})
+    except AmbiguousFormula as doubt:
+        offers = [
+            (each.label, {"do": "set", "id": "model.text", "value": each.text}) for each in doubt.choices
+        ]
+        raise Question(doubt.question, offers) from None
 
 
 def _x_and_y(state: State, x: list[str], y: str, classifies: bool) -> Iterator[Control]:

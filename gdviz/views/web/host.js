@@ -1,0 +1,110 @@
+// What every host with a Python session does. Actions are numbered and repeated until Python confirms them.
+import { guardDoubleClicks, provideClipboard, saveFile, writeAddress } from "./browser.js";
+import { Player } from "./player.js";
+import { forget, keep, keptEntries, keptItems } from "./store.js";
+
+const CHORES = ["resend", "send_items", "downloaded", "forgotten"]; // actions that change nothing on the stage
+
+// `deliver` takes all unconfirmed actions to Python, and each message from there goes to `update`.
+// `dark()` is the page's own theme, and `once` selects the page's buttons that a double click presses once.
+export function connectSession(parent, Plotly, { deliver, dark, once }) {
+  let pending = [];
+  let count = Date.now(); // above any number from before a remount
+  let page = null; // the name of the session
+  let query = location.search.slice(1);
+  let restoring = false; // until a new session has been given the visitor's work
+  let unshown = {}; // the bodies of messages that came meanwhile
+  let storing = 0;
+  let lacksParts = false;
+
+  const isPending = (name) => pending.some((action) => action.do === name);
+  const showBusy = () =>
+    player.root.setAttribute("aria-busy", Boolean(restoring || storing || lacksParts || pending.length));
+  const post = () => {
+    if (restoring && !isPending("restore")) return;
+    deliver(pending.map((action) => ({ ...action, page })));
+  };
+  const host = {
+    online: true,
+    dark,
+    get waiting() {
+      return pending.some((action) => !CHORES.includes(action.do));
+    },
+    send(action) {
+      pending.push({ ...action, number: ++count });
+      showBusy();
+      post();
+    },
+  };
+  const player = new Player(parent, Plotly, host);
+  const resend = () => host.send({ do: "resend", held: [...player.bodies.keys()] });
+  const sendOnce = (action) => isPending(action.do) || host.send(action);
+
+  async function restore(restarted) {
+    const entries = keptEntries();
+    restoring = restarted || Object.values(entries).some(Boolean);
+    if (!restoring) return;
+    const items = await keptItems(entries).catch(() => ({}));
+    const others = pending.filter((action) => action.do !== "restore");
+    pending = [{ do: "restore", query, entries, items }, ...others].map((action) => ({ ...action, number: ++count }));
+    post();
+  }
+
+  async function store({ kept, items, forget: forgetting }) {
+    if (!forgetting && !Object.values(kept).some(Boolean) && !Object.values(keptEntries()).some(Boolean)) return;
+    storing += 1;
+    try {
+      if (forgetting) {
+        await forget();
+        sendOnce({ do: "forgotten" });
+      }
+      const keys = await keep(kept, items);
+      if (keys.length) sendOnce({ do: "send_items", keys });
+    } catch {
+      if (!store.failed)
+        player.tell("This browser cannot keep your work, so a reload would lose it. Save it as a file.");
+      store.failed = true;
+    }
+    storing -= 1;
+    showBusy();
+  }
+
+  const alive = new AbortController();
+  guardDoubleClicks(`${once}, [data-view=data]`, alive.signal);
+  provideClipboard();
+
+  return {
+    player,
+    resend,
+    destroy() {
+      alive.abort();
+      player.destroy();
+    },
+    update({ head, bodies }) {
+      const isNew = page !== head.page;
+      const restarted = isNew && page !== null;
+      page = head.page;
+      if (isNew) restore(restarted);
+      const restored = !isNew && pending.some((action) => action.do === "restore" && action.number <= head.done);
+      pending = pending.filter((action) => action.number > head.done);
+      if (restored) restoring = false;
+      Object.assign(unshown, bodies);
+      // Without the visitor's work, a new session may show an older scene or ask for a file that is on its way.
+      if (restoring && (player.head || head.notices.some((notice) => notice.error))) return showBusy();
+      lacksParts = player.receive({ head, bodies: unshown });
+      unshown = {};
+      if (!restoring) {
+        query = head.query;
+        writeAddress(query);
+        store(head);
+        if (head.download && !isPending("downloaded")) {
+          saveFile(head.download);
+          host.send({ do: "downloaded", id: head.download.id });
+        }
+        // After a restore this also replaces the posted actions, which Streamlit would send with every change.
+        if (restored || (lacksParts && !pending.length)) resend();
+      }
+      showBusy();
+    },
+  };
+}
