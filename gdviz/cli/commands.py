@@ -110,6 +110,16 @@ def run(file: Path | None, as_json: bool, **options: Any) -> None:
     click.echo(text, err=any(map(outputs.is_standard_output, paths.values())))
 
 
+@main.command(cls=flags.Command)
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+@click.option("--lesson", "paths", multiple=True, type=INPUT, help="Add lessons of your own to the menu.")
+def site(folder: Path, paths: tuple[Path, ...]) -> None:
+    """Write the dashboard into FOLDER as static files, which compute in the visitor's browser."""
+    from gdviz.site.build import build
+
+    build(folder, [(path.name, inputs.content(path)) for path in paths], click.echo)
+
+
 @main.command("lessons")
 @click.argument("name", required=False)
 @click.option("--html", type=OUTPUT, help="Write the lesson NAME, or a lesson file, as one page.")

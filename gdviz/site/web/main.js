@@ -1,0 +1,81 @@
+// The static site's page: it shows a precomputed picture at once, and then whatever Python answers.
+import { connectSession } from "../../views/web/host.js";
+import { startPython } from "./python.js";
+import { sidebar } from "./sidebar.js";
+
+const { body, documentElement } = document;
+const [runtime, app] = [body.dataset.runtime, body.dataset.app].map((folder) => new URL(folder, location).href);
+const query = location.search.slice(1);
+const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
+const progress = document.querySelector("#working progress");
+
+// Without it, the page just waits for Python.
+async function precomputed() {
+  const name = new Map(Object.entries(JSON.parse(body.dataset.openings))).get(query);
+  try {
+    return name ? await (await fetch(app + name)).json() : null;
+  } catch {
+    return null;
+  }
+}
+
+function addFolding() {
+  const button = document.querySelector("#fold");
+  const narrow = matchMedia("(max-width: 760px), (max-height: 500px)");
+  const fold = (folded) => {
+    body.classList.toggle("folded", folded);
+    button.setAttribute("aria-expanded", !folded);
+  };
+  button.addEventListener("click", () => fold(!body.classList.contains("folded")));
+  narrow.addEventListener("change", () => fold(narrow.matches));
+  document.querySelector("main").addEventListener("pointerdown", () => narrow.matches && fold(true));
+  fold(narrow.matches);
+}
+
+function fail(cause) {
+  body.dataset.python = "failed";
+  body.dataset.failure = cause;
+}
+
+// Browsers allow this on https and on localhost.
+async function keepForOffline() {
+  await navigator.serviceWorker.register("service-worker.js");
+  await navigator.serviceWorker.ready;
+  body.dataset.offline = "ready";
+}
+
+function show({ message, controls }) {
+  const isFirst = !link.player.head;
+  progress.removeAttribute("value");
+  link.update(message);
+  // An answer to an earlier change would put back what the visitor has changed since.
+  if (isFirst || !link.player.waiting) showControls(controls);
+}
+
+function showAnswer(answer) {
+  if (body.dataset.python === "starting") keepForOffline().catch(() => (body.dataset.offline = "unavailable"));
+  body.dataset.python = "ready";
+  show(answer);
+}
+
+addFolding();
+const [opening] = await Promise.all([precomputed(), document.fonts.load('1em "gdviz sans"').catch(() => {})]);
+const deliver = startPython(
+  { runtime, app, query, url: location.origin + location.pathname, held: Object.keys(opening?.message.bodies ?? {}) },
+  { answer: showAnswer, progress: (share) => share > 0 && progress.setAttribute("value", share), failure: fail },
+);
+const link = connectSession(document.querySelector("main"), window.Plotly, {
+  deliver,
+  dark: () => systemIsDark.matches,
+  once: "#controls button",
+});
+const showControls = sidebar(document.querySelector("#controls"), (id, value) =>
+  link.player.send({ do: "set", id, value }),
+);
+
+// The player decides between light and dark, and the rest of the page follows.
+const followTheme = () => (documentElement.style.colorScheme = link.player.root.style.colorScheme);
+new MutationObserver(followTheme).observe(link.player.root, { attributeFilter: ["style"] });
+systemIsDark.addEventListener("change", () => link.player.update());
+if (!window.Plotly) fail("download");
+else if (opening) show(opening);

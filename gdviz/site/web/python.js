@@ -1,0 +1,32 @@
+// The page's end of the worker in which Python runs.
+
+// `on` has a function for each thing that the worker says: answer, progress and failure.
+export function startPython(start, on) {
+  const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
+  let ticket = null;
+  let lastSent = 0;
+
+  // Revoking the last ticket is what makes long work give way; see worker.js.
+  function post(message) {
+    const outdated = ticket;
+    ticket = URL.createObjectURL(new Blob(["wanted"]));
+    worker.postMessage({ ...message, ticket });
+    if (outdated) URL.revokeObjectURL(outdated);
+  }
+
+  worker.addEventListener("error", () => on.failure("download"));
+  worker.addEventListener("message", ({ data }) => {
+    if (data.answer) on.answer(JSON.parse(new TextDecoder().decode(data.answer)));
+    else if (data.failure) on.failure(data.failure);
+    else on.progress(data.progress);
+  });
+  post({ ...start, actions: [] });
+
+  // A worker loses nothing, so each action is sent once.
+  return (pending) => {
+    const actions = pending.filter((action) => action.number > lastSent);
+    if (!actions.length) return;
+    lastSent = actions.at(-1).number;
+    post({ actions });
+  };
+}
