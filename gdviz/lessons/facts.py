@@ -25,7 +25,7 @@ FIELDS = (
 )
 PLACEHOLDER = re.compile(r"(?<![A-Za-z_^\\{}])" + FIELDS)
 PLACEHOLDER_IN_LATEX = re.compile(r"(?<![A-Za-z_^\\}])" + FIELDS)  # \frac{2}{{limit}} holds one
-DIGITS = 4
+DIGITS, TYPED_DIGITS = 4, 10
 
 
 @dataclass(frozen=True)
@@ -159,7 +159,9 @@ def _fact(match: re.Match[str], stage: Stage) -> str | None:
         return None
     if not (values.size and np.isfinite(values).all()):
         return None
-    digits = int(match["digits"] or DIGITS)
+    # A rate that was typed as 0.49999 must not read as 0.5, but 8/17 is rounded like any result.
+    is_typed_rate = match["name"] == "rate" and rounded(values[0], TYPED_DIGITS) == values[0]
+    digits = int(match["digits"] or (TYPED_DIGITS if is_typed_rate else DIGITS))
     if match["digits"]:  # otherwise a large count keeps all its digits
         values = np.array([rounded(value, digits) for value in values])
     return number(values[0], digits) if values.size == 1 else point(values, digits)

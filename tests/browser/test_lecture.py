@@ -27,7 +27,7 @@ def walk(visitor, lesson):
         assert f"{index + 1} of {len(lesson.steps)}" in visitor.page.inner_text(".gd-title")
         assert visitor.verdict.strip() == VEILED
         visitor.press("PageDown")
-        assert step.verdict.replace("_", " ") in visitor.verdict.lower()
+        assert visitor.page.get_attribute(".gd-verdict", "data-verdict") == step.verdict
         visitor.press(*["PageDown"] * step.why.count("\n"))
         assert visitor.page.locator(":is(.gd-why, .gd-board) p:visible").count() == len(step.why.splitlines())
         assert visitor.page.evaluate(CLIPPED) == []

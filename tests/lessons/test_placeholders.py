@@ -83,6 +83,11 @@ def test_placeholders_work_inside_formulas(typed, shown):
     assert read(typeset.words(fill(typed, FIVE), FIVE.notation)) == shown
 
 
+@pytest.mark.parametrize(("rate", "shown"), [(0.4999999, "0.4999999"), (8 / 17, "0.4706"), (3e-7, "3e-7")])
+def test_a_typed_rate_keeps_its_digits(rate, shown):
+    assert fill("{rate}", Stage.of(Scene.of(run={"lr": rate}))) == shown
+
+
 def test_under_patience_the_facts_are_those_of_the_kept_step():
     stage = Stage.of(Scene.of(run=RUN | {"patience": 5}, model={"validation_rows": [[0.5, 1.5], [2.5, 6.5]]}))
     kept = int(stage.live.trace.validation[:, 0].argmin())
