@@ -3,6 +3,7 @@
 import base64
 import html
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from string import Template
 from typing import Any
@@ -14,16 +15,18 @@ from gdviz.views.stage import Stage
 FONT = "fonts/noto-sans-math.woff2"
 
 
-def of_stage(stage: Stage) -> str:
-    return _page("Gradient descent", [(stage, None)])
+def of_stage(stage: Stage, changed: Sequence[str] = ()) -> str:
+    """One picture as a page. `changed` names the settings that differ from their defaults."""
+    return _page("Gradient descent", [(stage, {"lesson": None, "changed": list(changed)})])
 
 
 def of_lesson(lesson: Lesson, **look: Any) -> str:
+    """Every beat of a lesson as one page. `look` is as for `Lesson.scene_at`."""
     scenes = [lesson.scene_at(beat, **look) for beat in range(lesson.beats)]
-    return _page(
-        lesson.title,
-        [(Stage.of(scene), lesson.caption(beat, scene, scene)) for beat, scene in enumerate(scenes)],
-    )
+    beats = [
+        (Stage.of(scene), {"lesson": lesson.caption(beat, scene, scene)}) for beat, scene in enumerate(scenes)
+    ]
+    return _page(lesson.title, beats)
 
 
 def in_a_frame(page: str) -> str:
@@ -32,13 +35,13 @@ def in_a_frame(page: str) -> str:
     return f'<iframe srcdoc="{html.escape(page)}" allow="fullscreen" style="{style}"></iframe>'
 
 
-def _page(title: str, beats: list[tuple[Stage, dict[str, Any] | None]]) -> str:
+def _page(title: str, beats: list[tuple[Stage, dict[str, Any]]]) -> str:
     heads = []
     needed: dict[str, payload.Part] = {}
-    for stage, caption in beats:
+    for stage, texts in beats:
         parts = payload.parts(stage)
         del parts["cures"]  # applying one needs Python
-        heads.append(payload.head(stage, parts) | {"lesson": caption})
+        heads.append(payload.head(stage, parts) | texts)
         needed |= {part.key: part for part in parts.values()}
     pages = b'{"heads":%b,"bodies":%b}' % (payload.strict_json(heads), payload.bodies(needed.values()))
     return Template(Path(__file__).with_name("page.html").read_text(encoding="utf-8")).substitute(

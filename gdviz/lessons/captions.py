@@ -14,15 +14,21 @@ def typeset_text(question: str, notes: str, next_question: str | None, notation:
     lines = typeset.lines(notes)
     shown_length = len(typeset.FORMULA.sub("a formula", notes))
     on_board = len(lines) > 1 or shown_length > SHORT_NOTES or "$$" in notes
-    written = [typeset.words(line, notation, display=on_board) for line in lines]
+    written = [_words(line, notation, on_board) for line in lines]
     has_formula = any(isinstance(piece, dict) for line in written for piece in line)
     return {
-        "question": typeset.words(question, notation),
+        "question": _words(question, notation),
         "notes": written,
-        "next": None if next_question is None else typeset.words(next_question, notation),
+        "next": None if next_question is None else _words(next_question, notation),
         "board": on_board,
         "derivation": on_board and has_formula,
     }
+
+
+def _words(text: str, notation: Notation, display: bool = False) -> typeset.Words:
+    """No line breaks between a symbol and its value, as in η = 0.5."""
+    pieces = typeset.words(text, notation, display)
+    return [piece.replace(" = ", "\xa0=\xa0") if isinstance(piece, str) else piece for piece in pieces]
 
 
 def from_plain_text(text: str) -> str:

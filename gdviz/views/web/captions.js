@@ -87,6 +87,7 @@ const inCell = (value) => written(value, Math.abs(value) < 0.01 ? 3 : Math.abs(v
 // The current weights over the optimum's.
 export function weights() {
   const table = element("table", { "aria-label": "Weights" });
+  const { node, fit } = textBox("div.gd-weights", {}, table);
   let cells = [];
   const build = onChange((readout, rescaled, withRss, hidden, goal) => {
     const best = !hidden && readout.best ? { ...readout.best, w: goal ?? readout.best.w } : null;
@@ -95,27 +96,28 @@ export function weights() {
     if (withRss) columns.push(["RSS", "rss", 0, best?.rss]);
     if (rescaled && readout.names.length <= 2)
       columns.push(...readout.terms.map((term, i) => [term, "units", i, best?.units[i]]));
-    cells = columns.map(([, channel, i]) => ({ node: element("td"), channel, i }));
+    cells = columns.map(([, channel, i]) => ({ cell: element("td"), channel, i }));
     const header = (name, explanation = readout.glossary[name]) => explain(element("th", {}, name), explanation);
     const heading = ([name, channel]) =>
       channel === "units" ? header(name, `${name}, in the data's units`) : header(name);
     const row = (name, ...entries) => element("tr", {}, header(name), ...entries);
     const shown = readout.more ? `${readout.names.length} of ${readout.names.length + readout.more}` : "";
-    table.style.setProperty("--columns", columns.length);
+    node.style.setProperty("--columns", columns.length);
     table.replaceChildren(
       row(shown, ...columns.map(heading)),
-      row("now", ...cells.map(({ node }) => node)),
+      row("now", ...cells.map(({ cell }) => cell)),
       row(
         best ? readout.bestName : "",
         ...columns.map(([, , , value]) => element("td", {}, best ? inCell(value) : "")),
       ),
     );
+    fit();
   });
   const show = ({ parts, run, view }) => {
     build(parts.readout, run.has("units"), run.has("rss"), view.hide_optimum, run.goal);
-    for (const { node, channel, i } of cells) setText(node, inCell(run.at(channel, run.frame, i)));
+    for (const { cell, channel, i } of cells) setText(cell, inCell(run.at(channel, run.frame, i)));
   };
-  return { node: element("div.gd-weights", {}, table), show };
+  return { node, show };
 }
 
 // The variables found in a typed formula, and each setting that differs from its default.
