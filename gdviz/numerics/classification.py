@@ -56,7 +56,19 @@ def local_kinds(problem: Objective, points: Array, scale: Array) -> Kinds:
     w, scale = prepared(points, scale)
     kinds = np.full(len(w), "slope", dtype="U7")
     eigenvalues, axes = curvature(problem, w, scale)
-    # Along each axis the slope must vanish nearby, or be lost in rounding.
+    kink = np.zeros(len(w), dtype=bool) if problem.smooth else _on_kink(problem, w, scale)
+    level = kink | _is_stationary(problem, w, scale, axes)
+    if level.any():
+        kinds[level] = _probe(problem, w[level], scale[level], eigenvalues[level], axes[level], kink[level])
+    kinds[kink & (kinds != "minimum")] = "slope"
+    doubtful = np.flatnonzero(kink & (kinds == "minimum"))
+    if len(doubtful):
+        kinds[doubtful[_descends_along_kink(problem, w[doubtful], scale[doubtful])]] = "slope"
+    return kinds
+
+
+def _is_stationary(problem: Objective, w: Array, scale: Array, axes: Array) -> Mask:
+    """Whether the slope along each of the Hessian's axes vanishes nearby, or is lost in rounding."""
     directions, gradient = axes * scale[:, None], problem.gradient(w)
     here = np.abs(np.matvec(directions, gradient))
     beside = w[:, None] + tol.STATIONARY_WITHIN * np.stack([directions, -directions])
@@ -64,20 +76,16 @@ def local_kinds(problem: Objective, points: Array, scale: Array) -> Kinds:
     vanishes = (here <= np.fmax(np.abs(ahead), np.abs(behind)) / 8) | (np.sign(ahead) == -np.sign(behind))
     noise = rounding_error(problem.gradient, w, scale) + 16 * EPS * np.abs(gradient)
     lost = here <= np.matvec(np.abs(directions), noise)
-    level = (vanishes | lost).all(axis=1) & np.isfinite(problem.loss(w))
-    level &= (here < 1 / tol.TINY).all(axis=1)  # near overflow, every test above is void
-    kink = np.zeros(len(w), dtype=bool) if problem.smooth else _on_kink(problem, w, scale)
-    level |= kink
-    if level.any():
-        kinds[level] = _probe(problem, w[level], scale[level], eigenvalues[level], axes[level], kink[level])
-    kinds[kink & (kinds != "minimum")] = "slope"
-    # The way down along a kink is too narrow for the probes to hit, but a descent finds it.
-    doubtful = np.flatnonzero(kink & (kinds == "minimum"))
-    if len(doubtful):
-        ends = minimize(problem, w[doubtful], scale[doubtful] / 10, steps=30)
-        lower = problem.loss(ends) < problem.loss(w[doubtful]) - tol.ROUNDING * np.abs(problem.loss(ends))
-        kinds[doubtful[lower & (max_norm((ends - w[doubtful]) / scale[doubtful]) > tol.SAME_POINT)]] = "slope"
-    return kinds
+    in_range = here < 1 / tol.TINY  # near overflow, both tests are void
+    return ((vanishes | lost) & in_range).all(axis=1) & np.isfinite(problem.loss(w))
+
+
+def _descends_along_kink(problem: Objective, w: Array, scale: Array) -> Mask:
+    """The way down along a kink is too narrow for probes to hit, but a descent finds it."""
+    ends = minimize(problem, w, scale / 10, steps=30)
+    loss = problem.loss(w)
+    lower = problem.loss(ends) < loss - tol.ROUNDING * np.abs(loss)
+    return lower & (max_norm((ends - w) / scale) > tol.SAME_POINT)
 
 
 def _probe(problem: Objective, w: Array, scale: Array, eigenvalues: Array, axes: Array, kink: Mask) -> Kinds:
@@ -102,14 +110,12 @@ def _probe(problem: Objective, w: Array, scale: Array, eigenvalues: Array, axes:
     pole = is_pole(around).any(axis=(1, 2)) & (eigenvalues[:, 0] <= 0)
     edge = np.isnan(rises[..., 0]).any(axis=(1, 2))
     # Where the Hessian is degenerate, a way down may curve, and so slip between the probes.
-    doubtful = np.flatnonzero(
-        up & ~down & ~pole & ~kink & (eigenvalues[:, 0] <= tol.WEAK_CURVATURE * loss_scale)
-    )
+    weak = eigenvalues[:, 0] <= tol.WEAK_CURVATURE * loss_scale
+    doubtful = np.flatnonzero(weak & up & ~(down | pole | kink))
     if d > 1 and len(doubtful):
         nudged = (w[doubtful, None] + 1e-2 * directions[doubtful, :, 0]).reshape(-1, d)
         ends = minimize(problem, nudged, np.repeat(scale[doubtful], 2, axis=0) / 10, steps=25)
-        down[doubtful] = (
-            problem.loss(ends).reshape(-1, 2).min(axis=1) < (loss - 4 * noise - tol.TINY)[doubtful]
-        )
+        lowest = problem.loss(ends).reshape(-1, 2).min(axis=1)
+        down[doubtful] = lowest < (loss - 4 * noise - tol.TINY)[doubtful]
     cases = {"slope": pole | edge, "saddle": up & down, "flat": asymptote, "minimum": up, "maximum": down}
     return np.select(list(cases.values()), list(cases), "flat")

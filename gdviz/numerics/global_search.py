@@ -10,8 +10,8 @@ from gdviz.numerics.arrays import Array, Indices
 from gdviz.numerics.classification import is_regular, local_kinds
 from gdviz.numerics.critical_points import distinct
 from gdviz.numerics.objective import Objective, Optimum
-from gdviz.numerics.tolerances import FAR, HUGE, TIE
-from gdviz.numerics.trust_region import max_norm, minimize, stationary
+from gdviz.numerics.tolerances import FAR, HUGE, STATIONARY_WITHIN, TIE
+from gdviz.numerics.trust_region import curvature, max_norm, minimize, stationary
 from gdviz.numerics.windows import feature_lengths
 from gdviz.text import number
 
@@ -45,9 +45,8 @@ class GlobalSearch:
     def _starts(self) -> Indices:
         """The anchors, some samples at random, and the lowest samples."""
         first, lowest = (10, 10) if self.convex else (100, 60)
-        return np.union1d(
-            np.arange(len(self.points))[: len(self.anchors) + first], self.losses.argsort()[:lowest]
-        )
+        leading = np.arange(len(self.points))[: len(self.anchors) + first]
+        return np.union1d(leading, self.losses.argsort()[:lowest])
 
     @lazy
     def _ends(self) -> tuple[Array, Array]:
@@ -66,9 +65,8 @@ class GlobalSearch:
         problem, loss_scale = self.problem, self._loss_scale(points)
         order = multistart.ranking(problem, points, loss_scale)
         regular = order[is_regular(problem, points[order], scales[order])]
-        chosen = [
-            group[distinct(points[group], scales[order[0]], 1e-6, most=3)] for group in (order, regular)
-        ]
+        groups, scale = (order, regular), scales[order[0]]  # a true minimum may tie with a far asymptote
+        chosen = [group[distinct(points[group], scale, STATIONARY_WITHIN, most=3)] for group in groups]
         points = points[np.union1d(*chosen)]
         scales = np.array([feature_lengths(problem, w) for w in points])
         points = minimize(problem, points, scales, steps=150, max_step=0.3)
@@ -108,10 +106,8 @@ class GlobalSearch:
             escapes = escapes + 1 if max_norm(ends[0]) > 2 * max_norm(w) else 0
             if escapes == ESCAPES:
                 return multistart.no_minimum(problem, ends[0])
-        optimum = multistart.conclude(
-            problem, ends, scales, self._loss_scale(ends), self.points[self._starts]
-        )
-        return self._with_proof(optimum)
+        starts = self.points[self._starts]
+        return self._with_proof(multistart.conclude(problem, ends, scales, self._loss_scale(ends), starts))
 
     def _with_proof(self, optimum: Optimum) -> Optimum:
         if optimum.weights is None or optimum.loss is None:
@@ -130,7 +126,7 @@ class GlobalSearch:
         if best is not None and max_norm(best / feature_lengths(problem, best)) < FAR:
             return best
         ends, scales = self._ends
-        minima = ends[(local_kinds(problem, ends, scales) == "minimum") & is_regular(problem, ends, scales)]
+        minima = ends[is_regular(problem, ends, scales) & (curvature(problem, ends, scales)[0][:, 0] > 0)]
         if len(minima):
             nearest = minima[multistart.nearest_first(minima)[0]]
             return best if best is not None and max_norm(nearest) > max_norm(best) / FAR else nearest
@@ -140,13 +136,14 @@ class GlobalSearch:
         """Without a minimum: the stationary point nearest the origin, or an ordinary point on a slope."""
         problem, ordinary = self.problem, self.points[max_norm(np.log(self.scales)).argsort(kind="stable")]
         ends = stationary(problem, ordinary[:40], np.full(self.size, 30.0), steps=40)
-        for end in ends[multistart.nearest_first(ends)][:1]:
-            scale = np.maximum(feature_lengths(problem, end), 1e-2 * np.abs(end))
-            w = multistart.round_off(problem, stationary(problem, end[None], scale)[0], scale)
-            near = max_norm(w - self.anchors).min() < 10 or is_regular(problem, w[None], scale[None])[0]
-            if near and local_kinds(problem, w[None], scale)[0] in ("minimum", "saddle", "maximum"):
-                return w
-        points = np.vstack([self.anchors[::-1], self.anchors[::-1] + 1, ordinary[:40]])
+        end = ends[multistart.nearest_first(ends)[0]]
+        scale = np.maximum(feature_lengths(problem, end), 1e-2 * np.abs(end))
+        w = multistart.round_off(problem, stationary(problem, end[None], scale)[0], scale)
+        near = max_norm(w - self.anchors).min() < 10 or is_regular(problem, w[None], scale[None])[0]
+        if near and local_kinds(problem, w[None], scale)[0] in ("minimum", "saddle", "maximum"):
+            return w
+        beside = self.anchors[-1] + np.vstack([np.eye(self.size), -np.eye(self.size)])
+        points = np.vstack([self.anchors[::-1], self.anchors[::-1] + 1, beside, ordinary[:40]])
         steepness = np.abs(problem.gradient(points)).sum(axis=1)
         finite = np.isfinite(problem.loss(points) + steepness)
         return points[np.lexsort([~(steepness > 0), ~finite])[0]]

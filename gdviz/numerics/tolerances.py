@@ -26,6 +26,7 @@ SAME_POINT = 1e-4  # closer points share a pixel
 # Comparing minima, and framing them
 TIE = 1e-12  # against a typical gap in the loss; descents to equal minima agree at least this well
 ASYMPTOTE_GAPS = (1e-10, 1e-6)  # against the same; a fall crosses this range slowly only on an asymptote
+VISIBLE = 1e-6  # against the walls' rise; lower features do not show, even on a logarithmic height
 FAR = 100  # feature lengths: more than one window can show
 DEFAULT_LENGTH = 4 / 3  # for a loss with no length of its own, such as x⁴, so that its window is ±4
 WINDOW_LENGTHS = 3  # half a window, in feature lengths: a Gaussian well has levelled out by then

@@ -48,14 +48,18 @@ def falls_for_ever(problem: Objective, w: Array, scale: Array, loss_scale: float
     if ((gaps < -noise) & (np.diff(gaps, prepend=0) < 0)).all(axis=1).any():
         return True
     no_higher = (gaps <= noise + tol.ASYMPTOTE_GAPS[0] * loss_scale).all(axis=1)
-    if not no_higher.any():
-        return False
-    # Nothing further out is measurably higher or lower, so the way in must tell.
     held, noise = held[no_higher], noise[no_higher, 0]
+    return len(held) > 0 and _fell_to_here(problem, w, scale, held, noise, loss_scale)
+
+
+def _fell_to_here(
+    problem: Objective, w: Array, scale: Array, held: Mask, noise: Array, loss_scale: float
+) -> bool:
+    """Where nothing further out is measurably higher or lower, the valley's inner part must tell."""
     rises = problem.loss(stretched(problem, w, scale, held, INWARDS)) - problem.loss(w)
     height = np.nan_to_num(rises, posinf=0).max(axis=1)
     rising = height > tol.ASYMPTOTE_GAPS[1] * loss_scale
-    if (rising & (noise > height / 100) & (rises[:, 2:5] > 0).all(axis=1)).any():
+    if np.abs(w).max() > 1 and (rising & (noise > height / 100) & (rises[:, 2:5] > 0).all(axis=1)).any():
         return True  # it fell all the way to where the digits run out
     # An asymptote rises gradually. A valley of true minima, or a flat region, ends abruptly or never.
     faint, clear = np.outer(tol.ASYMPTOTE_GAPS, height.clip(max=loss_scale))[..., None]

@@ -6,7 +6,7 @@ from gdviz.numerics.arrays import Array, Mask, Window
 from gdviz.numerics.critical_points import find, spread
 from gdviz.numerics.objective import Objective
 from gdviz.numerics.quadratic import EPS
-from gdviz.numerics.tolerances import DEFAULT_LENGTH, HUGE, TINY, WINDOW_LENGTHS
+from gdviz.numerics.tolerances import DEFAULT_LENGTH, HUGE, TINY, VISIBLE, WINDOW_LENGTHS
 from gdviz.numerics.trust_region import minimize
 from gdviz.text import rounded
 
@@ -18,21 +18,23 @@ MOST_FRAMED = 16  # critical points; the six-hump camel has 15
 
 def feature_lengths(problem: Objective, w: Array) -> Array:
     """For each weight, the width of the loss's features round w."""
-    offsets = np.eye(len(w))[:, None] * DISTANCES[:, None]
+    # Further out, rounding alone would make a level direction rise.
+    distances = DISTANCES[: DISTANCES.searchsorted(1e13 * (1 + np.abs(w).max()))]
+    offsets = np.eye(len(w))[:, None] * distances[:, None]
     loss = problem.loss(w)
     sides = np.abs(problem.loss(w + np.stack([offsets, -offsets])) - loss)
     rises = sides.mean(axis=0)
-    usable = (rises > 1e4 * EPS * abs(loss) + TINY) & (1e-9 * np.abs(w).max() < DISTANCES)
+    usable = (rises > 1e4 * EPS * abs(loss) + TINY) & (1e-9 * np.abs(w).max() < distances)
     ends = [_end_of_feature(sides[:, axis], usable[axis]) for axis in range(len(w))]
-    own = [(rise[end], DISTANCES[end]) for rise, end in zip(rises, ends, strict=True) if end]
+    own = [(rise[end], distances[end]) for rise, end in zip(rises, ends, strict=True) if end]
     # A pure power has no length of its own. It takes another weight's, or the default one.
     height, shared = max(own, default=(max(abs(float(loss)), 1), DEFAULT_LENGTH))
     lengths = np.full(len(w), shared)
     for axis, (rise, end) in enumerate(zip(rises, ends, strict=True)):
         if end and rise[end] > 1e-3 * height:
-            lengths[axis] = DISTANCES[end]
-        elif not 1e-5 < rise[DISTANCES.searchsorted(shared)] / height < 1e5 and (rise >= height).any():
-            lengths[axis] = DISTANCES[(rise >= height).argmax()]  # at the shared length it would not show
+            lengths[axis] = distances[end]
+        elif not 1e-5 < rise[distances.searchsorted(shared)] / height < 1e5 and (rise >= height).any():
+            lengths[axis] = distances[(rise >= height).argmax()]  # at the shared length it would not show
     return np.maximum(lengths, 1e-9 * np.abs(w))
 
 
@@ -65,25 +67,38 @@ def frame(problem: Objective, focus: Array) -> Window:
         reach = np.minimum(reach, WINDOW_LENGTHS * DEFAULT_LENGTH)
     if len(focus) > 2:
         return window_round(focus, _squared_up(reach))
-    found = find(problem, window_round(focus, SEARCH_ZOOM * reach))
-    isolated = np.array([point.weights for point in found if point.isolated]).reshape(-1, len(focus))
-    distances = np.linalg.norm((isolated - focus) / reach, axis=1)
-    others = distances[distances > 0.01]
-    centre, ceiling = focus, np.inf
-    if len(others):
-        is_lattice = others.max() > 0.7 * SEARCH_ZOOM or len(others) > MOST_FRAMED
-        near = np.vstack([focus, isolated[distances <= (3.2 * others.min() if is_lattice else np.inf)]])
-        low, high, losses = near.min(axis=0), near.max(axis=0), problem.loss(near)
-        # A focus that is not isolated may lie on a ring or line of minima, which needs the whole reach.
-        least = 1 if len(others) == len(isolated) else 0
-        centre, reach = (low + high) / 2, max(0.7 * np.max((high - low) / reach), least) * reach
-        ceiling = losses.max() + np.ptp(losses)
+    centre, reach, ceiling = _round_features(problem, focus, reach)
     window = window_round(centre, _squared_up(reach))
     points = spread(window, 65**2)
     shown = np.vstack([points[problem.loss(points) <= ceiling], focus])
     if not np.ptp(shown, axis=0).all():
         return window
     return tuple(zip(shown.min(axis=0).tolist(), shown.max(axis=0).tolist(), strict=True))
+
+
+def _round_features(problem: Objective, focus: Array, reach: Array) -> tuple[Array, Array, float]:
+    """A centre and a reach that take in the nearby critical points, and twice their height as a loss."""
+    found = find(problem, window_round(focus, SEARCH_ZOOM * reach))
+    isolated = np.array([point.weights for point in found if point.isolated]).reshape(-1, len(focus))
+    distances = np.linalg.norm((isolated - focus) / reach, axis=1)
+    others = distances[distances > 0.01]
+    if not len(others):
+        return focus, reach, np.inf
+    is_lattice = others.max() > 0.7 * SEARCH_ZOOM or len(others) > MOST_FRAMED
+    near = np.vstack([focus, isolated[distances <= (3.2 * others.min() if is_lattice else np.inf)]])
+    losses = problem.loss(np.vstack([near, (near + focus) / 2]))  # a ridge between them may be a kink
+    height = np.nanmax(losses) - np.nanmin(losses)
+    walls = np.abs(problem.loss(focus + np.diag(reach / WINDOW_LENGTHS)) - losses[0])
+    if height <= VISIBLE * walls.max():
+        return focus, reach, np.inf
+    low, high = near.min(axis=0), near.max(axis=0)
+    # A focus that is not isolated may lie on a ring or line of minima, which needs the whole reach.
+    least = 1 if len(others) == len(isolated) else 0
+    return (
+        (low + high) / 2,
+        max(0.7 * np.max((high - low) / reach), least) * reach,
+        np.nanmax(losses) + height,
+    )
 
 
 def _squared_up(reach: Array) -> Array:
