@@ -127,9 +127,10 @@ class GlobalSearch:
             return best
         ends, scales = self._ends
         minima = ends[is_regular(problem, ends, scales) & (curvature(problem, ends, scales)[0][:, 0] > 0)]
-        if len(minima):
-            nearest = minima[multistart.nearest_first(minima)[0]]
-            return best if best is not None and max_norm(nearest) > max_norm(best) / FAR else nearest
+        for w in minima[multistart.nearest_first(minima)]:
+            # Beside a pole, a point is stationary only at too coarse a scale.
+            if is_regular(problem, w[None], feature_lengths(problem, w)[None])[0]:
+                return best if best is not None and max_norm(w) > max_norm(best) / FAR else w
         return self._central_point() if best is None else best
 
     def _central_point(self) -> Array:
