@@ -60,7 +60,7 @@ class GlobalSearch:
         gaps = np.abs(self.losses - self.problem.loss(points[lowest]))
         return min(float(np.quantile(gaps[gaps > 0], 0.25)), 1) if gaps.any() else 1
 
-    def _polished(self, points: Array, scales: Array) -> tuple[Array, Array]:
+    def _polished(self, points: Array, scales: Array, steps: int = 150) -> tuple[Array, Array]:
         """The best few points after a descent at their own scale, ranked, and those scales."""
         problem, loss_scale = self.problem, self._loss_scale(points)
         order = multistart.ranking(problem, points, loss_scale)
@@ -69,7 +69,7 @@ class GlobalSearch:
         chosen = [group[distinct(points[group], scale, STATIONARY_WITHIN, most=3)] for group in groups]
         points = points[np.union1d(*chosen)]
         scales = np.array([feature_lengths(problem, w) for w in points])
-        points = minimize(problem, points, scales, steps=150, max_step=0.3)
+        points = minimize(problem, points, scales, steps, max_step=0.3)
         points = np.array([multistart.round_off(problem, *pair) for pair in zip(points, scales, strict=True)])
         order = multistart.ranking(problem, points, loss_scale)
         return points[order], np.array([feature_lengths(problem, w) for w in points[order]])
@@ -91,6 +91,7 @@ class GlobalSearch:
     def find_optimum(self) -> Optimum:
         problem, rng, escapes = self.problem, np.random.default_rng(0), 0
         ends, scales = self._polished(*self._ends)
+        first = ends
         for _ in range(ROUNDS):
             w, loss_scale = ends[0], self._loss_scale(ends)
             if problem.loss(w) < -HUGE or (problem.loss(np.outer(valleys.OUTWARDS, w)) == -np.inf).all():
@@ -102,10 +103,12 @@ class GlobalSearch:
             points = points[problem.loss(points) + valleys.uncertainty(problem, points) < lowest]
             if not len(points):
                 break
-            ends, scales = self._polished(points, np.tile(scales[0], (len(points), 1)))
+            ends, scales = self._polished(points, np.tile(scales[0], (len(points), 1)), steps=30)
             escapes = escapes + 1 if max_norm(ends[0]) > 2 * max_norm(w) else 0
             if escapes == ESCAPES:
                 return multistart.no_minimum(problem, ends[0])
+        if ends is not first:  # the rounds' descents were short
+            ends, scales = self._polished(ends, scales)
         starts = self.points[self._starts]
         return self._with_proof(multistart.conclude(problem, ends, scales, self._loss_scale(ends), starts))
 
