@@ -39,7 +39,8 @@ def draft_of(visitor):
     unfold(visitor, "Write a lesson")
     if not visitor.page.get_by_role("button", name="Save the lesson").count():
         return {"steps": []}
-    return tomllib.loads(saved(visitor, "Write a lesson", "Save the lesson").decode())
+    # A gap is nan, which equals itself only as text.
+    return tomllib.loads(saved(visitor, "Write a lesson", "Save the lesson").decode(), parse_float=str)
 
 
 def add_step(visitor, question):

@@ -5,10 +5,12 @@ To explore further, set GDVIZ_WALK_FROM to another first seed.
 
 import os
 import random
+import tomllib
 
 import pytest
 
 from gdviz import storage
+from gdviz.lessons.lesson import to_file
 from gdviz.session.session import EDITS
 from tests.page.files import ODD
 from tests.page.visitor import HOSTILE, Visitor
@@ -64,7 +66,10 @@ def use_a_control(visitor, dice):
     usable = [each for each in visitor.controls if each["id"] and each["type"] != "file"]
     usable = [each for each in usable if not each["id"].endswith(".html")]  # these take long
     weights = [
-        4 if each["label"] in ("Data", "Solver", "Model", "Show all settings") else 1 for each in usable
+        4
+        if each["label"] in ("Data", "Solver", "Model", "Show all settings", "Add this scene as a step")
+        else 1
+        for each in usable
     ]
     (control,) = dice.choices(usable, weights)
     value = a_value(control, dice)
@@ -124,6 +129,11 @@ def use_the_player(visitor, dice):
     return visitor.send(**action)
 
 
+def draft_of(visitor):
+    draft = visitor.session.draft
+    return draft.steps and tomllib.loads(to_file(draft.lesson()).decode(), parse_float=str)
+
+
 def reload(visitor, dice):
     print("reload")
     again = visitor.reload()
@@ -131,9 +141,7 @@ def reload(visitor, dice):
     assert again.head["lesson"] == visitor.head["lesson"]
     assert [*again.options("lesson").values()] == [*visitor.options("lesson").values()]
     assert [*again.session.own] == [*visitor.session.own] or again.head["lesson"]
-    assert [step.ask for step in again.session.draft.steps.values()] == [
-        step.ask for step in visitor.session.draft.steps.values()
-    ]
+    assert draft_of(again) == draft_of(visitor)
     return again.unfold() if dice.random() < 0.5 else again
 
 
