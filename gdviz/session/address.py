@@ -74,7 +74,9 @@ def _with_own_table(state: State, link: str) -> tuple[Scene, Snapshot | None]:
                 return whole, own
         state.awaited = missing
         raise
+    linked = scene.data.table
     for own in at_hand:
-        if scene.data.table and own.scene.data.load().only(scene.data.table.columns) == scene.data.table:
+        table = own.scene.data.load()
+        if linked and linked.rows == table.rows and table.only(linked.columns).stored() == linked.stored():
             return scene.replace(data=own.scene.data), own
     return scene, None

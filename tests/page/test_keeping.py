@@ -120,3 +120,9 @@ def test_damaged_storage_gets_a_notice(visitor, damage):
     entries = visitor.head["kept"]
     items = {key: damage for entry in entries.values() for key in entry["items"]}
     assert "could not be read again" in Visitor().send("restore", query="", entries=entries, items=items).said
+
+
+@pytest.mark.parametrize("rows", [5, 900])
+def test_a_table_with_an_infinite_cell_is_recognised_after_a_reload(visitor, rows):
+    assert visitor.upload("t.csv", long_table(rows) + "1,inf\n").reload().scene == visitor.scene
+    assert visitor.send("edit_point", x=1, y=2).reload().scene == visitor.scene

@@ -39,7 +39,7 @@ def _settings(scene: Scene) -> dict[str, Setting]:
 def _words(value: Any) -> str:
     if isinstance(value, bool):
         return "on" if value else "off"
-    if isinstance(value, int | float):
+    if isinstance(value, float):
         return faithful(value)
     return "the default" if value is None else str(value)[:60]
 

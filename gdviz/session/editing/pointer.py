@@ -61,7 +61,8 @@ def place_line(scene: Scene, x: list[float], y: list[float]) -> Scene:
 def with_table(scene: Scene, table: Table) -> Scene:
     """Edited points keep the rate and the start."""
     name = scene.data.table.name if scene.data.table else f"{EXAMPLES[scene.data.example].title}, edited"
-    return scene.replace(data=Data(table=Table(name, table))).resolve()
+    # As it is stored, where infinity is a gap, so that a link still names it after a reload.
+    return scene.replace(data=Data(table=Table.from_stored(table.stored() | {"name": name}))).resolve()
 
 
 def _row_at(sample: Sample, row: int, at: list[float]) -> int | None:
