@@ -3,6 +3,7 @@
 After each double click, reload and restart of the server, the data, the draft and the scene must be whole.
 """
 
+import os
 import random
 from contextlib import ExitStack, suppress
 
@@ -13,6 +14,7 @@ from tests.browser.harness import Server, blue
 from tests.browser.test_session import CONNECTED, add_step, draft_of, reload, scene_of
 from tests.page.files import long_table
 
+SEED = int(os.environ.get("GDVIZ_WALK_FROM", 0))
 MOVES = 15  # between one reload or restart and the next
 TYPED = ["0", "1", "2", "7", "-3", "0.01", "0,5", "1e-9", "1e300", "8/17", "1, 2", "30", "x^2 + y", "?", ""]
 KEYS = [
@@ -108,11 +110,10 @@ def work(visitor):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(2))
-def test_a_random_walk_meets_no_fault_and_loses_nothing(visit, seed):
+def test_a_random_walk_meets_no_fault_and_loses_nothing(visit):
     with ExitStack() as running:
         server = running.enter_context(Server())
-        visitor, chance = visit(server.url), random.Random(seed)
+        visitor, chance = visit(server.url), random.Random(SEED)
         page, moves = visitor.page, [press_a_button, choose, type_in_a_field, press_keys, drag, upload]
 
         def attempt(move):

@@ -12,6 +12,7 @@ from gdviz.exports.script import script, why_not
 from gdviz.exports.steps import step_table
 from gdviz.session.address import query_of
 from gdviz.session.controls.control import Control, button, note, on_demand
+from gdviz.session.editing.notices import differences
 from gdviz.session.state import State
 from gdviz.views.stage import Stage
 
@@ -34,7 +35,7 @@ def share(state: State) -> Iterator[Control]:
 
     scene, lesson, stage = state.scene, state.now.lesson, Stage.of(state.scene)
     trace, file = stage.live.trace, partial(download, state)
-    yield file("This picture as HTML", "gdviz.html", lambda: standalone.of_stage(stage))
+    yield file("This picture as HTML", "gdviz.html", lambda: standalone.of_stage(stage, differences(scene)))
     if lesson:
         whole = partial(standalone.of_lesson, lesson, notation=scene.view.notation)
         yield file("The whole lesson as HTML", "gdviz-lesson.html", whole)
