@@ -14,6 +14,7 @@ from gdviz.data.options import Ambiguous
 from gdviz.errors import InputError
 from gdviz.exports import standalone
 from gdviz.lessons import lesson as lesson_files
+from gdviz.session.editing.notices import differences
 from gdviz.views.stage import Stage
 
 INPUT = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
@@ -91,7 +92,7 @@ def run(file: Path | None, as_json: bool, **options: Any) -> None:
     scene = inputs.scene_of(source, given)
     result = Run(scene.problem(), scene.run)
     exports: dict[str, Callable[[], bytes]] = {
-        "html": lambda: standalone.of_stage(Stage.of(scene)).encode(),
+        "html": lambda: standalone.of_stage(Stage.of(scene), differences(scene)).encode(),
         "csv": lambda: result.csv().encode(),
         "script": lambda: result.script().encode(),
         "scene": lambda: storage.to_file(scene),

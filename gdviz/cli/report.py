@@ -7,15 +7,15 @@ from gdviz.cli import flags
 from gdviz.data.sample import Sample
 from gdviz.data.table import Table
 from gdviz.scene import Scene
-from gdviz.text import NOTATIONS, count, faithful, number, point
+from gdviz.text import count, faithful, number, point
 
 
 def report(result: Run, scene: Scene, cures: Iterable[tuple[str, str]]) -> str:
     """The verdict, then a line for each fact. Each cure comes as its label and its flags."""
     summary, problem = result.summary(), result.problem
     lines = _about_the_data(problem.fit.sample, scene.data.table) if problem.fit else []
-    if scene.model.text:
-        lines.append(("variables", ", ".join(problem.names(NOTATIONS["w"]))))
+    if found := getattr(problem, "variables_found", ""):  # of a typed loss or model
+        lines.append(("formula", found))
     rate = f" at rate {faithful(summary['lr'])}" if summary["lr"] else ""
     kept = "" if summary["best_step"] is None else f", of which step {summary['best_step']:,} is kept"
     lines.append(("run", f"{summary['solver']}, {count(summary['steps'], 'step')}{rate}{kept}"))

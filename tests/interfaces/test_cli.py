@@ -234,7 +234,8 @@ def test_a_flag_that_changes_nothing_is_pointed_out():
 
 
 def test_the_report_gives_the_variables_and_the_validation_loss():
-    assert re.search(r"variables +a, b\n", cli("run two.csv --model b+a*hours").stdout)
+    assert "Weights: a, b. Data: hours" in cli("run two.csv --model b+a*hours").stdout
+    assert "Variables: x, y" in cli("run --formula xy+x^2+y^2").stdout
     line = "houses.csv --x area --y price --validation 0.3"
     printed = re.search(r"\nvalidation +loss (\S+)", cli(f"run {line}").stdout)[1]
     assert float(printed) == pytest.approx(summary(line)["validation_loss"], rel=1e-5)
