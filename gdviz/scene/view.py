@@ -31,6 +31,7 @@ class View(Frozen):
     anchor: tuple[float, ...] | None = Field(None, max_length=limits.WEIGHTS)
     zoom: float = Field(1.0, ge=1e-6, le=1e12)
     log_height: bool = False
+    plain_loss: bool = False  # the loss chart shows E itself, on a linear axis
     arrows: bool = False
     components: bool = False  # of the gradient
     field: bool = False

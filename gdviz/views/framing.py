@@ -15,10 +15,16 @@ from gdviz.problems.base import Problem
 # Two weights, "valley" for the steepest and shallowest directions, or automatic.
 Plane = tuple[int, int] | str | None
 
-HEADROOM = 2.2  # the rim's height over the start's, so that a diverging path has a wall to climb
+HEADROOM = 1.6  # the rim's height over the start's, so that a diverging path has a wall to climb
+RACE_HEADROOM = 1.1  # a race of runs that all go down fills the bowl
+FLAT_TUB = 0.12  # a landscape with half its ground below this share of the top gets a logarithmic height
 NEEDLE = 0.12  # a valley thinner than this share of the frame cannot be seen on the weights' own axes
-CORNER = 0.2  # nor can a run that is shorter than this share of the half-width
-LOG_KNEE = 1e-3  # a logarithmic height is linear below this share of the top
+NARROW = 20  # a valley this many times longer than wide is drawn along its own axes, and cut to the run
+MOST_ELONGATED = 4.5  # any longer, and a zig-zag across the valley could not be seen
+CORNER = 0.2  # a run that is shorter than this share of the half-width is too small to see
+LINEAR_SHARE = (
+    0.06  # a logarithmic height is linear over this lowest share of the ground, so wells stay round
+)
 RINGS = np.linspace(0, 1, 21)  # the square root of each ring's share of the top
 
 
@@ -33,10 +39,42 @@ class Frame:
     top: float  # the rise from z = 0 to z = 1
     log: bool = False
     rings: Array | None = None  # (rings, rays, 2): level sets round the optimum, where it is a bowl
+    anchor: Array | None = None  # (d,), the start that it was made for
 
     @property
     def is_slice(self) -> bool:
         return self.problem.size > 2
+
+    @lazy
+    def optimum(self) -> Array | None:
+        """Where the optimum is, in frame units."""
+        weights = self.problem.optimum.weights
+        return None if weights is None else self.place(weights)
+
+    @lazy
+    def hessian_root(self) -> Array:
+        """R, with RᵀR the Hessian along the axes, at the optimum of a convex loss."""
+        weights = self.problem.optimum.weights
+        return _hessian_root(self.problem, self.centre if weights is None else weights) @ self.axes
+
+    @lazy
+    def length_over_width(self) -> float:
+        return _length_over_width(self.hessian_root)
+
+    @property
+    def is_narrow(self) -> bool:
+        return self.weights is None and self.length_over_width > NARROW
+
+    @property
+    def elongation(self) -> float:
+        """How many times longer than wide a valley is drawn. It grows more slowly than the true ratio."""
+        return min(self.length_over_width**0.55, MOST_ELONGATED)
+
+    @property
+    def is_self_similar(self) -> bool:
+        """Whether zooming out about the optimum leaves the picture as it is, as it does a quadratic's."""
+        inside = self.optimum is not None and np.abs(self.optimum).max() < 0.99
+        return bool(self.problem.quadratic and inside and not self.log)
 
     def place(self, w: Array) -> Array:
         return (w - self.centre) @ (self.axes / self.half)
@@ -56,10 +94,15 @@ class Frame:
 
     def height(self, rise: Array) -> Array:
         share = rise / self.top
-        return (
-            np.sign(share) * np.log1p(np.abs(share) / LOG_KNEE) / np.log1p(1 / LOG_KNEE)
-            if self.log
-            else share
+        if not self.log:
+            return share
+        return np.sign(share) * np.log1p(np.abs(share) / self._knee) / np.log1p(1 / self._knee)
+
+    @lazy
+    def _knee(self) -> float:
+        """The share of the top at which a logarithmic height turns linear."""
+        return float(
+            np.clip(np.nan_to_num(np.nanquantile(self.mesh[1], LINEAR_SHARE)) / self.top, 1e-6, 0.05)
         )
 
     def grid(self, points: int) -> Array:
@@ -119,12 +162,13 @@ def frame(
     window: Window | None = None,
     zoom: float = 1.0,
     log: bool = False,
+    headroom: float = HEADROOM,
 ) -> Frame:
     """Frame the first start with room to spare, and the others inside."""
     optimum = problem.optimum
     through = starts[0] if optimum.weights is None else optimum.weights
     root = _hessian_root(problem, through)
-    weights = _choose_weights(problem, plane, root)
+    weights = _choose_weights(problem, plane, root, window)
     if weights is None:
         directions = problem.quadratic.eigenvectors.T if problem.quadratic else np.linalg.svd(root).Vh
         axes = directions[[problem.size - problem.null_space.shape[1] - 1, 0]].T
@@ -132,9 +176,21 @@ def frame(
     else:
         axes = np.eye(problem.size)[:, weights]
     bare = Frame(problem, through, axes, np.ones(axes.shape[1]), weights, optimum.loss or 0.0, 1.0, log)
-    if problem.convex and optimum.weights is not None and not (window and weights):
-        return _closer(_round_the_optimum(bare, starts, root @ axes, zoom), bare, starts, zoom)
-    return _over_a_window(bare, starts, window, zoom)
+    bare = replace(bare, anchor=starts[0])
+    if _is_bowl(problem) and not (window and weights):
+        whole = _round_the_optimum(bare, starts, root @ axes, zoom, headroom)
+        return _cut_to_the_run(whole, starts, zoom) if whole.is_narrow else _closer(whole, bare, starts, zoom)
+    sheet = _over_a_window(bare, starts, window, zoom)
+    is_flat_tub = np.nanmedian(sheet.mesh[1]) < FLAT_TUB * sheet.top
+    if is_flat_tub and not (log or problem.quadratic or problem.size == 1):
+        return _over_a_window(replace(bare, log=True), starts, window, zoom)
+    return sheet
+
+
+def _is_bowl(problem: Problem) -> bool:
+    """Whether level sets round the optimum frame it. One with its own window may have kinks."""
+    has_window = bool(problem.window) and not problem.quadratic
+    return problem.convex and problem.optimum.weights is not None and not has_window
 
 
 def _hessian_root(problem: Problem, w: Array) -> Array:
@@ -147,6 +203,11 @@ def _hessian_root(problem: Problem, w: Array) -> Array:
     return np.sqrt(np.maximum(eigenvalues, 0))[:, None] * axes.T * scale
 
 
+def _length_over_width(root: Array) -> float:
+    sizes = np.linalg.svd(root, compute_uv=False)
+    return float(sizes[0] / sizes[-1]) if sizes[-1] > 0 else np.inf
+
+
 def _thickness(root: Array) -> float:
     """The width of a two-weight valley, as a share of its bounding box."""
     lengths = np.linalg.norm(root, axis=0)
@@ -157,22 +218,25 @@ def _thickness(root: Array) -> float:
     )
 
 
-def _choose_weights(problem: Problem, plane: Plane, root: Array) -> tuple[int, ...] | None:
+def _choose_weights(
+    problem: Problem, plane: Plane, root: Array, window: Window | None
+) -> tuple[int, ...] | None:
     size, flat = problem.size, problem.null_space
     if size == 1:
         return (0,)
     if isinstance(plane, tuple) and max(plane) < size and plane[0] != plane[1]:
         return plane
-    can_turn = problem.convex and problem.optimum.weights is not None and size - flat.shape[1] >= 2
+    can_turn = _is_bowl(problem) and size - flat.shape[1] >= 2
     if flat.size and plane is None:  # show the line of optima
         return tuple(sorted(np.argsort(-np.abs(flat[:, 0]))[:2].tolist()))
-    return None if can_turn and (plane == "valley" or size > 2 or _thickness(root) < NEEDLE) else (0, 1)
+    is_narrow = _thickness(root) < NEEDLE or (not window and _length_over_width(root) > NARROW)
+    return None if can_turn and (plane == "valley" or size > 2 or is_narrow) else (0, 1)
 
 
-def _round_the_optimum(bare: Frame, starts: Array, root: Array, zoom: float) -> Frame:
+def _round_the_optimum(bare: Frame, starts: Array, root: Array, zoom: float, headroom: float) -> Frame:
     problem = bare.problem
     rises = np.maximum(bare.rise(starts), bare.rise(bare.lift(bare.place(starts))))
-    top = HEADROOM * rises[0]
+    top = headroom * rises[0]
     if rises.max() > top:  # any start inside the rim leaves the frame as it is
         top = 1.15 * rises.max()
     if top <= 1e4 * (
@@ -196,6 +260,21 @@ def _round_the_optimum(bare: Frame, starts: Array, root: Array, zoom: float) -> 
     low, high = rings.min(axis=(0, 1)), rings.max(axis=(0, 1))
     middle, half = (high + low) / 2, (high - low) / 2 * 1.04
     return replace(bare, centre=bare.lift(middle), half=half, top=top, rings=(rings - middle) / half)
+
+
+def _cut_to_the_run(whole: Frame, starts: Array, zoom: float) -> Frame:
+    """The stretch of a narrow valley from the starts to the optimum.
+
+    Drawn whole, such a valley is so long that a stalled run would seem to have arrived.
+    """
+    assert whole.optimum is not None
+    along = np.append(whole.place(starts)[:, 0] - whole.optimum[0], 0) * zoom
+    # Never so short that it would be drawn longer than it is.
+    reach = max(0.68 * np.ptp(along), whole.elongation * whole.half[1] / whole.half[0])
+    if reach > 0.5:
+        return whole
+    middle = whole.optimum[0] + (along.min() + along.max()) / 2
+    return replace(whole, centre=whole.lift(np.array([middle, 0])), half=whole.half * [reach, 1], rings=None)
 
 
 def _closer(whole: Frame, bare: Frame, starts: Array, zoom: float) -> Frame:

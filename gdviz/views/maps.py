@@ -22,8 +22,9 @@ class Map:
     y: Array
     verdicts: np.ndarray  # (y, x), or (x,) for a map over one thing
     values: Array  # steps to converge, or for basins the number of the minimum
-    steps: int  # the length of each run
+    settings: Settings  # what the runs share
     theory: Array  # predicted steps, the limit at each y, or the minima in frame units
+    starts: Array | None = None  # (y, x, d), for a map over starts
 
 
 def _affordable(problem: Problem, settings: Settings, most: int) -> int:
@@ -76,7 +77,7 @@ def over_rates(problem: Problem, settings: Settings, known: Stability) -> Map:
         for d in _in_batches(problem, settings, rates, np.array(settings.start), known)
     ]
     verdicts, actual, predicted = (np.concatenate(column) for column in zip(*found, strict=True))
-    return Map(rates, np.zeros(0), verdicts, actual, settings.steps, predicted)
+    return Map(rates, np.zeros(0), verdicts, actual, settings, predicted)
 
 
 def with_momentum(settings: Settings) -> Settings:
@@ -107,7 +108,7 @@ def over_momentum(problem: Problem, settings: Settings) -> Map:
         np.concatenate(column).reshape(side, side)
         for column in zip(*((d.verdicts, d.converged_at) for d in runs), strict=True)
     )
-    return Map(rates, betas, verdicts, steps, settings.steps, boundary)
+    return Map(rates, betas, verdicts, steps, settings, boundary)
 
 
 @np.errstate(all="ignore")
@@ -137,15 +138,18 @@ def over_starts(frame: Frame, settings: Settings, known: Stability) -> Map:
     verdicts[inside], ends[inside] = (np.concatenate(column) for column in zip(*found, strict=True))
 
     basin, minima = np.full(len(uv), np.nan), list[Array]()
-    while (left := np.isnan(basin) & np.isfinite(ends).all(axis=1)).any():
+    left = np.isfinite(ends).all(axis=1)
+    while left.any():
         minima.append(ends[left.argmax()])
         basin[left & (np.abs(ends - minima[-1]).max(axis=1) < 0.02)] = len(minima) - 1
+        left &= np.isnan(basin)
     ruler, shape = np.linspace(-1, 1, len(grid)), (-1, len(grid))
     return Map(
         ruler,
         np.zeros(1) if flat else ruler,
         verdicts.reshape(shape),
         basin.reshape(shape),
-        settings.steps,
+        settings,
         np.array(minima),
+        starts.reshape(*shape, problem.size),
     )

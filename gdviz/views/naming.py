@@ -7,7 +7,8 @@ from gdviz.engine.settings import Settings
 from gdviz.frozen import Declaration
 from gdviz.problems.base import Problem
 from gdviz.scene import Model
-from gdviz.text import number, point
+from gdviz.solvers import SOLVERS
+from gdviz.text import faithful, point
 
 Values = dict[str, Any]
 
@@ -55,7 +56,7 @@ def _written(name: str, value: Any, setting: Declaration | None) -> str:
     if isinstance(value, tuple):
         text = point(value, 3) if name == "start" else ", ".join(value)
     else:
-        text = value if isinstance(value, str) else number(value, 4)
+        text = value if isinstance(value, str) else faithful(value)
     return WORDING.get(name, title + " = {}").format(text)
 
 
@@ -70,8 +71,9 @@ def names(runs: Sequence[Values], rates: Sequence[float | None] | None = None) -
     settings = Model.declared() | Settings.declared()
     every = dict.fromkeys(name for run in runs for name in run)
     differing = [name for name in every if len({run[name] for run in runs if name in run}) > 1]
-    # Another scaling brings another start, and SGD brings its batch size.
-    for name, leader in (("start", "scaling"), ("start", "degree"), ("batch_size", "solver")):
+    # Another scaling brings another start, and another solver its own batch size and hyperparameters.
+    followers = [("start", "scaling"), ("start", "degree"), ("batch_size", "solver")]
+    for name, leader in [*followers, *((name, "solver") for name in SOLVERS.declared())]:
         if name in differing and _follows(name, leader, runs):
             differing.remove(name)
 

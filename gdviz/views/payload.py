@@ -6,21 +6,16 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from gdviz import budgets
 from gdviz.cache import Cache
 from gdviz.diagnosis.cures import cures
-from gdviz.diagnosis.rates import rate_grid
-from gdviz.engine.settings import Settings
 from gdviz.problems.base import Problem
-from gdviz.scene import View
-from gdviz.solvers.theory import Stability
-from gdviz.text import number
-from gdviz.views import panels, tracks
+from gdviz.scene import Pin, View
+from gdviz.views import channels, panels, panes, slider, tracks
 from gdviz.views.figures import landscape, theme
 from gdviz.views.figures.data import data_view
 from gdviz.views.figures.loss import LossAxis
+from gdviz.views.figures.surface import surface
 from gdviz.views.panels import readout
 from gdviz.views.stage import Stage
 
@@ -41,6 +36,14 @@ class Part:
         return BODIES.get(self.key, lambda: strict_json(self.build()))
 
 
+def _part(stage: Stage, build: Callable[..., Any], *arguments: object, slow: bool = False) -> Part:
+    return Part(stage.key_for(build, *arguments), partial(build, *arguments), slow)
+
+
+def _surface_name(stage: Stage, pane: panes.Pane) -> str:
+    return "surface" if pane.stage is stage else f"surface{pane.runs[0]}"
+
+
 def parts(stage: Stage) -> dict[str, Part]:
     problem, settings, view, notation = stage.problem, stage.settings, stage.view, stage.notation
     costly = tracks.grid_work(stage) > budgets.QUICK_RUN or not problem.quadratic or settings.steps > 2000
@@ -49,23 +52,39 @@ def parts(stage: Stage) -> dict[str, Part]:
     found: dict[str, Part] = {}
 
     def add(name: str, build: Callable[..., Any], *arguments: object, slow: bool = False) -> None:
-        found[name] = Part(stage.key_for(build, *arguments), partial(build, *arguments), slow)
+        found[name] = _part(stage, build, *arguments, slow=slow)
 
     found["theme"] = Part("theme", _theme)
-    add("surface", landscape.surface, stage.frame, notation)
-    add("landmarks", landscape.landmarks, stage.frame)
+    add("surface", surface, stage.frame, notation)
     add("readout", _readout, drawn.without_rate())
     if problem.size > 1:
-        add("contour", landscape.contour, stage.frame, notation, view.field, view.zero_lines)
+        add(
+            "contour",
+            landscape.contour,
+            stage.frame,
+            notation,
+            panes.contour_box(stage),
+            view.field,
+            view.zero_lines,
+        )
     if problem.fit:
         add("data", _data, problem, stage.data_heights)
     note = "dotted: validation" if problem.validation else ""
     add("loss", LossAxis.figure, stage.loss_axis, stage.length, notation, note)
     add("live", tracks.live_track, drawn, tracks.live_frames(stage))
-    for index in range(len(stage.pins)):
-        add(f"pin{index}", tracks.pinned_track, drawn.without_rate(), index)
+    for index, pinned in enumerate(stage.pin_stages):
+        add(f"pin{index}", tracks.other_track, drawn.without_rate(), pinned)
+    for pane in panes.panes(stage):
+        if pane.stage is not stage:
+            found[_surface_name(stage, pane)] = _part(pane.stage, surface, pane.stage.frame, notation)
+            for run in pane.runs:
+                add(f"own{run - 1}", tracks.other_track, pane.stage, stage.pin_stages[run - 1])
+    if stage.live.verdicts[0] == "diverging" and not stage.frame.is_self_similar:
+        zoom = panes.zoom_to_follow(stage, settings.steps)
+        wide = replace(drawn, view=drawn.view.replace(zoom=zoom))
+        add("wide", _wide, wide, slow=True)
     if settings.method.rate:
-        add("slider", _slider, problem, settings.replace(lr=None), stage.stability)
+        add("slider", slider.before_runs, problem, settings.replace(lr=None), stage.stability)
         add("rateGrid", tracks.grid_track, drawn.without_rate(), slow=True)
     add("cures", _cures, replace(drawn, view=View(notation=view.notation), pins=(), pin_keys=()), slow=costly)
     if tab := panels.open_tab(stage):
@@ -87,17 +106,12 @@ def head(stage: Stage, parts: dict[str, Part]) -> dict[str, Any]:
         "parts": {name: part.key for name, part in parts.items()},
         "view": stage.view.model_dump(mode="json"),
         "length": stage.length,
-        "live": f"live: {stage.differences[0]}",
-        "pins": [
-            dict(
-                zip(
-                    ("color", "dash"),
-                    theme.GHOST_STYLE if pin.ghost else theme.PIN_STYLES[pin.color or 0],
-                    strict=True,
-                )
-            )
-            | {"label": name, "id": pin.id}
-            for (pin, _), name in zip(stage.pins, stage.names[1:], strict=True)
+        "live": stage.differences[0],
+        "ratesDiffer": any(pinned.rate != stage.rate for pinned in stage.pin_stages),
+        "pins": [_pin(pin, name) for (pin, _), name in zip(stage.pins, stage.names[1:], strict=True)],
+        "panes": [
+            {"surface": _surface_name(stage, pane), "runs": pane.runs, "title": pane.title}
+            for pane in panes.panes(stage)
         ],
         "tabs": [[name, tab.title] for name, tab in panels.TABS.items() if tab.suits(stage)],
         "arrows": {
@@ -128,13 +142,16 @@ def bodies(parts: Iterable[Part]) -> bytes:
 
 
 def _theme() -> dict[str, Any]:
-    themes = {name: inks | {"template": theme.template(name)} for name, inks in theme.INKS.items()}
-    return themes | {
-        "live": theme.LIVE,
-        "green": theme.GREEN,
-        "purple": theme.PURPLE,
-        "blue": theme.BLUE,
-        "lift": landscape.LIFT,
+    return {name: colors | {"template": theme.template(name)} for name, colors in theme.COLORS.items()}
+
+
+def _pin(pin: Pin, name: str) -> dict[str, Any]:
+    slot = None if pin.ghost else pin.color
+    return {
+        "id": pin.id,
+        "label": name,
+        "slot": slot,
+        "dash": "dash" if slot is None else theme.PIN_DASHES[slot],
     }
 
 
@@ -143,7 +160,7 @@ def _readout(stage: Stage) -> dict[str, Any]:
     problem, notation, optimum = stage.problem, stage.notation, stage.problem.optimum
     best = None
     if optimum.weights is not None:
-        shown = slice(tracks.SHOWN_WEIGHTS)
+        shown = slice(channels.SHOWN_WEIGHTS)
         best = {
             "w": stage.frame.readable(optimum.weights)[shown].tolist(),
             "units": problem.coefficients(optimum.weights)[shown].tolist(),
@@ -154,14 +171,13 @@ def _readout(stage: Stage) -> dict[str, Any]:
         )
     return readout.formulas(stage) | {
         "symbols": vars(notation),
-        "names": problem.names(notation)[: tracks.SHOWN_WEIGHTS],
-        "terms": problem.linear.design.terms[: tracks.SHOWN_WEIGHTS] if problem.linear else [],
-        "more": max(0, problem.size - tracks.SHOWN_WEIGHTS),
+        "names": problem.names(notation)[: channels.SHOWN_WEIGHTS],
+        "terms": problem.linear.design.terms[: channels.SHOWN_WEIGHTS] if problem.linear else [],
+        "more": max(0, problem.size - channels.SHOWN_WEIGHTS),
         "axes": landscape.axis_names(stage.frame, notation),
         "best": best,
         "bestName": landscape.optimum_names(problem)[1],
         "solver": stage.settings.method.title,
-        "projected": stage.frame.is_slice,
     }
 
 
@@ -170,26 +186,14 @@ def _data(problem: Problem, heights: tuple[float, ...]) -> dict[str, Any] | None
     return view and view.figure | {"shapes": tracks.shapes(view), "handles": view.handles}
 
 
+def _wide(stage: Stage) -> dict[str, Any]:
+    """A wider surface with the live run on it, which playback shows once the run leaves the usual one."""
+    return {"figure": surface(stage.frame, stage.notation), "track": tracks.other_track(stage, stage)}
+
+
 def _cures(stage: Stage) -> list[dict[str, Any]]:
     return [vars(cure) for cure in cures(stage.live, stage.notation)]
 
 
 def _panel(stage: Stage) -> list[dict[str, Any]]:
     return panels.blocks(panels.TABS[str(stage.view.panel)], stage)
-
-
-def _slider(problem: Problem, settings: Settings, known: Stability) -> dict[str, Any]:
-    rates = rate_grid(problem, settings, known, tracks.GRID_SIZE)
-    bands: list[tuple[float, str, str]] = []
-    if known.limit:
-        safe = (
-            [(known.smooth_below, "smooth", "good"), (known.limit, "zig-zag", "wary")]
-            if known.smooth_below
-            else [(known.limit, "stable", "good")]
-        )
-        bands = [*safe, (float(rates[-1]), "spikes" if known.mean_square else "diverges", "bad")]
-    return {
-        "rates": np.asarray(rates).tolist(),
-        "bands": [{"to": to, "name": name, "tone": tone} for to, name, tone in bands],
-        "limit": known.limit and {"at": known.limit, "label": f"limit {number(known.limit)}"},
-    }

@@ -19,11 +19,11 @@ from gdviz.numerics.arrays import Array
 from gdviz.problems.base import Problem
 from gdviz.scene import Model, Pin, Scene, View, footprint
 from gdviz.solvers.theory import Stability
-from gdviz.text import NOTATIONS, Notation, number
+from gdviz.text import NOTATIONS, Notation, faithful
 from gdviz.views import naming
 from gdviz.views.figures.data import DataView, data_view, starting_heights
 from gdviz.views.figures.loss import LossAxis, loss_axis
-from gdviz.views.framing import Frame, frame
+from gdviz.views.framing import HEADROOM, RACE_HEADROOM, Frame, frame
 
 T = TypeVar("T")
 # Entries keep their problem alive, so they are charged for it.
@@ -64,9 +64,6 @@ class Stage:
         """`function(*arguments)`, shared by all visitors. `extra` is about its size in bytes."""
         size = footprint(self.problem) + extra
         return KEPT.get(self.key_for(function, *arguments), lambda: (function(*arguments), size))[0]
-
-    def kept(self, make: Any, *inputs: object, extra: int = 0) -> Any:
-        return KEPT.get(key_of(self.key, *inputs), lambda: (make(), footprint(self.problem) + extra))[0]
 
     def without(self, *names: str) -> "Stage":
         """With these fields of the view at their defaults, so that nothing made from it depends on them."""
@@ -111,18 +108,23 @@ class Stage:
         return anchor if usable else self.start
 
     @lazy
+    def starts(self) -> Array:
+        """The anchor, and the start of each run that the frame can show."""
+        shown = [stage for stage in self.pin_stages if self.shares_weights(stage.problem)]
+        pinned = [self.own_weights(stage.problem, stage.start) for stage in shown]
+        return np.array([self.anchor, self.start, *pinned])
+
+    @lazy
     def frame(self) -> Frame:
-        pinned = [
-            self.own_weights(stage.problem, stage.start)
-            for stage in self.pin_stages
-            if self.shares_weights(stage.problem)
-        ]
-        starts, view = np.array([self.anchor, self.start, *pinned]), self.view
-        return self.computed(frame, self.problem, starts, view.plane, view.window, view.zoom, view.log_height)
+        view = self.view
+        racing = [stage.live.verdicts[0] for stage in self.pin_stages if stage.key == self.key]
+        headroom = RACE_HEADROOM if racing and "diverging" not in racing else HEADROOM
+        how = view.plane, view.window, view.zoom, view.log_height, headroom
+        return self.computed(frame, self.problem, self.starts, *how)
 
     @lazy
     def loss_axis(self) -> LossAxis:
-        return self.computed(loss_axis, self.frame, self.anchor, self.view.hide_optimum)
+        return self.computed(loss_axis, self.frame, self.starts, self.view.hide_optimum, self.view.plain_loss)
 
     @lazy
     def data_heights(self) -> tuple[float, ...]:
@@ -183,7 +185,7 @@ class Stage:
         for prefix, difference, rate in zip(prefixes, self.differences, rates, strict=True):
             words = [difference] if difference else []
             if rate and (len(set(rates)) > 1 or not words):
-                words.append(f"{self.notation.lr} = {number(rate, 4)}")
+                words.append(f"{self.notation.lr} = {faithful(rate)}")
             name = ", ".join(words) or self.settings.method.title
             names.append(f"{prefix}: {name}" if prefix else name)
         return names

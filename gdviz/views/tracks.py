@@ -1,6 +1,5 @@
 """Runs as the player draws them: numbers shaped (runs, frames, channels), and words for each run."""
 
-import base64
 from itertools import islice
 from typing import Any
 
@@ -9,24 +8,17 @@ import numpy as np
 from gdviz import budgets, engine
 from gdviz.diagnosis.diagnosis import Diagnosis
 from gdviz.diagnosis.rates import rate_grid
-from gdviz.numerics.arrays import Array, Indices
-from gdviz.text import number
+from gdviz.numerics.arrays import Array, Indices, Mask
+from gdviz.text import faithful
+from gdviz.views import channels, slider
 from gdviz.views.figures.data import DataView
-from gdviz.views.figures.theme import listed
+from gdviz.views.figures.theme import encoded, listed
 from gdviz.views.stage import Stage
 
-GRID_SIZE = 256
 LIVE_FRAMES = 2001
-SHOWN_WEIGHTS = 4
 SHOWN_BATCH = 16
-
-
-def encoded(values: Array, kind: str = "f8") -> dict[str, str]:
-    with np.errstate(over="ignore"):
-        return {
-            "array": kind,
-            "base64": base64.b64encode(np.ascontiguousarray(values, dtype="<" + kind).data).decode(),
-        }
+# A run has stalled if it ends so far from the optimum, and its second half covered so little of the way.
+STALLED_DISTANCE, STALLED_PROGRESS = 0.15, 0.02
 
 
 def frames(steps: int, most: int, *wanted: int) -> Indices:
@@ -39,54 +31,19 @@ def frames(steps: int, most: int, *wanted: int) -> Indices:
     return np.unique([*range(head + 1), *later, steps, *(step for step in wanted if step <= steps)])
 
 
-def _channels(stage: Stage, trace: engine.Trace, steps: Indices, readout: bool) -> dict[str, Array]:
-    """Each is shaped (frames, runs, width)."""
-    problem, frame = stage.problem, stage.frame
-    w = stage.own_weights(trace.problem, trace.weights[steps])
-    losses = trace.losses[steps] if trace.problem is problem else problem.loss(w)
-    uv, z, outside = frame.confine(w, losses)
-    above = frame.rise(w, losses) + (frame.base - (problem.optimum.loss or 0))
-    curve = stage.loss_axis.place(above if stage.loss_axis.above_optimum else losses)
-    channels: dict[str, Any] = {"u": uv[..., 0], "v": uv[..., -1], "z": z, "outside": outside, "curve": curve}
-    if stage.data_view:
-        fit = np.nan_to_num(stage.data_view.fit(w), nan=1e4, posinf=1e300, neginf=-1e300)
-        far = np.abs(fit).max(axis=-1, keepdims=True) / 1e5
-        channels["fit"] = fit / np.maximum(far, 1) if problem.predicts_linearly else np.clip(fit, -1e3, 1e3)
-    if readout:
-        channels |= {"loss": losses, "w": frame.readable(w[..., :SHOWN_WEIGHTS])}
-        if problem.linear and problem.linear.design.scaling != "none":
-            channels["units"] = problem.coefficients(w)[..., :SHOWN_WEIGHTS]
-        if stage.view.hands == "line" and problem.fit and problem.predicts_linearly:
-            channels["rss"] = problem.fit.rss(w)
-        if trace.validation is not None:
-            channels["held"] = stage.loss_axis.place(trace.validation[steps])
-        if stage.view.arrows or stage.view.components or problem.size == 1:
-            channels |= _arrows(stage, trace, steps)
-    return {name: values.reshape(*w.shape[:2], -1) for name, values in channels.items()}
-
-
-def _arrows(stage: Stage, trace: engine.Trace, steps: Indices) -> dict[str, Array]:
-    """The step taken and the plain gradient step, in frame units; for one weight, the tangent's slope too."""
-    frame, w, settings = stage.frame, trace.weights[steps], trace.settings
-    gradient, to_frame = stage.problem.gradient(w), frame.axes / frame.half
-    taken = (trace.weights[np.minimum(steps + 1, len(trace.weights) - 1)] - w) @ to_frame
-    downhill = -gradient @ to_frame
-    if settings.method.rate == "gradient":
-        downhill *= np.append(settings.rate_factors(), 0)[steps, None, None] * trace.rates[:, None]
-    else:  # its length means nothing to this solver, so show its direction
-        downhill *= np.abs(taken).max(axis=-1, keepdims=True) / np.abs(downhill).max(axis=-1, keepdims=True)
-    arrows = {"taken": taken, "downhill": downhill}
-    if stage.problem.size == 1:
-        rise, nudge = frame.rise(w, trace.losses[steps]), 1e-6 * gradient[..., 0] * frame.half[0]
-        arrows["slope"] = (frame.height(rise + nudge) - frame.height(rise - nudge)) / 2e-6
-    return {name: np.clip(np.nan_to_num(values), -1e6, 1e6) for name, values in arrows.items()}
+def _channels(stage: Stage, trace: engine.Trace, steps: Indices, live: bool) -> dict[str, Array]:
+    found = channels.place(stage, trace, steps) | {"curve": channels.loss_curve(stage, trace, steps)}
+    if live:
+        found |= channels.readout(stage, trace, steps)
+    return {name: values.reshape(len(steps), len(trace.rates), -1) for name, values in found.items()}
 
 
 @np.errstate(all="ignore")
 def _width(stage: Stage) -> int:
-    """The numbers in one frame of one run."""
+    """The most numbers in one frame of one run."""
     trace = engine.run(stage.problem, stage.settings.replace(steps=0, lr=1))
-    return sum(values.size for values in _channels(stage, trace, np.zeros(1, int), True).values())
+    climb = 4 if stage.frame.is_self_similar else 0
+    return climb + sum(values.size for values in _channels(stage, trace, np.zeros(1, int), True).values())
 
 
 def _leaves(stage: Stage, trace: engine.Trace, run: int, steps: Indices, outside: Array) -> int | None:
@@ -101,39 +58,69 @@ def _leaves(stage: Stage, trace: engine.Trace, run: int, steps: Indices, outside
     return int(skipped[stage.frame.confine(w, stage.problem.loss(w))[2].argmax()])
 
 
+def _stalled(stage: Stage, diagnosis: Diagnosis, found: dict[str, Array]) -> Mask:
+    uv, optimum = np.dstack([found["u"], found["v"]]), stage.frame.optimum
+    if optimum is None or len(uv) < 10 or not stage.problem.convex:
+        return np.zeros(uv.shape[1], bool)
+    halfway, left = np.abs(uv[[len(uv) // 2, -1]] - optimum[[0, -1]]).max(axis=-1)
+    slow = (np.array(diagnosis.verdicts) == "converging") & (np.abs(halfway - left) < STALLED_PROGRESS * left)
+    return slow & (left > STALLED_DISTANCE)
+
+
+def _own_charts(stage: Stage, trace: engine.Trace, found: dict[str, Array]) -> list[dict[str, Any] | None]:
+    """A run that climbs off the loss chart gets a taller one, and its curves are scaled to that."""
+    heights = found["curve"][..., 0]
+    tops = 1.04 * np.max(heights, axis=0, where=np.isfinite(heights), initial=0)
+    tops = np.maximum(tops, 1)
+    for name in found.keys() & {"curve", "held"}:
+        found[name] = found[name] / tops[:, None]
+    return [
+        stage.loss_axis.chart(int(end), float(top)) if top > 1 else None
+        for top, end in zip(tops, trace.ends, strict=True)
+    ]
+
+
 @np.errstate(all="ignore")
 def track(
-    stage: Stage, diagnosis: Diagnosis, steps: Indices, kind: str = "f4", readout: bool = True
+    stage: Stage, diagnosis: Diagnosis, steps: Indices, kind: str = "f4", live: bool = True
 ) -> dict[str, Any]:
-    trace, channels = diagnosis.trace, _channels(stage, diagnosis.trace, steps, readout)
-    outside = channels["outside"][..., 0]
+    trace, found = diagnosis.trace, _channels(stage, diagnosis.trace, steps, live)
+    charts = _own_charts(stage, trace, found)
+    stalled = _stalled(stage, diagnosis, found) if "u" in found else np.zeros(len(trace.rates))
+    noisy = trace.settings.is_stochastic(trace.problem.rows)
     runs = []
     for run, rate in enumerate(trace.rates.tolist()):
         goal = None  # of equal minima, the one that this run is going to
-        if readout and not stage.problem.convex and diagnosis.statistics.target_is_best[run]:
-            goal = listed(stage.frame.readable(diagnosis.statistics.target[run, :SHOWN_WEIGHTS]))
+        if live and not stage.problem.convex and diagnosis.statistics.target_is_best[run]:
+            goal = listed(stage.frame.readable(diagnosis.statistics.target[run, : channels.SHOWN_WEIGHTS]))
         words, held = diagnosis.explain(run, stage.notation), trace.validation
         runs.append(
             {
                 "rate": rate,
-                "label": number(rate, 6).replace(",", ""),
+                "label": faithful(rate),
                 "end": int(trace.ends[run]),
                 "kept": trace.result_step(run),
                 "stopped": bool(trace.stops[run] == "patience"),
-                "leaves": _leaves(stage, trace, run, steps, outside[:, run]),
+                "leaves": _leaves(stage, trace, run, steps, found["outside"][:, run, 0])
+                if "u" in found
+                else None,
+                "stalled": bool(stalled[run]),
+                "noisy": noisy and words.verdict != "diverging",
+                "chart": charts[run],
                 "goal": goal,
                 "best": None if held is None else int(np.nan_to_num(held[:, run], nan=np.inf).argmin()),
+                "outcome": slider.outcome(words.verdict, rate, diagnosis.stability)[0],
                 "title": words.title,
                 **vars(words),
             }
         )
-    widths = [values.shape[-1] for values in channels.values()]
+    widths = [values.shape[-1] for values in found.values()]
     return {
         "runs": runs,
         "steps": steps.tolist(),
         "width": sum(widths),
-        "channels": {name: [sum(widths[:i]), widths[i]] for i, name in enumerate(channels)},
-        "values": encoded(np.concatenate(list(channels.values()), axis=-1).swapaxes(0, 1), kind),
+        "channels": {name: [sum(widths[:i]), widths[i]] for i, name in enumerate(found)},
+        "values": encoded(np.concatenate(list(found.values()), axis=-1).swapaxes(0, 1), kind),
     }
 
 
@@ -150,9 +137,13 @@ def live_track(stage: Stage, steps: Indices) -> dict[str, Any]:
     return track(stage, stage.live, steps, "f8") | {"batches": _batches(stage, steps)}
 
 
-def pinned_track(stage: Stage, index: int) -> dict[str, Any]:
-    diagnosis = stage.pinned[index]
-    return track(stage, diagnosis, frames(int(diagnosis.trace.ends[0]), 400), readout=False)
+def other_track(stage: Stage, other: Stage) -> dict[str, Any]:
+    """The live run of another stage, such as a pin's, in this one's frame."""
+    trace = other.live.trace
+    most = (
+        LIVE_FRAMES if trace.settings.is_stochastic(trace.problem.rows) else 400
+    )  # a cloud needs every step
+    return track(stage, other.live, frames(int(trace.ends[0]), most), live=False)
 
 
 def grid_work(stage: Stage) -> int:
@@ -165,7 +156,7 @@ def grid_track(stage: Stage) -> dict[str, Any] | None:
     settings, width = stage.settings, _width(stage)
     recorded = (settings.steps + 1) * stage.problem.size
     grid_size = min(
-        GRID_SIZE,
+        slider.GRID_SIZE,
         budgets.GRID_WORK // grid_work(stage),
         budgets.GRID_RECORDED // recorded,
         budgets.GRID_NUMBERS // (width * min(settings.steps + 1, 60)),
@@ -175,7 +166,10 @@ def grid_track(stage: Stage) -> dict[str, Any] | None:
     rates = rate_grid(stage.problem, settings, stage.stability, grid_size)
     trace = engine.run(stage.problem, settings, rates)
     steps = frames(len(trace.losses) - 1, min(400, max(60, budgets.GRID_NUMBERS // (width * len(rates)))))
-    return track(stage, Diagnosis(trace, stage.stability), steps)
+    diagnosis = Diagnosis(trace, stage.stability)
+    return track(stage, diagnosis, steps) | {
+        "slider": slider.from_runs(rates, diagnosis.verdicts, stage.stability)
+    }
 
 
 @np.errstate(all="ignore")

@@ -81,6 +81,7 @@ class Visitor:
     """One person with a fresh browser profile."""
 
     def __init__(self, browser, url, size=(1280, 720), **options):
+        options = {"reduced_motion": "reduce"} | options  # or every visit would wait for the opening playback
         self.context = browser.new_context(viewport={"width": size[0], "height": size[1]}, **options)
         self.page = self.context.new_page()
         self.page.set_default_timeout(60_000)
@@ -93,7 +94,7 @@ class Visitor:
         self.rest()
 
     def rest(self):
-        """Wait until the server has answered and Plotly has taken the marks over."""
+        """Wait until the server has answered and everything is drawn."""
         self.page.wait_for_function(AT_REST, arg=self.page.evaluate_handle("({frames: 0})"))
 
     @property
@@ -117,7 +118,7 @@ class Visitor:
     @property
     def camera(self):
         return self.page.evaluate(
-            "document.querySelector('[data-view=surface] .gd-plot').layout.scene.camera.eye"
+            "document.querySelector('[data-view=surface] .gd-pane').pane.geometry.camera"
         )
 
     def slider(self, name):
@@ -193,9 +194,18 @@ class Visitor:
 
 def orange(pixels):
     """Where the live run is drawn."""
-    return (pixels[..., 0] - pixels[..., 2] > 130) & (pixels[..., 0] - pixels[..., 1] > 70)
+    return (
+        (pixels[..., 0] - pixels[..., 2] > 130)
+        & (pixels[..., 0] - pixels[..., 1] > 70)
+        & (pixels[..., 1] > 90)
+    )
+
+
+def crimson(pixels):
+    """Where a diverging live run is drawn."""
+    return (pixels[..., 0] - pixels[..., 1] > 160) & (pixels[..., 2] > pixels[..., 1] + 20)
 
 
 def blue(pixels):
-    """Where the surface is drawn."""
-    return pixels[..., 2] - pixels[..., 0] > 15
+    """Where the surface is drawn. Its floor is greyer."""
+    return pixels[..., 2] - pixels[..., 0] > 45

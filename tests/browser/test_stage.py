@@ -12,8 +12,6 @@ from tests.browser.harness import CHROMIUM, QUIET, Visitor, blue, orange
 VIEWS = ("surface", "contour", "data", "loss")
 OVERFLOWING = """() => [...document.querySelectorAll('html, [data-testid=stMain], .gd, .gd-verdict')].filter(
     (node) => node.scrollHeight > node.clientHeight + 1 || node.scrollWidth > node.clientWidth + 1).length"""
-SCENERY_ONLY = """() => [...document.querySelectorAll('.gd-view:not(.gd-covered) > .gd-plot')]
-    .every((plot) => plot.data.every((trace) => trace.meta !== 'mark'))"""
 OVERTAKEN = """async (source) => {
     const loader = await import(URL.createObjectURL(new Blob([source], {type: 'text/javascript'})));
     const parentElement = document.body.appendChild(document.createElement('div'));
@@ -27,7 +25,7 @@ OVERTAKEN = """async (source) => {
 }"""
 
 
-def test_it_opens_on_a_finished_picture(visit):
+def test_with_reduced_motion_it_opens_on_a_finished_picture(visit):
     visitor = visit()
     assert "Converged" in visitor.verdict and "106 steps" in visitor.verdict
     assert visitor.weights[1] == ["1", "2", "0.35"]
@@ -47,48 +45,6 @@ def test_every_view_and_the_verdict_follow_the_slider_with_no_server(visit):
     visitor.release()
     assert (visitor.rate, visitor.verdict) == seen
     assert visitor.page.url != address
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("data", ["Five points", "Exponential decay"])
-def test_the_moving_path_falls_on_plotlys_own(visit, data):
-    visitor = visit()
-    visitor.choose("Data", data)
-    visitor.grab(visitor.view("surface"), 0.15, 0.2)
-    visitor.drag_to(visitor.view("surface"), 0.3, 0.25)
-    visitor.release()
-    resting = {view: orange(visitor.pixels(view)) for view in VIEWS}
-    visitor.grab(visitor.slider("Step"), 0.5)
-    visitor.drag_to(visitor.slider("Step"), 1)
-    visitor.page.wait_for_function(SCENERY_ONLY)
-    for view in VIEWS:
-        moving = orange(visitor.pixels(view))
-        assert moving.sum() > 100
-        assert np.quantile(distance_transform_edt(~resting[view])[moving], 0.97) <= 2.5, view
-        assert np.quantile(distance_transform_edt(~moving)[resting[view]], 0.97) <= 2.5, view
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("change", ["none", "camera", "data", "size"])
-def test_a_drag_keeps_the_scenery_and_leaves_no_old_path(visit, change):
-    visitor = visit(device_scale_factor=2 if change == "size" else 1)
-    if change == "camera":
-        visitor.page.keyboard.press("a", delay=350)  # the second turn changes only the camera
-        visitor.press("a")
-    if change == "data":
-        visitor.choose("Data", "House prices")
-    if change == "size":
-        visitor.page.set_viewport_size({"width": 1000, "height": 640})
-        visitor.rest()
-    resting = {view: visitor.pixels(view) for view in VIEWS}
-    visitor.grab(visitor.slider("Learning rate"), 0.01)
-    visitor.drag_to(visitor.slider("Learning rate"), 0)
-    moving = {view: visitor.pixels(view) for view in VIEWS}
-    visitor.release()
-    assert (blue(moving["surface"]) != blue(resting["surface"])).sum() < 0.05 * blue(resting["surface"]).sum()
-    for view in VIEWS:
-        gaps = distance_transform_edt(~orange(visitor.pixels(view)))[orange(moving[view])]
-        assert np.quantile(gaps, 0.97) <= 8, view
 
 
 @pytest.mark.slow
@@ -123,7 +79,7 @@ def test_an_overflowing_run_leaves_the_bowl_visible(visit, rate):
     visitor.type("Steps", "2000")
     visitor.type("Typed rate", rate)
     assert "Diverging" in visitor.verdict and "overflow" in visitor.verdict
-    assert blue(visitor.pixels("surface")).sum() > 0.9 * quadratic > 10_000
+    assert blue(visitor.pixels("surface")).sum() > 0.9 * quadratic > 50_000
 
 
 @pytest.mark.slow
@@ -162,17 +118,6 @@ def test_a_message_that_is_overtaken_leaves_the_player_in_place(visit):
     visitor = visit()
     destroyed = visitor.page.evaluate(OVERTAKEN, f"const FOLDERS = [], STYLES = [];\n{LOADER}")
     assert destroyed == {"overtaken": 0, "unmounted": 1}
-
-
-@pytest.mark.slow
-def test_zoom_out_follows_a_diverging_path(visit):
-    visitor = visit()
-    visitor.type("Steps", "30")
-    visitor.type("Typed rate", "0.55")
-    visitor.click("Zoom out")
-    assert not visitor.page.get_by_role("button", name="Zoom out").is_visible()
-    visitor.click("Reset zoom")
-    assert visitor.page.get_by_role("button", name="Zoom out").is_visible()
 
 
 @pytest.mark.slow
@@ -218,7 +163,6 @@ def test_a_click_sets_the_start_and_the_frame_holds_still(visit, view):
     before = visitor.page.evaluate(scenery)
     x, y = visitor.spot(visitor.view(view), 0.6, 0.4)
     visitor.page.mouse.move(x, y, steps=3)
-    visitor.page.wait_for_timeout(500)
     visitor.page.mouse.click(x, y)
     visitor.rest()
     visitor.press("Home")
@@ -245,7 +189,7 @@ def test_a_click_on_a_map_loads_that_run(visit, tab, solver):
     visitor = visit()
     visitor.click("Details")
     visitor.click(tab, "tab")
-    visitor.grab(visitor.page.locator(".gd-figure .nsewdrag"), 0.96, 0.7)
+    visitor.grab(visitor.page.locator(".gd-figure .nsewdrag"), 0.96, 0.07 if tab == "Rates" else 0.7)
     visitor.release()
     assert "Diverging" in visitor.verdict
     assert visitor.page.get_by_role("combobox", name="Solver").input_value() == solver

@@ -7,7 +7,7 @@ import gdviz
 from gdviz.engine.settings import Settings
 from gdviz.text import NOTATIONS
 from gdviz.views import maps
-from gdviz.views.figures import landscape
+from gdviz.views.figures import landscape, surface
 from gdviz.views.framing import frame
 
 X, Y = np.array([0, 1, 1.5, 2, 3]), np.array([1.5, 2, 5, 4, 7.5])
@@ -28,9 +28,9 @@ def test_the_mesh_lies_on_the_loss_in_any_units(x):
 def test_a_grid_that_is_not_square_is_not_transposed():
     problem = gdviz.formula("x^4 - x^2 + 3y")
     view = frame(problem, np.array([[0.5, 1.0]]), window=((-1, 1), (0, 8)))
-    figure = landscape.surface(view, NOTATIONS["w"])
-    v, u, z = (np.array(figure["data"][0][axis], float) for axis in "xyz")
-    assert figure["layout"]["meta"]["swapped"] and figure["layout"]["scene"]["xaxis"]["title"]["text"] == "y"
+    figure = surface.surface(view, NOTATIONS["w"])
+    x, y, z = (np.array(figure["data"][0][axis], float).ravel() for axis in "xyz")
+    u, v = np.linalg.solve(figure["shape"]["matrix"], [x, y])
     assert view.base + z * view.top == pytest.approx(u**4 - u**2 + 3 * (4 + 4 * v), abs=0.01)
 
 
@@ -49,7 +49,7 @@ def test_a_line_of_optima_is_drawn_as_a_line():
     view = frame(problem, np.zeros((1, 3)))
     line = next(mark for mark in landscape.landmarks(view) if mark["symbol"] == "line")
     assert problem.loss(view.lift(np.transpose([line["u"], line["v"]]))) == pytest.approx([0.35, 0.35])
-    assert "projection" in landscape.slice_note(view)
+    assert "projected" in surface.note(view)
 
 
 def test_the_map_of_rates_agrees_with_theory():

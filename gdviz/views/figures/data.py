@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from gdviz.data.names import short_names
 from gdviz.numerics.arrays import Array, Indices
 from gdviz.problems.base import Problem
 from gdviz.problems.fit import Fit
@@ -109,6 +110,13 @@ def _residuals(x: Array, y: Array, offset: Array, basis: Array) -> Shape:
     )
 
 
+def _names(problem: Fit, width: int) -> list[str]:
+    """The features' names and then the target's, shortened so that no two look the same."""
+    names = [*problem.sample.x_names, problem.sample.y_name]
+    short = short_names(names, width)
+    return [literal(short[name], 2 * width) for name in names]
+
+
 def _points(x: Array, y: Array, **marker: Any) -> Figure:
     size, opacity = (11, 1) if len(x) <= 25 else (7, 0.8) if len(x) <= 120 else (5, 0.55)
     return dots(x, y, {"size": size, "opacity": opacity, **marker}, hoverinfo="x+y")
@@ -165,7 +173,7 @@ def _over_one_feature(problem: Fit, heights: tuple[float, ...]) -> DataView:
         if sample.classes
         else {}
     )
-    axes = ruled(literal(sample.x_names[0]), *across, 3), ruled(literal(sample.y_name, 24), *up, **classes)
+    axes = ruled(_names(problem, 30)[0], *across, 3), ruled(_names(problem, 24)[-1], *up, **classes)
     figure = _figure(problem, traces, *axes, len(rows), "squares: validation" if held else "")
     handles = {
         "x": listed(x),
@@ -227,11 +235,11 @@ def _plane(problem: LinearModel) -> DataView:
         line(across[rim], (offset + lift)[rim], dash="dash", meta="optimum"),
         _points(across[m:], sample.y[rows] + lift[m:]) | {"hoverinfo": "skip"},
     ]
-    first, second = (literal(name, 16) for name in sample.x_names)
+    first, second = _names(problem, 16)[:2]
     axes = (
         ruled(f"{first} →    {second} ↗", -0.03, 1.58, showticklabels=False, showgrid=False, showline=False),
         ruled(
-            literal(sample.y_name, 24),
+            _names(problem, 24)[-1],
             bottom - 0.02 * (top - bottom),
             top + 0.4 * (top - bottom),
             showgrid=False,
@@ -274,7 +282,7 @@ def _decision_boundary(problem: LinearModel) -> DataView:
     if problem.optimum.weights is not None:
         x, y = (middle + fit(problem.optimum.weights).reshape(2, 2) * half).T
         traces.append(line(x, y, dash="dash", meta="optimum"))
-    axes = [ruled(literal(name, 24), *ends) for name, *ends in zip(sample.x_names, low, high, strict=True)]
+    axes = [ruled(name, *ends) for name, *ends in zip(_names(problem, 24)[:2], low, high, strict=True)]
     legend = "○ {:.12}  ▲ {:.12}".format(*sample.classes or "01")
     return DataView(
         _figure(problem, traces, axes[0], axes[1], len(rows), legend),
@@ -295,7 +303,7 @@ def _predicted_against_actual(problem: Fit) -> DataView:
     if problem.optimum.weights is not None:
         best = problem.predict(problem.optimum.weights, sample.x[rows])
         traces.append(_points(actual, best, symbol="circle-open", opacity=0.5) | {"meta": "optimum"})
-    axes = ruled(f"actual {literal(sample.y_name, 20)}", *ends, about=3), ruled("predicted", *ends)
+    axes = ruled(f"actual {_names(problem, 20)[-1]}", *ends, about=3), ruled("predicted", *ends)
     return DataView(
         _figure(problem, traces, *axes, len(rows), "○ optimum"), fit, [Shape("points", actual, offset, basis)]
     )

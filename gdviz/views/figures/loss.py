@@ -1,6 +1,7 @@
-"""The loss curve's axes. Like the frame, they come from the start, and hold still while the rate moves."""
+"""The loss chart. Its axes hold still while the rate moves, unless a run climbs out of them."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -8,6 +9,8 @@ from gdviz.numerics.arrays import Array
 from gdviz.text import Notation
 from gdviz.views.figures.theme import Figure, axis, listed, tick_label, ticks
 from gdviz.views.framing import Frame
+
+DECADES = 7  # how far below the start's E − E* the chart goes: a little past where a run has converged
 
 
 @dataclass(frozen=True)
@@ -18,43 +21,65 @@ class LossAxis:
     high: float
 
     def place(self, values: Array) -> Array:
-        """From 0 at the bottom of the view to 1 at the top. A run that has arrived rests on the bottom."""
+        """From 0 at the bottom of the chart to 1 at its top, and beyond both."""
         if self.log:
             values = np.log10(np.maximum(values, 1e-320))
-        places = np.nan_to_num((values - self.low) / (self.high - self.low), nan=50)
-        return np.clip(places, 0 if self.above_optimum else -50, 50)
+        return np.clip((values - self.low) / (self.high - self.low), -1e6, 1e290)
+
+    def _ticks(self, high: float) -> tuple[Array, list[str]]:
+        if not self.log:
+            return ticks(self.low, high)
+        if high - self.low > 2.5:
+            powers = ticks(self.low, high)[0]
+            powers = powers[powers == np.round(powers)]
+            return powers, [
+                tick_label(10.0**power) if -3 < power < 9 else f"1e{power:.0f}" for power in powers
+            ]
+        values = np.outer(10.0 ** np.arange(np.floor(self.low), high), [1, 3]).ravel()
+        return np.log10(values), [tick_label(value) for value in values]
+
+    def chart(self, steps: int, top: float = 1.0) -> dict[str, Any]:
+        """The ticks of a chart that is `top` times as high as usual, at their shares of each axis."""
+        span, length = top * (self.high - self.low), 1.04 * max(steps, 1)
+        values, labels = self._ticks(self.low + span)
+        places, names = ticks(0, max(steps, 2), 2)
+        return {
+            "top": top,
+            "steps": length,
+            "lossTicks": list(zip(listed((values - self.low) / span, 4), labels, strict=True)),
+            "stepTicks": list(zip(listed(places / length, 4), names, strict=True)),
+        }
 
     def figure(self, steps: int, notation: Notation, note: str) -> Figure:
-        values, labels = ticks(self.low, self.high)
-        if self.log and self.high - self.low > 2.5:
-            values = np.arange(np.ceil(self.low), self.high, np.ceil((self.high - self.low) / 4))
-            labels = [tick_label(10.0**power) if -3 < power < 12 else f"1e{power:.0f}" for power in values]
-            labels[0] = "≤" * self.above_optimum + labels[0]
-        elif self.log:
-            round_values = np.outer(10.0 ** np.arange(np.floor(self.low), self.high), [1, 3]).ravel()
-            values, labels = np.log10(round_values), [tick_label(value) for value in round_values]
+        """The player draws the ticks, since a diverging run brings its own. Blank ones keep their room."""
         title = f"{notation.E} − {notation.E}*" if self.above_optimum else notation.E
-        y = axis(
-            title, -0.04, 1, tickvals=listed((values - self.low) / (self.high - self.low)), ticktext=labels
-        )
-        places, labels = ticks(0, max(steps, 3), 3)
-        x = axis("step", 0, max(steps, 1) * 1.03, tickvals=listed(places), ticktext=labels)
-        return {"data": [], "layout": {"xaxis": x, "yaxis": y, "meta": {"note": note}}}
+        blank = {
+            "tickvals": [0],
+            "ticktext": ["00000"],
+            "tickfont": {"color": "rgba(0,0,0,0)"},
+            "showgrid": False,
+        }
+        layout = {"xaxis": axis("step", 0, 1, **blank), "yaxis": axis(title, 0, 1, **blank)}
+        return {"data": [], "layout": layout | {"meta": {"note": note}}, "chart": self.chart(steps)}
 
 
 @np.errstate(all="ignore")
-def loss_axis(frame: Frame, start: Array, hide_optimum: bool) -> LossAxis:
+def loss_axis(frame: Frame, starts: Array, hide_optimum: bool, plain: bool) -> LossAxis:
     problem, best = frame.problem, frame.problem.optimum.loss
-    loss = float(problem.loss(start))
+    loss = float(problem.loss(starts).max())
+    highest = max(loss, float(problem.validation.loss(starts).max())) if problem.validation else loss
+    if plain:
+        low = min(0.0, frame.base)
+        return LossAxis(False, False, low - 0.04 * (highest - low), low + (1.15 * (highest - low) or 1.0))
     if problem.validation:
-        top = float(np.log10(max(loss, float(problem.validation.loss(start)), 1e-300)))
+        top = float(np.log10(max(highest, 1e-300)))
         lowest = min(best or 0, np.nanmin(problem.validation.loss(frame.lift(frame.mesh[0]))))
         bottom = np.log10(max(lowest, 10 ** (top - 4)))
         return LossAxis(False, True, float(min(bottom, top - 1) - 0.5), top + 0.5)
     if best is not None and not hide_optimum:
-        gap = float(problem.gap(start))
+        gap = float(problem.gap(starts).max())
         top = float(np.log10(gap if gap > 1e-12 * frame.top else frame.top))
-        return LossAxis(True, True, float(np.floor(top - 7)), top + 3)
+        return LossAxis(True, True, top - DECADES, top + 1)
     if problem.convex and loss > 0 and not hide_optimum:
         return LossAxis(False, True, float(np.log10(loss)) - 3, float(np.log10(loss)) + 1)
     return LossAxis(False, False, frame.base - 0.2 * frame.top, frame.base + 1.12 * frame.top)

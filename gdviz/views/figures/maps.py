@@ -1,11 +1,12 @@
 """Pictures of many runs, and of what theory says about one."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from gdviz.numerics.arrays import Array
-from gdviz.text import Notation, number
+from gdviz.text import Notation, count, number, point
 from gdviz.views.figures.landscape import weight_axes
-from gdviz.views.figures.theme import AMBER, BLUE, GREEN, GREY, LIVE, PURPLE, SKY, Figure, dots, line, listed
+from gdviz.views.figures.theme import BLUE, DIVERGING, GREY, LIVE, PURPLE, Figure, dots, line, listed
 from gdviz.views.framing import Frame
 from gdviz.views.maps import Map
 
@@ -13,8 +14,26 @@ LEGEND = {
     "showlegend": True,
     "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font": {"size": 13}},
 }
-FAILED = "rgba(213,94,0,0.35)"
+FAILED = "rgba(229,23,79,0.4)"
 UNFINISHED = "rgba(138,147,160,0.25)"
+BASIN_COLORS = [
+    "#4C9BE0",
+    "#3DBE8B",
+    "#F2C744",
+    "#B57BE0",
+    "#F29CC8",
+    "#A9764A",
+    "#7FDDE6",
+    "#B5D94E",
+    "#5560C8",
+]
+NEIGHBOURHOOD = 3  # basins that come within so many cells of each other must differ in colour
+
+
+def _loads(found: Map, **names: str) -> Figure:
+    """What a click on a trace runs: the map's settings, and those named by the point's x, y or customdata."""
+    shared = found.settings.model_dump(include={"solver", "steps"})
+    return {"meta": {"run": shared, "names": names}}
 
 
 def _markers(x: Array, y: Array, name: str, **marker: object) -> Figure:
@@ -24,7 +43,7 @@ def _markers(x: Array, y: Array, name: str, **marker: object) -> Figure:
 def _here(x: float, y: float, name: str) -> Figure:
     return _markers(
         np.array([x]), np.array([y]), name, color=LIVE, size=13, line={"color": "white", "width": 2}
-    )
+    ) | {"hoverinfo": "skip"}
 
 
 def _cells(found: Map, z: Array, **style: object) -> Figure:
@@ -51,29 +70,37 @@ def _rule_at(x: float, label: str, color: str, dash: str, side: str) -> Figure:
     }
 
 
-def _where(found: Map, mask: np.ndarray, color: str, name: str) -> Figure:
+def _where(found: Map, mask: np.ndarray, color: str, name: str, **more: object) -> Figure:
     """One flat colour over some cells."""
-    flat = {"colorscale": [[0, color], [1, color]], "showscale": False, "hoverinfo": "name"}
-    return _cells(found, np.where(mask, 1, np.nan), name=name, showlegend=bool(mask.any()), **flat)
+    flat = {"colorscale": [[0, color], [1, color]], "showscale": False, "showlegend": bool(mask.any())}
+    return _cells(found, np.where(mask, 1, np.nan), name=name, **flat, **more)
 
 
 def steps_by_rate(found: Map, lr: float, limit: float | None, notation: Notation) -> Figure:
     done, diverged = np.isfinite(found.values), found.verdicts == "diverging"
-    known = found.theory[np.isfinite(found.theory)]
-    ceiling = 2.0 * max(found.steps, *known, 1)
+    known, steps = found.theory[np.isfinite(found.theory)], found.settings.steps
+    ceiling = 2.0 * max(steps, *known, 1)
+
+    def runs(mask: np.ndarray, name: str, **marker: object) -> Figure:
+        """Those that did not converge stand in a row at the top, so their tooltip says what they did."""
+        ends = [
+            count(taken, "step")
+            if np.isfinite(taken)
+            else f"{verdict.replace('_', ' ')} after {steps:,} steps"
+            for taken, verdict in zip(found.values[mask], found.verdicts[mask], strict=True)
+        ]
+        texts = [
+            f"{notation.lr} = {number(rate, 4)}: {end}" for rate, end in zip(found.x[mask], ends, strict=True)
+        ]
+        heights = np.where(done, np.maximum(found.values, 1), ceiling)[mask]
+        hover = {"hovertext": texts, "hoverinfo": "text"}
+        return _markers(found.x[mask], heights, name, size=7, **marker) | hover | _loads(found, x="lr")
+
     traces = [
         line(found.x, np.maximum(found.theory, 1), name="theory", showlegend=bool(len(known))),
-        _markers(found.x[done], np.maximum(found.values[done], 1), "real runs", color=BLUE, size=7),
-        _markers(
-            found.x[diverged], np.full(diverged.sum(), ceiling), "diverges", color=LIVE, symbol="x", size=7
-        ),
-        _markers(
-            found.x[~done & ~diverged],
-            np.full((~done & ~diverged).sum(), ceiling),
-            f"not there after {found.steps:,}",
-            color=GREY,
-            symbol="triangle-up",
-        ),
+        runs(done, "real runs", color=BLUE),
+        runs(diverged, "diverges", color=DIVERGING, symbol="x"),
+        runs(~done & ~diverged, f"not there after {steps:,}", color=GREY, symbol="triangle-up"),
     ]
     sides = ("top", "bottom") if limit and lr > limit else ("bottom", "top")  # the labels face apart
     rules = [
@@ -88,24 +115,29 @@ def steps_by_rate(found: Map, lr: float, limit: float | None, notation: Notation
             "dtick": 1 if ceiling < 1e8 else None,
         },
         "shapes": rules,
-        "hovermode": "x",
+        "hoverdistance": -1,  # the nearest run, however far
     }
     return {"data": traces, "layout": layout | LEGEND}
 
 
 def rate_by_momentum(found: Map, here: tuple[float, float] | None, notation: Notation) -> Figure:
     done, diverged = np.isfinite(found.values), found.verdicts == "diverging"
-    marks = [1, 3, 10, 30, 100, 300, 1000]
+    marks, unfinished = [1, 3, 10, 30, 100, 300, 1000], f"not there after {found.settings.steps:,} steps"
+
+    def saying(outcome: str) -> Figure:
+        hover = f"{notation.lr} = %{{x}}, β = %{{y}}: {outcome}<extra></extra>"
+        return {"hovertemplate": hover} | _loads(found, x="lr", y="beta")
+
     traces = [
-        _where(found, diverged, FAILED, "diverges"),
-        _where(found, ~done & ~diverged, UNFINISHED, f"not there after {found.steps:,}"),
+        _where(found, diverged, FAILED, "diverges", **saying("diverges")),
+        _where(found, ~done & ~diverged, UNFINISHED, unfinished, **saying(unfinished)),
         _cells(
             found,
             np.log10(np.maximum(found.values, 1)),
             colorscale="Viridis",
             reversescale=True,
             customdata=listed(found.values),
-            hovertemplate=f"{notation.lr} = %{{x}}, β = %{{y}}: %{{customdata}} steps<extra></extra>",
+            **saying("%{customdata} steps"),
             colorbar={
                 "title": {"text": "steps"},
                 "thickness": 12,
@@ -132,35 +164,46 @@ def rate_by_momentum(found: Map, here: tuple[float, float] | None, notation: Not
     }
 
 
+def basin_colors(basin: Array) -> Array:
+    """A place in the palette for each cell. Each basin takes the rarest colour that its neighbours lack."""
+    colors = np.full(basin.shape, np.nan)
+    used = np.zeros(len(BASIN_COLORS))
+    for index in np.unique(basin[np.isfinite(basin)]):
+        cells = basin == index
+        padded = np.pad(cells, NEIGHBOURHOOD)
+        near = sliding_window_view(padded, (2 * NEIGHBOURHOOD + 1,) * 2).any(axis=(2, 3))
+        clashes = [np.count_nonzero(colors[near] == color) for color in range(len(used))]
+        color = np.lexsort((used, clashes))[0]
+        colors[cells] = color
+        used[color] += 1
+    return colors
+
+
 def basins(found: Map, frame: Frame, start: Array, notation: Notation) -> Figure:
-    colors = [BLUE, GREEN, AMBER, PURPLE, SKY, "#7A5FC4", "#8C6D4B"]
-    scale = [[(i + end) / len(colors), color] for i, color in enumerate(colors) for end in (0, 1)]
+    assert found.starts is not None
+    size = len(BASIN_COLORS)
+    scale = [[(i + end) / size, color] for i, color in enumerate(BASIN_COLORS) for end in (0, 1)]
     lost, diverged = np.isnan(found.values), found.verdicts == "diverging"
     minima = np.pad(found.theory.reshape(-1, len(frame.half)), ((0, 0), (0, 2 - len(frame.half))))
+    ends = [f"to {point(frame.readable(frame.lift(minimum)), 3)}" for minimum in found.theory]
+    texts = [
+        f"from {point(begin, 3)}: {verdict.replace('_', ' ') if np.isnan(basin) else ends[int(basin)]}"
+        for begin, verdict, basin in zip(
+            found.starts.reshape(lost.size, -1), found.verdicts.ravel(), found.values.ravel(), strict=True
+        )
+    ]
     here = np.append(frame.place(start), 0)
+    pointed = {"hovertext": np.reshape(texts, lost.shape).tolist(), "hoverinfo": "text", "showlegend": False}
+    pointed |= {"customdata": listed(found.starts)} | _loads(found, customdata="start")
+    colored = {"colorscale": scale, "zmin": -0.5, "zmax": size - 0.5, "showscale": False, "opacity": 0.8}
     traces = [
-        _where(found, diverged, FAILED, "diverges"),
-        _where(found, lost & ~diverged, UNFINISHED, "reaches no minimum"),
-        _cells(
-            found,
-            found.values % len(colors),
-            colorscale=scale,
-            zmin=-0.5,
-            zmax=len(colors) - 0.5,
-            showscale=False,
-            opacity=0.7,
-            customdata=listed(found.values + 1),
-            hovertemplate="to minimum %{customdata}<extra></extra>",
-        ),
+        _where(found, diverged, FAILED, "diverges", hoverinfo="skip"),
+        _where(found, lost & ~diverged, UNFINISHED, "reaches no minimum", hoverinfo="skip"),
+        _cells(found, basin_colors(found.values), hoverinfo="skip", **colored),
         _markers(minima[:, 0], minima[:, 1], "minimum", symbol="diamond", size=9) | {"hoverinfo": "skip"},
         _here(here[0], here[1], "start"),
+        _where(found, np.ones(lost.shape, bool), "rgba(0,0,0,0)", "") | pointed,
     ]
-    if len(minima) <= 9:
-        traces[3] |= {
-            "mode": "markers+text",
-            "text": list(range(1, len(minima) + 1)),
-            "textposition": "top center",
-        }
     x, y, *_ = [*weight_axes(frame, notation), {"visible": False}]
     return {
         "data": traces,

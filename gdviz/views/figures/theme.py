@@ -1,5 +1,6 @@
-"""The theme of every figure, in light and dark. The hues follow Okabe and Ito's colour-blind-safe set."""
+"""The theme of every figure, in light and dark."""
 
+import base64
 import math
 from typing import Any
 
@@ -10,28 +11,37 @@ from gdviz.text import number
 
 Figure = dict[str, Any]
 
-LIVE, BLUE, GREEN, PURPLE, AMBER, SKY, GREY = (
-    "#D55E00",
-    "#1F7FBF",
-    "#009E73",
-    "#CC79A7",
-    "#D99A00",
-    "#56B4E9",
-    "#8A93A0",
-)
-PIN_STYLES = [(BLUE, "solid"), (GREEN, "dash"), (PURPLE, "dot"), (AMBER, "dashdot"), (SKY, "longdash")]
-GHOST_STYLE = (GREY, "dash")
-LEVEL_LINE = "rgba(90,135,180,0.7)"
-SURFACE = [[0, "#3F84BE"], [0.35, "#7FB2DE"], [1, "#C6DFF5"]]
-INKS = {
-    "light": {"paper": "#FFFFFF", "ink": "#1B2330", "muted": "#566172", "grid": "#E4E8ED", "line": "#B4BCC7"},
-    "dark": {"paper": "#0E1117", "ink": "#EEF1F5", "muted": "#AAB3C0", "grid": "#272D38", "line": "#505A69"},
+LIVE, DIVERGING = "#FF8A1F", "#E5174F"
+BLUE, GREEN, PURPLE, GREY = "#1F7FBF", "#009E73", "#B565D8", "#8A93A0"
+LEVEL_LINE = "rgba(70,130,190,0.65)"
+# Colour is never the only cue, so each place in the palette has its own dashes too.
+PIN_DASHES = ["solid", "dash", "dot", "dashdot", "longdash"]
+# The scenery is blue, the live run orange and a diverging one crimson, so no pinned run is any of those.
+COLORS: dict[str, dict[str, Any]] = {
+    "light": {
+        **{"paper": "#FFFFFF", "ink": "#1B2330", "muted": "#566172", "grid": "#E4E8ED", "line": "#B4BCC7"},
+        **{"live": "#F7790B", "liveInk": "#B85200", "diverging": "#DC0B47", "ghost": "#6B7482"},
+        "pins": ["#0B9444", "#8E30C9", "#7A4A21", "#E255B8", "#9A9400"],
+        "surface": [[0, "#1D5BA6"], [0.3, "#3A8FDD"], [0.65, "#7CC8FA"], [1, "#C4ECFF"]],
+        **{"level": "#174A85", "rim": "#2A66A8", "floor": "#F1F5FA", "floorLine": "#B3C7DE"},
+        **{"optimum": "#FFE14D", "optimumEdge": "#1B2330", "validation": GREEN},
+        **{"gradient": "#00794F", "components": ["#8E30C9", "#7A4A21"]},
+    },
+    "dark": {
+        **{"paper": "#0E1117", "ink": "#EEF1F5", "muted": "#AAB3C0", "grid": "#272D38", "line": "#505A69"},
+        **{"live": "#FF9A2E", "liveInk": "#FFAE57", "diverging": "#FF4D7D", "ghost": "#B6BEC9"},
+        "pins": ["#7BE85C", "#D39BFF", "#E3C39D", "#FF9EE2", "#F2EA3D"],
+        "surface": [[0, "#35D6DB"], [0.3, "#2398D1"], [0.65, "#2F62C4"], [1, "#3B3AA0"]],
+        **{"level": "#CFE8FF", "rim": "#9FB8FF", "floor": "#151B27", "floorLine": "#36466B"},
+        **{"optimum": "#FFFFFF", "optimumEdge": "#0E1117", "validation": "#2FC79B"},
+        **{"gradient": "#8CF5A8", "components": ["#DDB0FF", "#F5DDA8"]},
+    },
 }
 
 
 def template(theme: str) -> Figure:
     """Traces that name no colour take the ink's, so the same figure serves both themes."""
-    inks = INKS[theme]
+    inks = COLORS[theme]
     axis = {
         "gridcolor": inks["grid"],
         "linecolor": inks["line"],
@@ -66,6 +76,13 @@ def listed(values: Array, decimals: int | None = None) -> Any:
     values = values if decimals is None else np.round(values, decimals)
     finite = np.isfinite(values)
     return (values if finite.all() else np.where(finite, values, np.array(None))).tolist()
+
+
+def encoded(values: Array, kind: str = "f8") -> dict[str, str]:
+    """An array in base64, which the player unpacks."""
+    with np.errstate(over="ignore"):
+        packed = np.ascontiguousarray(values, dtype="<" + kind)
+    return {"array": kind, "base64": base64.b64encode(packed.tobytes()).decode()}
 
 
 def tick_label(value: float, digits: int = 3) -> str:

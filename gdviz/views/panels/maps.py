@@ -11,8 +11,8 @@ def rates(stage: Stage) -> list[Block]:
     found = stage.computed(maps.over_rates, stage.problem, settings.replace(lr=None), stage.stability)
     picture = pictures.steps_by_rate(found, settings.lr or 1.0, stage.stability.limit, stage.notation)
     return [
-        figure(picture, "pick_rate"),
-        text(f"{len(found.x)} real runs of up to {found.steps:,} steps. Click one to load it."),
+        figure(picture, "pick"),
+        text(f"{len(found.x)} real runs of up to {found.settings.steps:,} steps. Click one to load it."),
     ]
 
 
@@ -22,9 +22,10 @@ def momentum(stage: Stage) -> list[Block]:
     found = stage.computed(maps.over_momentum, stage.problem, shape, extra=2**21)
     plain = settings.method.momentum is not None
     here = (settings.lr or 0.0, settings.method.momentum) if plain else None
-    runs = f"{len(found.x)} × {len(found.y)} real runs of {shape.method.title}, {found.steps:,} steps each."
+    size, steps = f"{len(found.x)} × {len(found.y)}", found.settings.steps
+    runs = f"{size} real runs of {shape.method.title}, {steps:,} steps each."
     return [
-        figure(pictures.rate_by_momentum(found, here, stage.notation), "pick_momentum"),
+        figure(pictures.rate_by_momentum(found, here, stage.notation), "pick"),
         text(runs, "Click one to load it."),
     ]
 
@@ -36,7 +37,7 @@ def basins(stage: Stage) -> list[Block]:
     found = stage.computed(maps.over_starts, stage.frame, settings, stage.stability)
     picture = pictures.basins(found, stage.frame, stage.start, stage.notation)
     return [
-        figure(picture, "place"),
+        figure(picture, "pick"),
         text(
             f"{found.values.size:,} starts, coloured by the minimum that each goes to. Click to start there."
         ),

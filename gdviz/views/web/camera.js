@@ -1,42 +1,49 @@
-// The surface's camera. Only the user moves it, by pointer or by key, and the scene remembers where it is.
-import { clamp, mapValues } from "./dom.js";
+// The camera of every surface. Only the user moves it, by pointer or by key, and the scene remembers where it is.
+import { clamp } from "./dom.js";
+
+const DISTANCE = 2.25; // of the stored eye, when the surface just fits its pane
+const ELEVATIONS = [0.02, Math.PI / 2 - 0.02]; // straight down, "up" would have no direction
+const ZOOMS = [0.5, 6];
 
 export class Camera {
   constructor(player) {
-    Object.assign(this, { player, view: player.views.surface });
+    Object.assign(this, { player, angles: null, turning: false });
   }
 
   get setting() {
-    const { camera } = this.view;
-    return camera && mapValues(camera, ({ x, y, z }) => [x, y, z].map((value) => Number(value.toFixed(4))));
+    if (!this.angles) return null;
+    const { azimuth, elevation, zoom } = this.angles;
+    const eye = [Math.cos(azimuth) * Math.cos(elevation), Math.sin(azimuth) * Math.cos(elevation), Math.sin(elevation)];
+    return { eye: eye.map((part) => Number(((part * DISTANCE) / zoom).toFixed(4))) };
   }
 
-  // Take the scene's camera, unless the pointer has a newer one.
+  // Take the scene's camera, unless the user has a newer one. A scene without one leaves it as it is.
   adopt(setting) {
-    if (!setting || this.view.held || this.player.timers.camera) return;
-    if (JSON.stringify(setting) === JSON.stringify(this.setting)) return;
-    this.place(mapValues(setting, ([x, y, z]) => ({ x, y, z })));
+    if (!setting || this.turning || this.player.timers.camera) return;
+    if (String(setting.eye) === String(this.setting?.eye)) return;
+    const [x, y, z] = setting.eye.map((part, i) => part - setting.center[i]);
+    this.place(Math.atan2(y, x), Math.atan2(z, Math.hypot(x, y)), DISTANCE / Math.hypot(x, y, z));
   }
 
-  place(camera) {
-    this.view.turnTo(camera);
-    this.view.plotted = [];
+  place(azimuth, elevation, zoom) {
+    this.angles = { azimuth, elevation: clamp(elevation, ...ELEVATIONS), zoom: clamp(zoom, ...ZOOMS) };
+  }
+
+  orbit(turn, tilt, closer = 1) {
+    const { azimuth, elevation, zoom } = this.angles ?? this.player.views.surface.panes[0]?.geometry.camera ?? {};
+    if (azimuth === undefined) return;
+    this.place(azimuth + turn, elevation + tilt, zoom * closer);
+    if (!this.turning) this.save();
+    this.player.update();
+  }
+
+  reset() {
+    this.angles = null;
+    this.save();
+    this.player.update();
   }
 
   save() {
     this.player.sendSoon("camera", () => ({ camera: this.setting }));
-  }
-
-  orbit(turn, tilt) {
-    if (!this.view.is3d) return;
-    const { eye, center, up } = this.view.geometry.layout.scene.camera;
-    const [x, y, z] = [eye.x - center.x, eye.y - center.y, eye.z - center.z];
-    const [radius, angle] = [Math.hypot(x, y, z), Math.atan2(y, x) + turn];
-    const rise = clamp(Math.atan2(z, Math.hypot(x, y)) + tilt, -1.5, 1.5);
-    const level = radius * Math.cos(rise);
-    const offset = { x: level * Math.cos(angle), y: level * Math.sin(angle), z: radius * Math.sin(rise) };
-    this.place({ eye: mapValues(offset, (length, axis) => center[axis] + length), center, up });
-    this.save();
-    this.player.update();
   }
 }

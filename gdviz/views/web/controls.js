@@ -9,15 +9,50 @@ export function nearest(rates, rate) {
   return misses.indexOf(Math.min(...misses));
 }
 
+// The value at `x` of the straight lines that join the points (xs, ys).
+function interpolate(x, xs, ys) {
+  const i = clamp(
+    xs.findLastIndex((knot) => knot <= x),
+    0,
+    xs.length - 2,
+  );
+  return ys[i] + clamp((x - xs[i]) / (xs[i + 1] - xs[i] || 1), 0, 1) * (ys[i + 1] - ys[i]);
+}
+
+// The bands of colour, the names of those that are wide enough for them, and the numbers below.
+function bandsOf({ rates, bands, limit }, share, ems) {
+  const percent = (fraction) => `${100 * fraction}%`;
+  const spans = bands.map((band, i) => ({ ...band, from: i ? share(bands[i - 1].to) : 0, to: share(band.to) }));
+  const pieces = spans.map(({ from, to, tone, name }) =>
+    element(`div.gd-band.gd-${tone}`, { style: `left:${percent(from)};width:${percent(to - from)}`, title: name }),
+  );
+  const write = (kind, candidates) => {
+    const kept = [];
+    for (const [at, text] of candidates) {
+      const reach = (0.21 * text.length + 0.2) / ems;
+      if (kept.every((other) => Math.abs(other.at - at) > other.reach + reach)) kept.push({ at, text, reach });
+    }
+    return kept.map(({ at, text }) => element(`span.${kind}`, { style: `left:${percent(at)}` }, text));
+  };
+  const wide = spans.filter(({ from, to, name }) => (to - from) * ems > 0.2 * name.length);
+  const names = wide
+    .sort((a, b) => b.to - b.from - (a.to - a.from))
+    .map(({ from, to, name }) => [(from + to) / 2, name]);
+  const ends = [0, 1].map((end) => [end, written(rates.at(-end))]);
+  const rule = limit ? [element("div.gd-limit", { style: `left:${percent(share(limit.at))}` })] : [];
+  const numbers = limit ? [[share(limit.at), limit.label], ends[0]] : ends;
+  return [...pieces, ...rule, ...write("gd-band-name", names), ...write("gd-tick", numbers)];
+}
+
 export function rateControl(player) {
-  const ends = () => [player.parts.slider.rates[0], player.parts.slider.rates.at(-1)].map(Math.log);
-  const share = (rate) => clamp((Math.log(rate) - ends()[0]) / (ends()[1] - ends()[0]), 0, 1);
+  const share = (rate) => interpolate(Math.log(rate), player.slider.knots.logRates, player.slider.knots.shares);
+  const rateAt = (share) => Math.exp(interpolate(share, player.slider.knots.shares, player.slider.knots.logRates));
   const range = element("input", {
     type: "range",
     "aria-label": "Learning rate",
     min: 0,
     max: TRAVEL,
-    oninput: () => player.tryRate(Math.exp(ends()[0] + (range.value / TRAVEL) * (ends()[1] - ends()[0]))),
+    oninput: () => player.tryRate(rateAt(range.value / TRAVEL)),
     onchange: () => player.keepRate(),
     onpointerdown: () => player.hold(),
   });
@@ -35,37 +70,28 @@ export function rateControl(player) {
   const name = element("span.gd-name");
   const bands = element("div.gd-bands", { "aria-hidden": "true" });
   const instead = element("span.gd-instead");
-  const slider = element("div.gd-slider", {}, bands, range);
+  const hint = element("span.gd-hint", { "aria-hidden": "true" }, "Drag the rate");
+  const slider = element("div.gd-slider", {}, bands, range, hint);
   const node = element("div.gd-rate", {}, name, slider, typed, instead);
 
-  const showBands = onChange((spec) => {
-    const at = (rate) => `${100 * share(rate)}%`;
-    const pieces = spec.bands.map((band, i) => {
-      const from = i ? spec.bands[i - 1].to : spec.rates[0];
-      return element(
-        `div.gd-band.gd-${band.tone}`,
-        { style: `left:${at(from)};width:calc(${at(band.to)} - ${at(from)})` },
-        element("span", {}, band.name),
-      );
-    });
-    const ticks = spec.limit
-      ? [
-          [spec.rates[0], written(spec.rates[0])],
-          [spec.limit.at, spec.limit.label],
-        ]
-      : [0, -1].map((i) => [spec.rates.at(i), written(spec.rates.at(i))]);
-    bands.replaceChildren(
-      ...pieces,
-      ...ticks.map(([rate, text]) => element("span.gd-tick", { style: `left:${at(rate)}` }, text)),
-    );
+  const showBands = onChange((spec, theme) => {
+    bands.replaceChildren(...bandsOf(spec, share, (bands.clientWidth || 300) / (16 * theme.scale)));
   });
 
-  const show = ({ parts, run, rate }) => {
+  const showColor = onChange((color) => range.style.setProperty("--live", color));
+  const show = ({ head, parts, run, runs, rate, theme }) => {
     for (const part of [slider, typed]) setHidden(part, !parts.slider);
     setText(name, parts.slider ? `Learning rate ${parts.readout.symbols.lr}` : "");
     setText(instead, parts.slider ? "" : `${parts.readout.solver} needs no learning rate.`);
     if (!parts.slider) return;
-    showBands(parts.slider);
+    showBands(player.slider, theme, head.lesson?.controls.join());
+    const isNew = !player.state.rateTried && !head.lesson && !head.undo && !player.state.presenting;
+    setHidden(hint, !isNew);
+    if (isNew) {
+      hint.style.setProperty("--thumb", `calc(0.7em + ${share(rate)} * (100% - 1.4em))`);
+      hint.dataset.side = share(rate) > 0.3 ? "left" : "right";
+    }
+    showColor(runs[0].style.color);
     const label = rate === run.rate ? run.label : String(Number(rate.toPrecision(6)));
     if (!player.holding) range.value = Math.round(TRAVEL * share(rate));
     range.setAttribute("aria-valuetext", label);
@@ -80,7 +106,7 @@ export function stepControl(player) {
     type: "range",
     "aria-label": "Step",
     min: 0,
-    oninput: () => player.update({ step: Number(range.value), playing: false }),
+    oninput: () => player.update({ step: Number(range.value), playing: false, following: true }),
     onchange: () => player.goTo(Number(range.value)),
     onpointerdown: () => player.hold(),
   });
@@ -104,11 +130,12 @@ export function stepControl(player) {
     play.setAttribute("aria-label", playing ? "Pause" : "Play");
   });
   const showSpeed = onChange((value) => (speed.value = value));
-  const show = ({ head, run }) => {
-    const step = Math.floor(player.state.step ?? head.length);
-    if (Number(range.max) !== head.length) range.max = head.length;
+  const show = ({ run }) => {
+    const last = player.length;
+    const step = Math.floor(Math.min(player.state.step ?? last, last));
+    if (Number(range.max) !== last) range.max = last;
     range.value = step;
-    const [shown, length, kept] = [step, head.length, run.kept].map((steps) => steps.toLocaleString("en-US"));
+    const [shown, length, kept] = [step, last, run.kept].map((steps) => steps.toLocaleString("en-US"));
     const goneBack = player.state.step === null && run.kept < run.end;
     setText(counter, goneBack ? `back at step ${kept}` : `step ${shown} / ${length}`);
     showPlaying(player.state.playing);

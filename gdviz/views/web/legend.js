@@ -2,29 +2,35 @@
 import { element, iconButton, onChange, setHidden, setText } from "./dom.js";
 import { DASHES } from "./paint.js";
 
-function sample(color, dash) {
-  const canvas = element("canvas", { width: 56, height: 12, "aria-hidden": "true" });
-  const pen = Object.assign(canvas.getContext("2d"), { strokeStyle: color, lineWidth: 5 });
-  pen.setLineDash(DASHES[dash].map((length) => length * 4));
-  pen.stroke(new Path2D("M3 6H53"));
+// A piece of a run's line, `width` thick and nine times as long, that starts at (x, y).
+export function paintSample(pen, { color, dash = "solid" }, x, y, width) {
+  Object.assign(pen, { strokeStyle: color, lineWidth: width, lineCap: "butt" });
+  pen.setLineDash(DASHES[dash].map((length) => 0.8 * length * width));
+  pen.stroke(new Path2D(`M${x} ${y}h${9 * width}`));
+  pen.setLineDash([]);
+}
+
+function sample(style) {
+  const canvas = element("canvas", { width: 54, height: 12, "aria-hidden": "true" });
+  paintSample(canvas.getContext("2d"), style, 0, 6, 6);
   return canvas;
 }
 
 export function legend(player) {
   const node = element("ul.gd-legend", { "aria-label": "Runs" });
-  const live = element("span");
-  const build = onChange((pins, theme) => {
-    const remove = (pin) =>
-      player.online && iconButton("×", `Remove ${pin.label}`, () => player.send({ do: "unpin", id: pin.id }));
-    const items = pins.map((pin) =>
-      element("li", {}, sample(pin.color, pin.dash), element("span", {}, pin.label), remove(pin)),
-    );
-    node.replaceChildren(element("li", {}, sample(theme.live, "solid"), live), ...items);
+  let names = [];
+  const build = onChange((pins) => {
+    const { runs } = player.scene();
+    const remove = ({ id, label }) =>
+      player.online && iconButton("×", `Remove ${label}`, () => player.send({ do: "unpin", id }));
+    names = runs.map(({ name }) => element("span", { title: name }, name));
+    const items = runs.map(({ style }, i) => element("li", {}, sample(style), names[i], i > 0 && remove(pins[i - 1])));
+    node.replaceChildren(...items);
     setHidden(node, !pins.length);
   });
-  const show = ({ head, parts, run, theme }) => {
-    build(head.pins, theme);
-    setText(live, [head.live, parts.slider && `${parts.readout.symbols.lr} = ${run.label}`].filter(Boolean).join(" "));
+  const show = ({ head, runs: [live], theme }) => {
+    build(head.pins, theme, live.style.color);
+    setText(names[0], `live: ${live.name}`);
   };
   return { node, show };
 }

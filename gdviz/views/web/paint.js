@@ -1,7 +1,9 @@
-// Marks on a canvas, which keeps up with the pointer.
-import { clamp } from "./dom.js";
+// Marks on a canvas. A mark has a `kind`, points in `x`, `y` and `z`, and a style.
+import { Labels } from "./labels.js";
 
 export const DASHES = { solid: [], dash: [4, 1.6], dot: [1.1, 1.1], dashdot: [4, 1.2, 1.1, 1.2], longdash: [7, 1.6] };
+
+const MOST_CASED = 250; // points of a line
 
 const near = (a, b) => Math.abs(a[0] - b[0]) + Math.abs(a[1] - b[1]) <= 0.7;
 
@@ -54,95 +56,110 @@ function symbol(pen, [x, y], shape, r) {
       [1, 0],
     ])
       pen.lineTo(x + dx * r * 1.2, y + dy * r * 1.2);
+    pen.closePath();
+  } else if (shape === "down") {
+    pen.moveTo(x, y + r);
+    for (const side of [-r, r]) pen.lineTo(x + side, y - r);
+    pen.closePath();
   } else {
     pen.moveTo(x + r, y);
     pen.arc(x, y, r, 0, 2 * Math.PI);
   }
 }
 
+// A line with a `casing` has an edge in the paper's colour, which sets it off from the surface.
+function line(pen, points, mark, theme, box) {
+  const [shown, { lineWidth, strokeStyle }] = [shortened(points, box), pen];
+  if (mark.casing && points.length <= MOST_CASED) {
+    Object.assign(pen, { strokeStyle: theme.paper, lineWidth: lineWidth + 2 * theme.scale, globalAlpha: 0.7 });
+    stroke(pen, shown);
+    Object.assign(pen, { strokeStyle, lineWidth, globalAlpha: mark.alpha ?? 1 });
+  }
+  stroke(pen, shown);
+}
+
+function area(pen, points) {
+  pen.beginPath();
+  for (const point of points) pen.lineTo(...point);
+  pen.fill();
+}
+
 function dots(pen, points, mark, theme) {
-  const shape = mark.symbol ?? "circle";
+  const [shape, radius] = [mark.symbol ?? "circle", (mark.size * theme.scale) / 2];
   pen.beginPath();
-  for (const point of points) symbol(pen, point, shape, (mark.size * theme.scale) / 2);
-  pen.lineWidth = Math.min(3, mark.size / 4.5) * theme.scale;
-  if (shape === "x" || shape.endsWith("open")) return pen.stroke();
-  pen.fill();
-  pen.strokeStyle = theme.paper;
-  if (mark.ring) pen.stroke();
+  for (const point of points) symbol(pen, point, shape, radius);
+  const width = Math.min(3, mark.size / 4.5) * theme.scale;
+  if (mark.edge) {
+    const color = pen.strokeStyle;
+    Object.assign(pen, { strokeStyle: mark.edge, lineWidth: shape === "x" ? width + 2.5 * theme.scale : width * 1.2 });
+    pen.stroke();
+    pen.strokeStyle = color;
+  }
+  pen.lineWidth = width;
+  if (shape === "x" || shape.endsWith("open")) pen.stroke();
+  else pen.fill();
 }
 
-function arrow(pen, [tail, tip], theme) {
+// Squares are several times quicker than circles, and at this size look the same.
+function specks(pen, points, mark, theme) {
+  const size = mark.size * theme.scale;
+  for (const [x, y] of points) pen.fillRect(x - size / 2, y - size / 2, size, size);
+}
+
+function ball(pen, [[x, y]], mark, theme) {
+  if (!Number.isFinite(x + y)) return;
+  const radius = (mark.size * theme.scale) / 2;
+  dots(pen, [[x, y]], { ...mark, edge: theme.paper }, theme);
+  const light = pen.createRadialGradient(x - radius * 0.35, y - radius * 0.4, 0, x - radius * 0.1, y, radius * 1.2);
+  light.addColorStop(0, "rgba(255,255,255,0.85)");
+  light.addColorStop(0.45, "rgba(255,255,255,0)");
+  light.addColorStop(0.6, "rgba(0,0,0,0)");
+  light.addColorStop(1, "rgba(0,0,0,0.35)");
+  pen.fillStyle = light;
+  pen.fill();
+}
+
+function arrow(pen, points, mark, theme, box) {
+  const [tail, tip] = points;
   const length = Math.hypot(tip[0] - tail[0], tip[1] - tail[1]);
-  const [size, angle] = [Math.min(13 * theme.scale, length * 0.7), Math.atan2(tip[1] - tail[1], tip[0] - tail[0])];
+  const [size, angle] = [Math.min(14 * theme.scale, length * 0.7), Math.atan2(tip[1] - tail[1], tip[0] - tail[0])];
   const back = (turn, by = size) => [tip[0] - by * Math.cos(angle + turn), tip[1] - by * Math.sin(angle + turn)];
-  stroke(pen, [tail, back(0, size * 0.8)]);
-  pen.beginPath();
-  for (const corner of [tip, back(0.42), back(-0.42)]) pen.lineTo(...corner);
-  pen.fill();
+  line(pen, [tail, back(0, size * 0.8)], mark, theme, box);
+  area(pen, [tip, back(0.42), back(-0.42)]);
 }
 
-// Beside its point, in the first place that no earlier label has taken.
-function text(pen, [x, y], mark, theme, box, taken) {
-  const [width, height] = [pen.measureText(mark.text).width, theme.fontSize * 1.2];
-  const [over, under] = [
-    [0, -1.05 * height],
-    [0, 1.15 * height],
-  ];
-  const offsets = [
-    ...(mark.above ? [over, under] : [under, over]),
-    [width / 2 + height, 0],
-    [-width / 2 - height, 0],
-    [0, 2.2 * height],
-  ];
-  const places = offsets.map(([dx, dy]) => [
-    clamp(x + dx, box[0] + width / 2 + 2, box[0] + box[2] - width / 2 - 2),
-    clamp(y + dy, box[1] + height / 2, box[1] + box[3] - height / 2),
-  ]);
-  const free = ([px, py]) =>
-    taken.every(([tx, ty, other]) => Math.abs(px - tx) > (width + other) / 2 || Math.abs(py - ty) > height);
-  const place = places.find(free) ?? places[0];
-  taken.push([...place, width]);
-  pen.strokeStyle = theme.paper;
-  pen.lineWidth = 3.5 * theme.scale;
-  pen.globalAlpha = 0.85;
-  pen.strokeText(mark.text, ...place);
-  pen.globalAlpha = 1;
-  pen.fillText(mark.text, ...place);
-}
+const PAINTERS = { line, area, dots, specks, ball, arrow };
 
-// Plotly draws no crisp labels, arrowheads or crosses, and in 3-D no even dashes.
-const isDashed = (mark) => mark.kind === "line" && (mark.dash ?? "solid") !== "solid";
-export const suitsPlotly = (mark, is3d) =>
-  !(mark.kind === "text" || mark.kind === "arrow" || mark.symbol === "x" || (is3d && isDashed(mark)));
-
-// What stays on the canvas at rest. Dashes keep the other marks with them, or they would cover the live run.
-export const overlay = (marks, is3d) =>
-  is3d && marks.some(isDashed)
-    ? marks.filter((mark) => !mark.alpha || isDashed(mark))
-    : marks.filter((mark) => !suitsPlotly(mark, is3d));
-
-export function paint(pen, marks, { project, box }, theme) {
+// Draws the marks inside the geometry's box, and their labels last. Returns the boxes of all labels.
+// `fixed` are labels that are there already, and `before` those of the last frame.
+export function paint(pen, marks, { project, box, layout }, theme, fixed, before) {
+  const pointsOf = (mark) => mark.x.map((x, i) => project(x, mark.y[i], mark.z?.[i]));
+  const labels = new Labels(pen, box, theme, fixed, before);
+  const labelled = marks.some((mark) => mark.kind === "text");
   pen.save();
   pen.beginPath();
   pen.rect(...box);
   pen.clip();
-  Object.assign(pen, { lineJoin: "round", textAlign: "center", textBaseline: "middle" });
-  pen.font = `600 ${theme.fontSize}px ${theme.font}`;
-  const taken = [];
-  for (const mark of [
-    ...marks.filter((mark) => mark.kind !== "text"),
-    ...marks.filter((mark) => mark.kind === "text"),
-  ]) {
-    const points = mark.x.map((x, i) => project(x, mark.y[i], mark.z?.[i]));
+  for (const mark of marks.filter(({ kind }) => kind in PAINTERS)) {
+    const [points, dashes] = [pointsOf(mark), DASHES[mark.dash ?? "solid"]];
+    const plain = dashes.length || points.length > MOST_CASED; // rounding thousands of ends would halve the frame rate
     pen.strokeStyle = pen.fillStyle = mark.color ?? theme.ink;
     pen.globalAlpha = mark.alpha ?? 1;
     pen.lineWidth = (mark.width ?? 1) * theme.scale;
-    pen.lineCap = isDashed(mark) ? "butt" : "round"; // rounding thousands of dashes would halve the frame rate
-    pen.setLineDash(isDashed(mark) ? DASHES[mark.dash].map((length) => length * pen.lineWidth) : []);
-    if (mark.kind === "line") stroke(pen, shortened(points, box));
-    else if (mark.kind === "dots") dots(pen, points, mark, theme);
-    else if (mark.kind === "arrow") arrow(pen, points, theme);
-    else if (!mark.optional || Math.hypot(...mark.optional) > 0.04) text(pen, points[0], mark, theme, box, taken);
+    Object.assign(pen, { lineCap: plain ? "butt" : "round", lineJoin: plain ? "bevel" : "round" });
+    pen.setLineDash(mark.kind === "line" ? dashes.map((length) => length * pen.lineWidth) : []);
+    PAINTERS[mark.kind](pen, points, mark, theme, box);
+    if (labelled && mark.keepClear) labels.avoid(points, !mark.size, (mark.size * theme.scale) / 2);
   }
   pen.restore();
+  pen.save();
+  for (const mark of marks) {
+    if (mark.kind === "tick") labels.tick(pointsOf(mark)[0], mark, [0, 0, layout.width, layout.height]);
+    if (mark.kind !== "text") continue;
+    const [point, from] = pointsOf(mark); // a second point is what the label should lie away from
+    const prefer = from ? [point[0] - from[0], point[1] - from[1]] : mark.prefer;
+    if (!(from && mark.optional && Math.hypot(...prefer) < theme.fontSize)) labels.callout(point, { ...mark, prefer });
+  }
+  pen.restore();
+  return labels.placed;
 }

@@ -1,6 +1,7 @@
 // The tabbed panel. Python describes each tab as a list of blocks.
 import { button, element, iconButton, onChange, setHidden, typeset } from "./dom.js";
 import { CONFIG, themed } from "./layout.js";
+import { pickedRun } from "./pointer.js";
 import { explain } from "./tooltip.js";
 
 export function panel(player) {
@@ -60,7 +61,11 @@ export function panel(player) {
     };
     for (const axis of [layout.xaxis, layout.yaxis]) axis.automargin = true;
     await player.Plotly.newPlot(node, structuredClone(figure.data), layout, CONFIG);
-    if (pick && player.online) node.on("plotly_click", ({ points: [{ x, y }] }) => player.send({ do: pick, x, y }));
+    if (!pick || !player.online) return;
+    node.on("plotly_click", ({ points, event }) => {
+      const run = points.map(pickedRun).find(Boolean);
+      if (run && !event.button) player.send({ do: pick, run });
+    });
   }
 
   const showTabs = onChange((open, names) => {

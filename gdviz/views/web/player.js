@@ -4,16 +4,18 @@ import { Camera } from "./camera.js";
 import { nearest, rateControl, SPEEDS, stepControl } from "./controls.js";
 import { clamp, element, mapValues } from "./dom.js";
 import { legend } from "./legend.js";
-import { marksOf } from "./marks.js";
+import { picturesOf } from "./marks.js";
 import { addPointer, lineHandles } from "./pointer.js";
+import { dot } from "./shapes.js";
 import { reducedMotion, themeOf } from "./theme.js";
 import { Run, unpack } from "./track.js";
 import { View } from "./view.js";
 import { viewTools } from "./view-tools.js";
 
 const TITLES = { surface: "the surface", contour: "the contour", data: "the data", loss: "the loss curve" };
-const REST_AFTER = 450; // milliseconds of stillness before Plotly takes the marks over
+const REST_AFTER = 60; // milliseconds of stillness before the page says that it rests
 const KEEP_AFTER = 250; // the same, before a key's change is sent
+const REPLAY_SECONDS = 5;
 
 function hasWebGL() {
   const context = element("canvas").getContext("webgl");
@@ -52,7 +54,7 @@ export class Player {
   destroy() {
     this.alive.abort();
     this.resizes.disconnect();
-    for (const view of Object.values(this.views)) view.queue.finally(() => this.Plotly.purge(view.plot));
+    for (const view of Object.values(this.views)) view.destroy();
     this.root.remove();
   }
 
@@ -60,16 +62,21 @@ export class Player {
   receive({ head, bodies }) {
     for (const [key, body] of Object.entries(bodies)) if (!this.bodies.has(key)) this.bodies.set(key, unpack(body));
     const missing = Object.keys(head.parts).filter((name) => !this.bodies.has(head.parts[name]));
-    if (missing.some((name) => !["rateGrid", "cures", "panel"].includes(name))) return true;
+    if (missing.some((name) => !["rateGrid", "cures", "panel", "wide"].includes(name))) return true;
     const turned = head.lesson && this.head?.lesson?.beat === head.lesson.beat - 1 && head.lesson.revealed;
     const opened = this.online && head.lesson?.beat === 0 && head.lesson.title !== this.head?.lesson?.title;
     const first = !this.head;
+    if (head.parts.live !== this.head?.parts.live && !this.state.playing && head.view.step === null)
+      this.state.following = false;
     this.head = head;
     this.parts = mapValues(head.parts, (key) => this.bodies.get(key));
     if (this.online)
       for (const key of this.bodies.keys()) if (!Object.values(head.parts).includes(key)) this.bodies.delete(key);
     if (first || !this.waiting) this.adopt(head.view);
-    if (turned && head.lesson.plays && !reducedMotion()) this.play(0, head.view.step ?? head.length, 5);
+    const opening = first && !head.lesson && !head.awaiting && head.view.step === null;
+    if ((opening || (turned && head.lesson.plays)) && !reducedMotion())
+      this.play(0, head.view.step ?? this.length, REPLAY_SECONDS);
+    if (opening) this.intro = this.state.playing;
     this.render();
     if (opened) this.page.lesson.focus(); // out of the sidebar's list, which would swallow a clicker's keys
     return missing.length > 0;
@@ -87,6 +94,12 @@ export class Player {
     return this.host.waiting;
   }
 
+  // The step at which the last run ends.
+  get length() {
+    const { runs } = this.scene();
+    return Math.min(this.head.length, Math.max(...runs.map(({ run }) => run.end)));
+  }
+
   get speed() {
     return this.state.speed ?? SPEEDS.find((speed) => speed >= Math.max(3, this.head.length / 25));
   }
@@ -102,19 +115,28 @@ export class Player {
 
   // Drawing
 
-  runsAt(step, { parts, head, rate }) {
+  // The live run and then the pinned ones, each with its name and style. A run on another loss has its `own` surface.
+  runsAt(step, { parts, head, rate, theme, veiled }) {
     const index = parts.rateGrid?.runs.findIndex((run) => run.rate === rate) ?? -1;
-    const run =
-      index < 0 || rate === parts.live.runs[0].rate
-        ? new Run(parts.live, 0, step)
-        : new Run(parts.rateGrid, index, step);
-    return {
+    const kept = index < 0 || rate === parts.live.runs[0].rate;
+    const run = kept ? new Run(parts.live, 0, step) : new Run(parts.rateGrid, index, step);
+    const runOf = (track) => track && new Run(track, 0, step);
+    const fails = run.verdict === "diverging" && !veiled;
+    const [color, ink] = fails ? [theme.diverging, theme.diverging] : [theme.live, theme.liveInk];
+    const namesRate = parts.slider && (head.ratesDiffer || !head.live || !kept);
+    const live = {
       run,
-      pins: head.pins.map(({ color, dash }, i) => ({
-        run: new Run(parts[`pin${i}`], 0, step),
-        style: { color, dash, width: 2.2 },
-      })),
+      wide: kept ? runOf(parts.wide?.track) : null,
+      name: [head.live, namesRate && `${parts.readout.symbols.lr} = ${run.label}`].filter(Boolean).join(", "),
+      style: { color, ink, width: 3.5, live: true },
     };
+    const pins = head.pins.map(({ label, slot, dash }, i) => ({
+      run: runOf(parts[`pin${i}`]),
+      own: runOf(parts[`own${i}`]),
+      name: label,
+      style: { color: theme.pins[slot] ?? theme.ghost, dash, width: 2.8 },
+    }));
+    return { run, runs: [live, ...pins] };
   }
 
   scene() {
@@ -127,8 +149,8 @@ export class Player {
       parts,
       view,
       veiled,
-      theme: this.theme,
-      projected: parts.readout.projected,
+      theme: this.theme ?? themeOf(this),
+      following: state.following,
       rate: state.rate ?? parts.live.runs[0].rate,
     };
     return { ...scene, ...this.runsAt(state.step, scene) };
@@ -141,11 +163,15 @@ export class Player {
     const shown = { ...scene.parts, surface: (this.webgl || !scene.parts.contour) && scene.parts.surface };
     this.page.layOut(scene, shown);
 
-    const marks = marksOf(scene);
-    this.handles = this.pointerMode === "line" ? lineHandles(scene, marks.data) : [];
-    for (const [x, y] of this.state.grip ?? this.handles)
-      marks.data.push({ kind: "dots", x: [x], y: [y], size: 20, color: this.theme.live, ring: true });
-    for (const view of Object.values(this.views)) view.move(shown[view.name] || null, marks[view.name], this.theme);
+    const pictures = picturesOf(scene);
+    const marks = pictures.data[0]?.marks;
+    this.handles = this.pointerMode === "line" ? lineHandles(scene, marks) : [];
+    for (const point of this.state.grip ?? this.handles)
+      marks?.push(dot(point, { size: 20, color: this.theme.live, edge: this.theme.paper }));
+    if (marks && scene.view.hands && !this.online) pictures.data[0].note = "Dragging here needs the dashboard";
+    if (this.pointerMode === "points") pictures.data[0].note = "Click to add or delete; drag to move";
+    for (const view of Object.values(this.views))
+      view.show(shown[view.name] ? pictures[view.name] : [], this.theme, this.camera);
     for (const piece of [this.page, ...Object.values(this.pieces)]) piece.show(scene);
     this.root.dataset.state = "moving";
     this.restSoon();
@@ -180,8 +206,9 @@ export class Player {
   restSoon() {
     this.later("rest", REST_AFTER, async () => {
       if (this.holding || this.state.playing || this.state.grip) return;
-      await Promise.all(Object.values(this.views).map((view) => view.rest()));
-      if (!this.timers.rest) this.root.dataset.state = "resting";
+      await Promise.all(Object.values(this.views).map((view) => view.drawn()));
+      if (this.frame || Object.values(this.timers).some(Boolean)) this.restSoon();
+      else this.root.dataset.state = "resting";
     });
   }
 
@@ -212,12 +239,18 @@ export class Player {
       window.addEventListener(type, release, { signal: released.signal });
   }
 
+  // Coloured by theory at first, and by real runs once they have come.
+  get slider() {
+    return this.parts.rateGrid?.slider ?? this.parts.slider;
+  }
+
   get rates() {
-    return this.parts.rateGrid?.runs.map((run) => run.rate) ?? this.parts.slider?.rates ?? [];
+    return this.slider?.rates ?? [];
   }
 
   tryRate(rate) {
-    this.update({ rate: this.rates[nearest(this.rates, rate)], notice: null });
+    if (this.state.playing === this.intro) Object.assign(this.state, { playing: false, step: null });
+    this.update({ rate: this.rates[nearest(this.rates, rate)], notice: null, following: false, rateTried: true });
   }
 
   keepRate() {
@@ -243,35 +276,32 @@ export class Player {
   }
 
   goTo(step) {
-    const kept = step >= this.head.length ? null : Math.max(0, step);
-    this.update({ step: kept, playing: false });
-    this.sendSoon("step", () => ({ step: kept }));
+    const kept = step >= this.length ? null : Math.max(0, step);
+    this.update({ step: kept, playing: false, following: true });
+    if (kept !== this.head.view.step || this.waiting || this.timers.step) this.sendSoon("step", () => ({ step: kept }));
   }
 
   stepBy(by) {
-    this.goTo(Math.floor(this.state.step ?? this.head.length) + by);
+    this.goTo(Math.floor(Math.min(this.state.step ?? Infinity, this.length)) + by);
   }
 
   togglePlay() {
     if (this.state.playing) return this.stepBy(0);
-    const { run, pins } = this.scene();
-    const last = Math.max(run.end, ...pins.map((pin) => pin.run.end));
-    this.play((this.state.step ?? last) >= last ? 0 : this.state.step, last);
+    this.play((this.state.step ?? Infinity) >= this.length ? 0 : this.state.step, Infinity);
   }
 
   // With `seconds`, it starts slowly and gathers pace to finish in about that time.
   play(from, until, seconds) {
     const playing = Symbol();
-    const { stopped, end } = this.scene().run;
-    const goesBack = stopped && until >= end; // to its best step
-    Object.assign(this.state, { playing, step: from });
+    Object.assign(this.state, { playing, step: from, following: true });
     let [position, before] = [from, performance.now()];
     const tick = (now) => {
       if (this.state.playing !== playing || this.alive.signal.aborted) return;
-      const speed = seconds ? ((position + 3) * Math.log(1 + until / 3)) / Math.min(seconds, until) : this.speed;
+      const last = Math.min(until, this.length); // the run may change while it plays
+      const speed = seconds ? ((position + 3) * Math.log(1 + last / 3)) / Math.min(seconds, last || 1) : this.speed;
       position += (speed * clamp(now - before, 0, 100)) / 1000;
       before = now;
-      if (position >= until) return this.goTo(goesBack ? Infinity : until);
+      if (position >= last) return this.goTo(last);
       this.state.step = reducedMotion() ? Math.floor(position) : position;
       if (!this.frame) this.render();
       requestAnimationFrame(tick);
@@ -282,7 +312,7 @@ export class Player {
   turnPage(by) {
     if (!this.head.lesson) return;
     for (const name of ["step", "rate"]) this.timers[name] = clearTimeout(this.timers[name]);
-    Object.assign(this.state, { playing: false, notice: null });
+    Object.assign(this.state, { playing: false, notice: null, following: false });
     this.send({ do: "turn_page", by });
   }
 

@@ -2,25 +2,27 @@
 
 const CLICK_PIXELS = 5;
 const GRAB_PIXELS = 16;
+const RADIANS_PER_PIXEL = 0.008;
 const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
 
-// Calls `press` on pointer-down; it may return {move, release} to follow that pointer.
+// Calls `press` when the main button or a first finger goes down on a pane. It may return {move, release}.
 function onPress(view, press) {
-  const down = (event) => {
-    if (!view.visible || event.target.closest("button")) return;
-    const first = view.pointed(event);
-    const handlers = press(first, event);
+  const down = (first) => {
+    const pane = view.panes.find(({ node }) => node.contains(first.target));
+    const handlers = pane && first.button === 0 && first.isPrimary && !first.ctrlKey && press(pane, first);
     if (!handlers) return;
     const following = new AbortController();
     const options = { signal: following.signal, capture: true };
     let dragged = false;
     const move = (event) => {
-      dragged ||= distance(view.pointed(event).pixel, first.pixel) > CLICK_PIXELS;
-      if (dragged) handlers.move?.(view.pointed(event));
+      if (event.pointerId !== first.pointerId) return;
+      dragged ||= distance(pane.pixelOf(event), pane.pixelOf(first)) > CLICK_PIXELS;
+      if (dragged) handlers.move?.(event);
     };
     const release = (event) => {
+      if (event.pointerId !== first.pointerId) return;
       following.abort();
-      handlers.release(view.pointed(event), dragged || event.type === "pointercancel");
+      handlers.release(event, dragged, event.type === "pointercancel");
     };
     window.addEventListener("pointermove", move, options);
     for (const type of ["pointerup", "pointercancel"]) window.addEventListener(type, release, options);
@@ -28,38 +30,27 @@ function onPress(view, press) {
   view.node.addEventListener("pointerdown", down, true);
 }
 
-function watchCamera(player, view) {
-  let hovered = null;
-  const turned = (event) => {
-    if (!event["scene.camera"]) return;
-    const { eye, center, up } = event["scene.camera"];
-    view.turnTo(structuredClone({ eye, center, up }));
-    view.draw();
-    if (!view.held) player.camera.save();
+// A drag turns a surface. A click starts the run there, on any pane that shows the live run's problem.
+function turnOrStart(player, pane, first) {
+  const { camera } = player;
+  let last = first;
+  return {
+    move(event) {
+      if (!pane.is3d) return;
+      camera.turning = true;
+      const [across, down] = [event.clientX - last.clientX, event.clientY - last.clientY];
+      camera.orbit(-across * RADIANS_PER_PIXEL, down * RADIANS_PER_PIXEL);
+      last = event;
+    },
+    release(_, dragged, cancelled) {
+      if (camera.turning) camera.save();
+      camera.turning = false;
+      player.update();
+      const clicked = !dragged && !cancelled && player.online && pane.picture.setsStart;
+      const place = clicked && pane.placeOf(first);
+      if (place) player.send({ do: "place", x: place[0], y: place[1] });
+    },
   };
-  view.onPlot = (plot) => {
-    plot.on("plotly_relayouting", turned);
-    plot.on("plotly_relayout", turned);
-    plot.on("plotly_hover", ({ points: [{ x, y }] }) => (hovered = view.figure.layout.meta?.swapped ? [y, x] : [x, y]));
-    plot.on("plotly_unhover", () => (hovered = null));
-  };
-  return () => hovered;
-}
-
-function setsStart(player, view, hovered) {
-  onPress(view, ({ inside, at }, event) => {
-    view.held = view.is3d;
-    const spot = view.is3d ? hovered() : inside && at;
-    return {
-      release(_, dragged) {
-        view.held = false;
-        if (view.is3d && dragged) player.camera.save();
-        else if (spot && !dragged && event.button === 0 && player.online)
-          player.send({ do: "place", x: spot[0], y: spot[1] });
-        player.restSoon();
-      },
-    };
-  });
 }
 
 // The two places where the line can be held.
@@ -74,40 +65,56 @@ export function lineHandles(scene, marks) {
   ]);
 }
 
-function dragLine(player, first) {
-  const handles = structuredClone(player.handles);
-  const held = Math.abs(first.at[0] - handles[0][0]) < Math.abs(first.at[0] - handles[1][0]) ? 0 : 1;
+const anywhere = (pane, event) => pane.geometry.unproject(...pane.pixelOf(event));
+
+function dragLine(player, pane, first) {
+  const [handles, [x]] = [structuredClone(player.handles), anywhere(pane, first)];
+  const held = Math.abs(x - handles[0][0]) < Math.abs(x - handles[1][0]) ? 0 : 1;
   let merge = false;
-  const place = ({ at }, last) => {
-    handles[held][1] = at[1];
+  const place = (event, last) => {
+    if (event.type !== "pointercancel") handles[held][1] = anywhere(pane, event)[1];
     player.update({ grip: last ? null : handles });
     if (!last && player.waiting) return;
     player.send({ do: "place_line", x: handles.map(([x]) => x), y: handles.map(([, y]) => y), merge });
     merge = true; // one drag is one step to undo
   };
-  return { move: (pointer) => place(pointer, false), release: (pointer) => place(pointer, true) };
+  return { move: (event) => place(event, false), release: (event) => place(event, true) };
 }
 
-function dragPoint(player, view, first) {
-  const { x, y, rows } = view.figure.handles;
-  const gaps = x.map((_, i) => distance(view.geometry.project(x[i], y[i]), first.pixel));
+// A point is named by its values too, since its row may hold another by the time that Python acts.
+function dragPoint(player, pane, first) {
+  const { x, y, rows } = pane.picture.figure.handles;
+  const gaps = x.map((_, i) => distance(pane.geometry.project(x[i], y[i]), pane.pixelOf(first)));
   const nearest = gaps.indexOf(Math.min(...gaps));
-  const row = gaps[nearest] < GRAB_PIXELS ? rows[nearest] : null;
+  const point = gaps[nearest] < GRAB_PIXELS ? { row: rows[nearest], at: [x[nearest], y[nearest]] } : null;
   return {
-    move: ({ at }) => player.update({ grip: [at] }),
-    release({ at }, dragged) {
+    move: (event) => player.update({ grip: [anywhere(pane, event)] }),
+    release(event, dragged, cancelled) {
       player.update({ grip: null });
-      player.send(row !== null && !dragged ? { do: "edit_point", row } : { do: "edit_point", row, x: at[0], y: at[1] });
+      if (cancelled) return;
+      const [x, y] = anywhere(pane, event);
+      player.send({ do: "edit_point", ...point, ...((dragged || !point) && { x, y }) });
     },
   };
 }
 
+// The settings of the run that a point of a map stands for.
+export function pickedRun(point) {
+  const { run, names } = point.data.meta ?? {};
+  return names && { ...run, ...Object.fromEntries(Object.entries(names).map(([key, name]) => [name, point[key]])) };
+}
+
 export function addPointer(player) {
   const { surface, contour, data } = player.views;
-  setsStart(player, surface, watchCamera(player, surface));
-  setsStart(player, contour);
-  onPress(data, (first) => {
-    if (!first.inside || !player.pointerMode) return null;
-    return player.pointerMode === "line" ? dragLine(player, first) : dragPoint(player, data, first);
+  for (const view of [surface, contour]) onPress(view, (pane, first) => turnOrStart(player, pane, first));
+  onPress(data, (pane, first) => {
+    if (!pane.placeOf(first) || !player.pointerMode) return null;
+    return (player.pointerMode === "line" ? dragLine : dragPoint)(player, pane, first);
   });
+  const zoom = (event) => {
+    if (!surface.panes[0]?.is3d) return;
+    event.preventDefault();
+    player.camera.orbit(0, 0, event.deltaY > 0 ? 1 / 1.06 : 1.06);
+  };
+  surface.node.addEventListener("wheel", zoom, { passive: false });
 }

@@ -11,10 +11,10 @@ export function themeOf({ root, state, host, head, parts, theme, size = [root.cl
   const hideOptimum = head.view.hide_optimum;
   const key = [name, scale, size, hideOptimum].join();
   if (theme?.key === key) return theme;
-  const { light, dark, ...hues } = parts.theme;
-  const inks = { light, dark }[name];
-  for (const ink of ["paper", "ink", "muted", "grid", "line"]) root.style.setProperty(`--${ink}`, inks[ink]);
+  const inks = parts.theme[name];
+  for (const ink of ["paper", "ink", "muted", "grid", "line", "live", "diverging"])
+    root.style.setProperty(`--${ink}`, inks[ink]);
   Object.assign(root.style, { fontSize: `${16 * scale}px`, colorScheme: name });
   const font = getComputedStyle(root).fontFamily;
-  return { ...hues, ...inks, key, name, font, scale, fontSize: Math.round(15 * scale), hideOptimum };
+  return { ...inks, key, name, font, scale, fontSize: Math.round(15 * scale), hideOptimum };
 }

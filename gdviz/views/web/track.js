@@ -34,6 +34,20 @@ export class Run {
     this.onward = stride === 1 ? moment - this.step : 0; // how far along the next step
   }
 
+  get hasLeft() {
+    return this.leaves !== null && this.leaves <= this.step;
+  }
+
+  // The numbers of the rows that the next step will use: `width` of them for each row.
+  batch(field, width) {
+    const { batches } = this.track;
+    if (!batches?.[field] || this.frame === this.last) return [];
+    const first = this.frame * batches.shown;
+    return Array.from({ length: batches.shown }, (_, i) =>
+      batches[field].slice((first + i) * width, (first + i + 1) * width),
+    );
+  }
+
   frameAt(step) {
     return this.track.steps.findLastIndex((kept) => kept <= step);
   }

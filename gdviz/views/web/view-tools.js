@@ -3,34 +3,41 @@ import { savePicture } from "./capture.js";
 import { button, element, iconButton, setHidden, setText } from "./dom.js";
 
 export function viewTools(player) {
-  const { surface, data } = player.views;
+  const { surface, data, loss } = player.views;
   for (const view of Object.values(player.views)) {
-    const save = () => savePicture(view, view.figure.layout.meta?.note ?? "");
     view.tools.append(
-      iconButton("↓", `Save ${view.title} as PNG`, save),
+      iconButton("↓", `Save ${view.title} as PNG`, () => savePicture(player, view.name)),
       iconButton("⤢", `Enlarge ${view.title}`, () => player.enlarge(view.name)),
     );
   }
-  const toggle = (text, mode) =>
-    button(text, () => player.setView({ hands: player.pointerMode === mode ? null : mode }));
-  const [points, line] = [toggle("Points", "points"), toggle("Line", "line")];
-  points.title = "Add, drag and delete points";
-  line.title = "Drag the starting line";
+  const toggle = (text, mode, title) =>
+    button(text, () => player.setView({ hands: player.pointerMode === mode ? null : mode }), { title });
+  const points = toggle("Points", "points", "Add, drag and delete points");
+  const line = toggle("Line", "line", "Drag the starting line");
   data.tools.prepend(points, line);
+  const plain = button("", () => player.setView({ plain_loss: !player.head.view.plain_loss }), {
+    title: "Show the loss itself, on a linear axis",
+  });
+  loss.tools.prepend(plain);
+  const turnBack = iconButton("⟲", "Reset the camera", () => player.camera.reset());
+  surface.tools.prepend(turnBack);
   const zoomOut = button("Zoom out", () => player.send({ do: "follow" }));
   const zoomBack = button("Reset zoom", () => player.setView({ zoom: 1 }));
   surface.node.append(element("div.gd-zoom", {}, zoomOut, zoomBack));
 
-  const show = ({ run, view, parts }) => {
-    setHidden(zoomOut, !player.online || run.leaves === null || run.leaves > run.step);
+  const show = ({ run, view, parts, head, veiled }) => {
+    const isZoomed = surface.pictures.some((picture) => picture.zoom);
+    setHidden(zoomOut, !player.online || !run.hasLeft || isZoomed || veiled || head.panes.length > 1);
     setHidden(zoomBack, !player.online || view.zoom === 1);
+    setHidden(turnBack, !player.camera.angles);
     setHidden(points, !player.online || !parts.data?.handles.editable);
     setHidden(line, !player.online || !parts.data?.handles.straight);
+    setHidden(plain, !player.online);
+    setText(plain, `Plain ${parts.readout.symbols.E}`);
+    plain.setAttribute("aria-pressed", view.plain_loss);
     points.setAttribute("aria-pressed", player.pointerMode === "points");
     line.setAttribute("aria-pressed", player.pointerMode === "line");
     data.node.dataset.pointer = player.pointerMode ?? "";
-    if (player.pointerMode === "points") setText(data.note, "Click to add or delete; drag to move");
-    if (view.hands && !player.online) setText(data.note, "Dragging here needs the dashboard");
   };
   return { show };
 }

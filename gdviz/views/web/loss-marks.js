@@ -1,0 +1,68 @@
+// The loss chart. Its axes run from 0 to 1, and Python says what they read, so that a run can bring its own.
+import { written } from "./dom.js";
+import { dot, GAP, label, mark, range } from "./shapes.js";
+
+function ruling({ stepTicks, lossTicks }, theme) {
+  const lines = [
+    ...stepTicks.flatMap(([x]) => [[x, 0], [x, 1], GAP]),
+    ...lossTicks.flatMap(([y]) => [[0, y], [1, y], GAP]),
+  ];
+  return [
+    mark("line", lines, { color: theme.grid }),
+    ...lossTicks.map(([y, text]) => mark("tick", [[0, y]], { text, away: [-1, 0] })),
+    ...stepTicks.map(([x, text]) => mark("tick", [[x, 0]], { text, away: [0, 1] })),
+  ];
+}
+
+// A curve that falls below the chart just leaves it, and a triangle on the floor marks its step.
+function lossCurve({ run, style }, chart, { veiled, theme }) {
+  const stretch = (run.chart?.top ?? 1) / chart.top;
+  const place = (step, height) => [step / chart.steps, Math.min(height * stretch, 50)];
+  const pointAt = (channel, frame) => place(Math.min(run.track.steps[frame], run.end), run.at(channel, frame));
+  const curve = (channel, first, last, more) =>
+    mark(
+      "line",
+      range(first, last).map((frame) => pointAt(channel, frame)),
+      { ...style, width: style.width - 0.6, keepClear: true, ...more },
+    );
+  const marks = [curve("curve", 0, run.frame)];
+  if (!veiled) marks.unshift(curve("curve", run.frame, run.last, { alpha: 0.28 }));
+  if (run.stopped && !veiled)
+    marks.push(
+      label(pointAt("curve", run.last), `stops: step ${written(run.end)}`, { color: style.ink ?? style.color }),
+    );
+  if (run.has("held")) {
+    const color = theme.validation;
+    marks.push(curve("held", 0, veiled ? run.frame : run.last, { color, dash: "dot" }));
+    const lowest = pointAt("held", run.frameAt(run.best));
+    const name = label(lowest, `lowest: step ${written(run.best)}`, { color, prefer: [0, -1] });
+    if (!veiled) marks.push(dot(lowest, { color, symbol: "diamond" }), name);
+  }
+  const [x, y] = place(run.step + run.onward, run.now("curve"));
+  const head = { color: style.color, size: style.live ? 12 : 9, edge: theme.paper };
+  return [...marks, y < 0 ? dot([x, 0.04], { ...head, symbol: "down" }) : dot([x, y], head)];
+}
+
+function epochs(chart, { parts, theme }) {
+  const epoch = parts.live.batches?.epoch;
+  if (!epoch || epoch > chart.steps) return [];
+  const every = 10 ** Math.max(0, Math.ceil(Math.log10(chart.steps / epoch / 50)));
+  const ends = range(1, Math.floor(chart.steps / epoch / every)).map((i) => (i * epoch * every) / chart.steps);
+  const name = every > 1 ? `every ${every} epochs` : "epochs";
+  return [
+    mark(
+      "line",
+      ends.flatMap((x) => [[x, 0], [x, 0.04], GAP]),
+      { color: theme.muted },
+    ),
+    label([0.5, 0.02], name, { color: theme.muted, prefer: [0, -1], optional: true }),
+  ];
+}
+
+export function lossMarks(scene) {
+  const usual = scene.parts.loss.chart;
+  const chart = (!scene.veiled && scene.run.chart) || usual;
+  const shared = scene.runs.length > 1 ? { ...chart, steps: usual.steps, stepTicks: usual.stepTicks } : chart;
+  const curves = scene.runs.toReversed().flatMap((entry) => lossCurve(entry, shared, scene));
+  return [...ruling(shared, scene.theme), ...curves, ...epochs(shared, scene)];
+}

@@ -1,0 +1,135 @@
+// One picture. Plotly draws its scenery once; the marks move on a canvas over it, and their shadows on one under it.
+import { element, setText } from "./dom.js";
+import { CONFIG, flatGeometry, tracesOf } from "./layout.js";
+import { paint } from "./paint.js";
+import { spatialGeometry } from "./projection.js";
+import { sceneryOf } from "./scenery.js";
+
+const same = (a, b) => Boolean(b) && a.every((input, i) => input === b[i]);
+
+// One of several small pictures gives all its room to the surface.
+function withoutFloor(figure) {
+  const { hull, floor } = figure.shape;
+  return { ...figure, shape: { ...figure.shape, hull: hull.filter(([, , z]) => z > floor), axes: null } };
+}
+
+// A note wraps, and the picture starts below it and the title.
+export function geometryOf({ figure, title, brief, note = figure.layout.meta?.note }, size, theme, camera) {
+  const letters = note?.length ?? 0;
+  const lines = Math.min(2, Math.ceil((letters * 0.42 * theme.fontSize) / (size[0] - 1.4 * theme.fontSize)));
+  const top = theme.fontSize * (title ? 1.6 : 1.1 * lines + 0.2);
+  if (!figure.shape) return flatGeometry(figure, size, theme, top);
+  return spatialGeometry(brief ? withoutFloor(figure) : figure, size, theme, top, camera);
+}
+
+// A canvas whose still marks are painted once and then copied.
+class Layer {
+  constructor(name) {
+    this.canvas = element(`canvas.${name}`, { "aria-hidden": "true" });
+    this.still = element("canvas");
+  }
+
+  penOf(canvas, size) {
+    const ratio = window.devicePixelRatio;
+    const [width, height] = size.map((length) => Math.round(length * ratio));
+    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    const pen = canvas.getContext("2d");
+    pen.setTransform(ratio, 0, 0, ratio, 0, 0);
+    pen.clearRect(0, 0, ...size);
+    return pen;
+  }
+
+  draw(still, moving, geometry, theme) {
+    const size = [geometry.layout.width, geometry.layout.height];
+    if (this.stillMarks !== still) {
+      this.fixed = still.length ? paint(this.penOf(this.still, size), still, geometry, theme) : [];
+      Object.assign(this, { stillMarks: still, labels: [] });
+    }
+    const pen = this.penOf(this.canvas, size);
+    if (still.length) pen.drawImage(this.still, 0, 0, ...size);
+    this.labels = paint(pen, moving, geometry, theme, this.fixed, this.labels);
+  }
+}
+
+export class Pane {
+  constructor(Plotly) {
+    Object.assign(this, { Plotly, under: new Layer("gd-shadows"), over: new Layer("gd-marks") });
+    this.plot = element("div.gd-plot");
+    this.title = element("p.gd-pane-title");
+    this.note = element("p.gd-note");
+    this.zoom = element("p.gd-zoomed");
+    const layers = [this.under.canvas, this.plot, this.over.canvas];
+    this.node = element("div.gd-pane", {}, ...layers, this.title, this.note, this.zoom);
+    this.node.pane = this; // for browser tests
+    this.queue = Promise.resolve();
+    // Plotly never recovers a lost context, so start again with a new one. The event does not bubble.
+    this.node.addEventListener("webglcontextlost", () => this.restart(), true);
+  }
+
+  get is3d() {
+    return Boolean(this.picture.figure.shape);
+  }
+
+  // A picture has a `figure` and `marks`, and may have a `title` with its `color`.
+  show(picture, size, theme, camera, turning) {
+    const { figure, marks, title, color } = picture;
+    const inputs = [figure, Boolean(title), picture.brief, picture.note, ...size, theme, figure.shape && camera];
+    if (!same(inputs, this.inputs)) {
+      this.geometry = geometryOf(picture, size, theme, camera);
+      this.node.classList.toggle("gd-3d", Boolean(figure.shape));
+      if (turning && figure.shape) this.turn();
+    }
+    if (!same(inputs, this.inputs) || picture.untrueTicks !== this.picture.untrueTicks) {
+      this.scenery = sceneryOf(picture, this.geometry, theme);
+      this.node.classList.toggle("gd-untrue-ticks", Boolean(picture.untrueTicks));
+    }
+    Object.assign(this, { picture, theme, inputs });
+    setText(this.zoom, picture.zoom ?? "");
+    setText(this.title, title ?? "");
+    if (title) this.title.style.color = color ?? "";
+    setText(this.note, title ? "" : (picture.note ?? figure.layout.meta?.note ?? ""));
+    const [shadows, others] = [true, false].map((under) => marks.filter((mark) => Boolean(mark.under) === under));
+    if (this.is3d) this.under.draw(this.scenery.under, shadows, this.geometry, theme);
+    this.over.draw(this.scenery.over, others, this.geometry, theme);
+    if (!turning) this.replot();
+  }
+
+  // Every public call that changes the scale also rebuilds the mesh, which is too slow for a drag.
+  turn() {
+    this.plot._fullLayout?.scene?._scene?.setViewport(this.geometry.layout.scene);
+  }
+
+  replot() {
+    const { geometry, picture, theme } = this;
+    if (this.plotted === geometry) return;
+    this.plotted = geometry;
+    this.queue = this.queue.then(async () => {
+      if (this.plotted !== geometry || !this.node.isConnected) return;
+      const config = { ...CONFIG, plotGlPixelRatio: Math.max(1.5, window.devicePixelRatio) };
+      await this.Plotly.react(this.plot, tracesOf(picture.figure, theme), structuredClone(geometry.layout), config);
+    });
+  }
+
+  restart() {
+    this.purge();
+    this.plotted = null;
+    this.replot();
+  }
+
+  purge() {
+    this.queue = this.queue.finally(() => this.Plotly.purge(this.plot));
+  }
+
+  // Where a pointer event is, in pixels of this pane.
+  pixelOf(event) {
+    const { left, top } = this.node.getBoundingClientRect();
+    return [event.clientX - left, event.clientY - top];
+  }
+
+  // The same in the figure's own units; nothing if it misses the plot.
+  placeOf(event) {
+    const [[x, y], [left, top, width, height]] = [this.pixelOf(event), this.geometry.box];
+    const inside = x >= left && x <= left + width && y >= top && y <= top + height;
+    return inside ? this.geometry.unproject(x, y) : undefined;
+  }
+}

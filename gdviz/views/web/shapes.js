@@ -1,0 +1,15 @@
+// Makers of marks. A point is [x, y], or [x, y, z].
+
+export const mark = (kind, points, style) => ({
+  kind,
+  x: points.map((point) => point[0] ?? NaN),
+  y: points.map((point) => point[1] ?? NaN),
+  z: points.map((point) => point[2] ?? NaN),
+  ...style,
+});
+
+export const dot = (point, style) => mark("dots", [point], { size: 12, keepClear: true, ...style });
+export const label = (point, text, style) => mark("text", [point], { text, ...style });
+export const GAP = [NaN, NaN, NaN];
+
+export const range = (first, last) => Array.from({ length: Math.max(0, last - first + 1) }, (_, i) => first + i);
