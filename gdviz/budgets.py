@@ -35,3 +35,4 @@ WORKED_STEPS_WORK = 4_000_000  # one stretch of worked steps
 WORKED_SUM_CELLS = (
     10_000  # on more, the worked sums are read off the problem's own gradient, which is quicker
 )
+PENALTY_PATH = 5_000_000  # rows × weights × values of λ, each of which takes some fifty Newton steps

@@ -107,7 +107,7 @@ class Declaration:
     name: str
     title: str
     description: str
-    kind: Literal["choice", "switch", "whole", "number", "list"]
+    kind: Literal["choice", "switch", "whole", "number", "text", "list"]
     default: Any
     low: float | None
     high: float | None
@@ -126,7 +126,7 @@ def _kind_of(annotation: Any) -> str:
         return "list"
     if inner := get_args(annotation):  # an optional or an annotated type
         return _kind_of(inner[0])
-    return {bool: "switch", int: "whole"}.get(annotation, "number")
+    return {bool: "switch", int: "whole", str: "text"}.get(annotation, "number")
 
 
 def _bound(field: FieldInfo, *names: str) -> float | None:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from gdviz import limits
-from gdviz.diagnosis.causes import shortened
+from gdviz.diagnosis.causes import outliers, shortened
 from gdviz.diagnosis.diagnosis import Diagnosis
 from gdviz.diagnosis.rates import safe_rate
 from gdviz.diagnosis.verdicts import Verdict
@@ -18,6 +18,7 @@ from gdviz.text import rounded, rounded_down
 STUCK = (Verdict.SADDLE, Verdict.PLATEAU, Verdict.LOCAL_MINIMUM)
 SPELLED_WEIGHTS = 16  # a longer start would not fit in a label
 SURE_STEPS = 200
+SAFE_RATE: dict[str, Any] = {"lr": None, "rate_changes": ()}
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,9 @@ def direct_candidates(failed: Diagnosis) -> Iterator[Candidate]:
     if failed.overfitting[0]:
         yield from (Candidate({"patience": patience}) for patience in (20, 100))
         return
+    if verdict == Verdict.CONVERGED:
+        yield from _robust_loss(failed)
+        return
     if verdict == Verdict.NO_OPTIMUM:
         if stats.problem.linear:
             yield from (Candidate(model={"ridge": ridge}) for ridge in (0.1, 1.0))
@@ -43,12 +47,15 @@ def direct_candidates(failed: Diagnosis) -> Iterator[Candidate]:
     own = [Candidate(changes) for changes in stats.method.cures(stats.problem)]
     own_first = verdict == Verdict.CONVERGING and stats.swings[0]
     yield from _standardizing(failed) if units_first else ()
+    yield from _robust_loss(failed) if stats.cause and stats.cause.kind == "row" else ()
     yield from _new_starts(failed)
+    yield from own if stats.problem.has_prox else ()
     yield from _decay(failed)
     yield from own if own_first else ()
-    yield from (Candidate({"lr": rate}) for rate in _rates(failed))
+    yield from (Candidate(stats.settings.current_rate_as(rate)) for rate in _rates(failed))
     yield from () if own_first else own
     yield from () if units_first else _standardizing(failed)
+    yield from _clipping(failed)
     yield from _more_work(failed)
 
 
@@ -59,7 +66,7 @@ def sure_candidates(failed: Diagnosis) -> Iterator[Candidate]:
     if optimum is None:
         return
     suitable = [solver for solver in SOLVERS.values() if solver.rescues and not solver.skip(problem)]
-    plain = {"batch_size": None, "tolerance": None, "patience": None}
+    plain = {"batch_size": None, "tolerance": None, "patience": None, "clip": None}
     changes = [
         {
             "solver": solver.name,
@@ -84,9 +91,31 @@ def _standardizing(failed: Diagnosis) -> Iterator[Candidate]:
     same_line = model.rescaled("standardize").weights_for(model.coefficients(start))
     start = [rounded(w, 3) + 0.0 if model.size <= SPELLED_WEIGHTS else 0.0 for w in same_line]
     names = model.sample.x_names
-    heading = f"Standardize {shortened(names[0]) if len(names) == 1 else 'the columns'}"
-    rate = {"lr": None} if failed.trace.method.rate else {}
+    heading = f"Standardize {shortened(model, names[0]) if len(names) == 1 else 'the columns'}"
+    rate = SAFE_RATE if failed.trace.method.rate else {}
     yield Candidate(rate | {"start": tuple(start)}, {"scaling": "standardize"}, heading)
+
+
+def _robust_loss(failed: Diagnosis) -> Iterator[Candidate]:
+    """Huber's own choice of δ keeps 95% of the efficiency of least squares on normal noise."""
+    if found := outliers(failed.trace.problem):
+        model = {"loss": "huber", "delta": rounded(1.345 * found[1])}
+        rate = SAFE_RATE if failed.trace.method.rate else {}
+        yield Candidate(rate, model)
+        yield Candidate({"solver": "bfgs", "steps": max(failed.trace.settings.steps, SURE_STEPS)}, model)
+
+
+def _clipping(failed: Diagnosis) -> Iterator[Candidate]:
+    """It helps where only some gradients are huge: far up a steep wall, or on a far-out row."""
+    settings, problem = failed.trace.settings, failed.trace.problem
+    if (
+        failed.verdicts[0] in (Verdict.DIVERGING, Verdict.CYCLING)
+        and settings.applies("clip", problem)
+        and not settings.clip
+    ):
+        first = float(np.linalg.norm(problem.gradient(failed.statistics.start[0])))
+        if 0 < first < np.inf:
+            yield from (Candidate({"clip": rounded(first / share, 1)}) for share in (10, 100))
 
 
 def _new_starts(failed: Diagnosis) -> Iterator[Candidate]:
@@ -115,7 +144,7 @@ def _decay(failed: Diagnosis) -> Iterator[Candidate]:
 
 def _rates(failed: Diagnosis) -> Iterator[float]:
     problem, settings, known = failed.trace.problem, failed.trace.settings, failed.stability
-    lr, verdict = settings.lr, failed.verdicts[0]
+    lr, verdict = settings.current_rate, failed.verdicts[0]
     if not (lr and settings.method.rate):
         return
     if known.best and known.limit:

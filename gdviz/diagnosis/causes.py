@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from cachetools import cached
 
+from gdviz.data.names import short_names
 from gdviz.diagnosis import thresholds
 from gdviz.numerics.arrays import Array
 from gdviz.numerics.quadratic import squared_norm
@@ -17,7 +18,7 @@ from gdviz.text import Notation, number, rounded
 
 @dataclass(frozen=True)
 class Cause:
-    kind: Literal["row", "offset", "units", "correlation", "scales", "dead weight"]
+    kind: Literal["row", "offset", "units", "correlation", "scales", "dead weight", "outliers"]
     sentence: str
     column: str = ""
     row: int | None = None  # its place in the table
@@ -52,8 +53,8 @@ def model_cause(problem: Problem, w: Array, notation: Notation) -> Cause | None:
     )
 
 
-def shortened(name: str) -> str:
-    return name if len(name) <= 24 else name[:23] + "…"
+def shortened(model: LinearModel, name: str) -> str:
+    return short_names([*model.design.terms, *model.sample.x_names], 24)[name]
 
 
 def far_row(problem: LinearModel) -> Cause | None:
@@ -73,7 +74,7 @@ def far_row(problem: LinearModel) -> Cause | None:
     if not outlying or lengths[row] < thresholds.FAR_ROW_LENGTH * np.partition(lengths, -2)[-2]:
         return None
     name, place = problem.sample.x_names[column], int(problem.sample.positions[row])
-    where = f"row {place + 1:,}, where {shortened(name)} = {number(float(x[row, column]), 4)}"
+    where = f"row {place + 1:,}, where {shortened(problem, name)} = {number(float(x[row, column]), 4)}"
     return Cause("row", f"One far-out row is to blame: {where}.", name, place)
 
 
@@ -95,13 +96,16 @@ def badly_scaled(problem: LinearModel) -> Cause | None:
         and np.hypot(mean[i], offset[i]) > thresholds.OFFSET_SIZE
     ):
         how = f"mean {number(mean[i], 4)}, spread only {number(spread[i], 2)}"
-        return Cause("offset", f"The cause: {shortened(names[i])} is not centred ({how}).", names[i])
+        return Cause("offset", f"The cause: {shortened(problem, names[i])} is not centred ({how}).", names[i])
     if units.max() > thresholds.UNITS:
         i = int(size.argmax() if size.max() > thresholds.UNITS else size.argmin())
         large, largest = bool(size[i] > 1), number(np.abs(columns[:, i]).max())
         how = f"its values run to {largest}" if large else f"it varies by only {number(size[i], 2)}"
         return Cause(
-            "units", f"The units of {shortened(names[i])} are to blame: {how}.", names[i], steep=large
+            "units",
+            f"The units of {shortened(problem, names[i])} are to blame: {how}.",
+            names[i],
+            steep=large,
         )
     return None
 
@@ -120,5 +124,26 @@ def correlated(problem: LinearModel) -> Cause | None:
     digits = 2 + int(-np.log10(1 - likeness[i, j]))
     how = f"nearly repeat each other (correlation {number(correlations[i, j], digits)})"
     return Cause(
-        "correlation", f"The cause: {shortened(first)} and {shortened(second)} {how}.", second, steep=False
+        "correlation",
+        f"The cause: {shortened(problem, first)} and {shortened(problem, second)} {how}.",
+        second,
+        steep=False,
     )
+
+
+@cached(WeakKeyDictionary(), key=lambda problem: problem)
+def outliers(problem: Problem) -> tuple[Cause, float] | None:
+    """A few rows that make most of the squared error, with the spread of the other residuals."""
+    model = problem.linear
+    if not (model and problem.quadratic) or model.rows < 5 * model.size:
+        return None
+    residuals = model.design.matrix @ problem.quadratic.minimum - model.sample.y
+    distances = np.abs(residuals - np.median(residuals))
+    spread = 1.4826 * float(np.median(distances))  # the standard deviation, if the rest are normal
+    far = distances > thresholds.OUTLIER * spread
+    share = np.sum(residuals[far] ** 2) / np.sum(residuals**2)
+    if spread <= 1e-9 * np.abs(model.sample.y).max() or not share > thresholds.OUTLIER_SHARE:
+        return None
+    place = int(model.sample.positions[distances.argmax()])
+    which = f"Row {place + 1:,} is an outlier" if far.sum() == 1 else f"{far.sum():,} rows are outliers"
+    return Cause("outliers", f"{which}, with {100 * share:.0f}% of the squared error.", row=place), spread

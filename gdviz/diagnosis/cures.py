@@ -48,12 +48,12 @@ def rescale(problem: LinearModel, settings: Settings, scaling: str) -> tuple[Lin
 @np.errstate(all="ignore")
 def cures(diagnosis: Diagnosis, notation: Notation) -> list[Cure]:
     """For a diagnosis of one run. If the optimum is known, one of the cures reaches it."""
-    failed = diagnosis.verdicts[0] != Verdict.CONVERGED or diagnosis.overfitting[0]
-    if not failed or diagnosis.trace.stops[0] == "patience":
+    if diagnosis.trace.stops[0] == "patience":
         return []
     trials = Trials(diagnosis, notation)
     found = trials.helpful(direct_candidates(diagnosis), MOST, budgets.CURES)
-    if diagnosis.overfitting[0] or any(converges for _, converges in found[:1]):
+    arrived = diagnosis.verdicts[0] == Verdict.CONVERGED
+    if arrived or diagnosis.overfitting[0] or any(converges for _, converges in found[:1]):
         return [cure for cure, _ in found]
     sure = [cure for cure, converges in found if converges]
     sure = sure or trials.first_that_converges(sure_candidates(diagnosis))
@@ -122,6 +122,8 @@ def _helps(before: Diagnosis, after: Diagnosis) -> bool:
         return False
     if old == Verdict.DIVERGING or before.trace.stops[0] == "domain":
         return True
+    if old == Verdict.CONVERGED:
+        return False
     if before.trace.problem.optimum.loss is None:
         freed = new not in (old, Verdict.UNDECIDED)
         return freed and (trace.problem is not before.trace.problem or last < before.trace.losses[-1, 0])
@@ -152,9 +154,12 @@ def _phrase(name: str, value: Any, notation: Notation) -> str:
         return count(value, "step")
     if name == "batch_size":
         return f"batches of {value}" if value else "all the rows"
+    if name == "rate_changes":
+        changes = [f"{notation.lr} = {faithful(rate)} from step {step}" for step, rate in value]
+        return listing(changes) if changes else "no change of rate"
     if value is None:
         return f"no {name}"
     if setting.choices:
-        return setting.choices[value] if name == "solver" else f"{name} {value}"
+        return setting.choices[value] if name == "solver" else f"the {setting.choices[value]} {name}"
     symbol = {"lr": notation.lr, "beta": "β"}.get(name, name.replace("_", " "))
     return f"{symbol} = {faithful(value)}"

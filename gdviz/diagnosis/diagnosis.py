@@ -28,10 +28,6 @@ class Diagnosis:
             self.rules = judge(self.statistics)
         self.verdicts = [rule.verdict.value for rule in self.rules]
 
-    @property
-    def readings(self) -> RunStatistics:
-        return self.statistics
-
     @lazy
     @np.errstate(all="ignore")
     def converged_at(self) -> Array:

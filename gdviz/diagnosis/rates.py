@@ -73,7 +73,7 @@ def _tried(problem: Problem, settings: Settings, rate: float) -> float:
     newton = settings.method.rate == "full step" and not problem.convex
     rates = np.array([rounded_down(rate / 3**power) for power in range(3 if newton else 8)])
     steps = int(np.clip(budgets.RATE_TRIAL / engine.step_cost(problem, settings), 20, 200))
-    plain = settings.replace(steps=steps, schedule="constant", tolerance=None, patience=None)
+    plain = settings.replace(steps=steps, schedule="constant", rate_changes=(), tolerance=None, patience=None)
     trace = engine.run(problem, plain, rates)
     gains = trace.losses[0] - trace.losses[len(trace.losses) * 3 // 4 :].max(axis=0)
     gains[trace.stops == "domain"] = -np.inf

@@ -172,7 +172,7 @@ class RunStatistics(Targets):
             return self.every(False)
         errors = self.late_errors
         third, last = np.split(errors, 2)
-        if self.problem.quadratic and self.method.momentum is not None:
+        if self.problem.quadratic and self.method.momentum is not None and not self.settings.clip:
             return self.is_long & (
                 self._left_of_start() <= thresholds.FORGOTTEN * np.median(norm(last), axis=0)
             )

@@ -47,8 +47,20 @@ class Targets:
         schedule = self.settings.rate_schedule
         if not (self.method.rate and schedule.runs_out):
             return self.every(False)
-        finished = schedule.spans_the_run & (self.steps == self.settings.steps) & (self.steps > 0)
-        return finished | (self.last_rates < thresholds.SPENT * self.trace.rates)
+        factors = np.append(1, self.settings.rate_factors())
+        past_its_peak = self.steps > factors[1:].argmax() + 1 if self.settings.steps else self.every(False)
+        finished = schedule.spans_the_run & (self.steps == self.settings.steps)
+        return past_its_peak & (finished | (factors[self.steps] < thresholds.SPENT))
+
+    @lazy
+    def rate_is_final(self) -> Mask:
+        """A longer run would keep the last rate for ever."""
+        schedule, period = self.settings.rate_schedule, self.settings.period
+        now, later = (
+            schedule.factor(t, period, self.settings.steps) for t in (self.steps - 1.0, np.array(1e18))
+        )
+        unchanged = self.steps > max((step for step, _ in self.settings.used_changes), default=-1)
+        return self.constant_rate | ((now == later) & unchanged & (not schedule.decays))
 
     @lazy
     def modes(self) -> Modes | None:

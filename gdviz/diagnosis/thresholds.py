@@ -55,6 +55,7 @@ SHALLOW_CLOUD = 0.1  # of the drop to the best minimum: such a cloud will not sp
 NARROW = 100  # the condition number from which the valley's shape matters more than the rate
 FAR_ROW_SHARE, FAR_ROW_SQUARES = 0.85, 50  # one row's share of a column's variance, or its squared z-score
 FAR_ROW_LENGTH = 5  # its squared length against the next row's: then it alone sets what SGD can bear
+OUTLIER, OUTLIER_SHARE = 5, 0.6  # robust standard deviations, and the share of the RSS that such rows make
 UNITS = 8  # a column this much larger or smaller than the column of ones makes κ about 64 or more
 OFFSET, OFFSET_SIZE = 1.5, 5  # standard deviations from zero, and a size from which that narrows the valley
 CORRELATION = 0.95  # from here, two columns alone make κ about 40 or more

@@ -9,10 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gdviz import budgets, limits
+from gdviz.engine.clipping import Clipped
 from gdviz.engine.settings import Settings
 from gdviz.errors import InputError
 from gdviz.lazy import lazy
 from gdviz.numerics.arrays import Array, Indices, Mask
+from gdviz.numerics.objective import Objective
 from gdviz.problems.base import Problem
 from gdviz.progress import within
 from gdviz.solvers import Solver
@@ -24,7 +26,8 @@ class Trace:
 
     problem: Problem
     settings: Settings
-    rates: Array  # (runs,)
+    rates: Array  # (runs,): the rate in which they differ
+    segment_rates: Array  # (changes + 1, runs): lr, and the rate after each change
     method: Solver  # each of its hyperparameters is a number, or (runs, 1)
     weights: Array  # (steps + 1, runs, d)
     losses: Array  # (steps + 1, runs)
@@ -38,7 +41,8 @@ class Trace:
 
     def rates_at(self, steps: Indices, runs: int | slice = slice(None)) -> Array:
         """The rate of the update that leaves each of these steps. Their last axis is that of the runs."""
-        return self.rates[runs] * self._factors[steps]
+        segments = _segments(self.settings)[steps]
+        return self.segment_rates[segments, np.arange(len(self.rates))[runs]] * self._factors[steps]
 
     @lazy
     def best_steps(self) -> Indices:
@@ -49,6 +53,13 @@ class Trace:
     def result_step(self, run: int) -> int:
         """The step whose weights the run returns: its last, or with patience its best."""
         return int(self.best_steps[run] if self.settings.patience else self.ends[run])
+
+
+def _segments(settings: Settings) -> Indices:
+    """How many changes of rate there have been by each step."""
+    return np.searchsorted(
+        [step for step, _ in settings.used_changes], np.arange(settings.steps + 1), "right"
+    )
 
 
 def batches(settings: Settings, rows: int) -> Iterator[Indices]:
@@ -76,9 +87,15 @@ def run(
     rates: Array | None = None,
     starts: Array | None = None,
     hyperparameters: dict[str, Array] | None = None,
+    keep_past: bool = False,
 ) -> Trace:
-    """Run `settings`, whose rate and start are set. The other arguments give each run its own."""
-    rates = np.atleast_1d(np.array(settings.lr or 1.0) if rates is None else rates)
+    """Run `settings`, whose rate and start are set. The other arguments give each run its own.
+
+    `rates` take the place of `lr` or, with `keep_past`, of the rate after the last change.
+    """
+    own_rates = [settings.lr or 1.0, *(rate for _, rate in settings.used_changes)]
+    varied = -1 if keep_past else 0
+    rates = np.atleast_1d(np.array(own_rates[varied]) if rates is None else rates)
     starts = np.atleast_2d(np.array(settings.start) if starts is None else starts)
     runs, steps = max(len(rates), len(starts)), settings.steps
     recorded = runs * (steps + 1) * problem.size
@@ -97,11 +114,16 @@ def run(
     # BLAS rounds a lone row differently. Where it is cheap, a twin keeps a run the same alone as in a sweep.
     width = 2 if runs == 1 and problem.is_quadratic else runs
     shape = (width, problem.size)
-    w, lr = np.broadcast_to(starts, shape).copy(), np.broadcast_to(rates[:, None], shape).copy()
+    w, lrs = np.broadcast_to(starts, shape).copy(), np.multiply.outer(own_rates, np.ones(shape))
+    lrs[varied] = rates[:, None]
     method, state = settings.method.model_copy(update=hyperparameters), dict[str, Any]()
     stochastic = settings.is_stochastic(problem.rows)
-    objectives = map(problem.batch, batches(settings, problem.rows)) if stochastic else repeat(problem)
-    factors = settings.rate_factors().tolist()
+    objectives: Iterator[Objective] = (
+        map(problem.batch, batches(settings, problem.rows)) if stochastic else repeat(problem)
+    )
+    if longest_gradient := settings.longest_gradient:
+        objectives = (Clipped(objective, longest_gradient) for objective in objectives)
+    factors, segments, segment_lrs = settings.rate_factors().tolist(), _segments(settings).tolist(), list(lrs)
 
     with np.errstate(all="ignore"):
         log = Recorder(problem, settings, w)
@@ -116,12 +138,13 @@ def run(
                 )
                 for t in range(done, done + stretch):
                     if not stuck:
+                        lr = segment_lrs[segments[t]]
                         rate = lr if factors[t] == 1 else lr * factors[t]
                         w, state = method.step(next(objectives), w, rate, state)
                     log.weights[t + 1] = w
                 log.check(done + 1, done + stretch + 1)
             done += stretch
-        return Trace(problem, settings, lr[:runs, 0], method, *log.close(runs))
+        return Trace(problem, settings, lrs[varied, :runs, 0], lrs[:, :runs, 0], method, *log.close(runs))
 
 
 class Recorder:

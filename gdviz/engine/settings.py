@@ -1,5 +1,7 @@
 """The settings of one run."""
 
+import re
+from dataclasses import replace
 from typing import Annotated, Any, Self
 
 import numpy as np
@@ -20,11 +22,14 @@ SCHEDULE_NAMES = Choices(
     spellings=(("1/t", "inverse"), ("warm-up", "warmup")),
 )
 WITH_RATE = When(lambda run, problem: run.method.rate)
+WITH_GRADIENT = When(lambda run, problem: run.method.rate not in (None, "full step"))
 WITH_STEPS = When(lambda run, problem: run.method.iterative)
 WITH_ROWS = When(lambda run, problem: problem.rows)
 WITH_BATCHES = When(lambda run, problem: run.batch_size or run.method.batch_size)
 WITH_PERIOD = When(lambda run, problem: run.rate_schedule.has_period)
 WITH_VALIDATION = When(lambda run, problem: problem.validation)
+Step = Annotated[Whole, Field(ge=0, le=limits.STEPS)]
+Rate = Annotated[Number, Field(ge=1e-300, le=1e300)]
 
 
 class Settings(Frozen):
@@ -53,6 +58,19 @@ class Settings(Frozen):
     )
     period: Annotated[Whole, WITH_RATE, WITH_PERIOD] = Field(
         100, ge=1, le=10**9, title="Period, in steps", description="The schedule's time scale."
+    )
+    rate_changes: Annotated[tuple[tuple[Step, Rate], ...], WITH_RATE] = Field(
+        (),
+        max_length=limits.RATE_CHANGES,
+        title="Changes of rate",
+        description="Pairs of a step and the rate from there on, such as 10:0.25.",
+    )
+    clip: Annotated[Number | None, WITH_GRADIENT] = Field(
+        None,
+        ge=1e-300,
+        le=1e300,
+        title="Clip the gradient at",
+        description="A longer gradient is shortened to this.",
     )
     tolerance: Annotated[Number | None, WITH_STEPS] = Field(
         None,
@@ -98,6 +116,25 @@ class Settings(Frozen):
             raise ValueError("it should be above 0, such as 0.01")
         return value
 
+    @field_validator("rate_changes", mode="before")
+    @classmethod
+    def _read_changes(cls, changes: Any) -> Any:
+        """Accept text such as "10:0.25; 50:0.1", a list of such pairs, or a dict from steps to rates."""
+        if isinstance(changes, str):
+            changes = re.split(r";|,\s|\s(?=\d+\s*:)", changes)
+        if isinstance(changes, dict):
+            return list(changes.items())
+        if not isinstance(changes := native(changes), list | tuple):
+            return changes
+        return [pair.split(":") if isinstance(pair, str) else pair for pair in changes if str(pair).strip()]
+
+    @field_validator("rate_changes")
+    @classmethod
+    def _in_order(cls, changes: tuple[tuple[int, float], ...]) -> tuple[tuple[int, float], ...]:
+        if len(dict(changes)) < len(changes):
+            raise InputError("Two changes of rate are at the same step. Keep one of them.")
+        return tuple(sorted(changes))
+
     @field_validator("hyperparameters")
     @classmethod
     def _fill_hyperparameters(cls, given: dict[str, Any], info: ValidationInfo) -> dict[str, float]:
@@ -135,14 +172,41 @@ class Settings(Frozen):
         return SCHEDULES[self.schedule]
 
     @property
+    def used_changes(self) -> tuple[tuple[int, float], ...]:
+        """The changes of rate that come before the run's end."""
+        return tuple(change for change in self.rate_changes if change[0] < self.steps and self.method.rate)
+
+    @property
     def has_constant_rate(self) -> bool:
-        return self.schedule == "constant" or not self.method.rate
+        return (self.schedule == "constant" and not self.used_changes) or not self.method.rate
+
+    @property
+    def current_rate(self) -> float | None:
+        """The rate after the last change, before the schedule's factor."""
+        return self.used_changes[-1][1] if self.used_changes else self.lr
+
+    def rate_from(self, step: int, rate: float) -> dict[str, Any]:
+        """The changes to these settings that keep the past, and use this rate from that step on."""
+        if step == 0:
+            return {"lr": rate, "rate_changes": ()}
+        return {"rate_changes": (*(change for change in self.rate_changes if change[0] < step), (step, rate))}
+
+    def current_rate_as(self, rate: float) -> dict[str, Any]:
+        """The changes that put this rate in the place of `current_rate`."""
+        return self.rate_from(self.used_changes[-1][0], rate) if self.used_changes else {"lr": rate}
+
+    @property
+    def longest_gradient(self) -> float | None:
+        """Where the gradient is clipped, if this solver's is."""
+        return self.clip if self.applies("clip", None) else None
 
     def has_exact_gradients(self, problem: Problem) -> bool:
-        return not self.is_stochastic(problem.rows)
+        return not (self.is_stochastic(problem.rows) or self.longest_gradient)
 
     def has_bounded_steps(self, problem: Problem) -> bool:
-        return self.method.has_bounded_steps(problem)
+        if self.rate_schedule.grows:
+            return False
+        return self.method.has_bounded_steps(problem) or bool(self.clip and self.method.rate == "gradient")
 
     def rate_factors(self) -> Array:
         """What the schedule multiplies the rate by, at each step."""
@@ -160,4 +224,8 @@ class Settings(Frozen):
 
     def stability(self, problem: Problem) -> Stability:
         with np.errstate(all="ignore"):
-            return self.method.stability(problem, self.batches(problem.rows))
+            found = self.method.stability(problem, self.batches(problem.rows))
+        if self.longest_gradient and found.limit:
+            note = f"{found.note} With clipping, a higher rate gives a loop in place of divergence."
+            return replace(found, note=note, radius=None, safe_below=0.0)
+        return found

@@ -4,6 +4,7 @@ import inspect
 
 from gdviz import limits
 from gdviz.engine import Trace
+from gdviz.engine.clipping import clipped
 from gdviz.errors import InputError
 from gdviz.solvers import SOLVERS
 from gdviz.text import listing
@@ -34,12 +35,16 @@ def script(trace: Trace) -> str:
     arguments = "w, X=X, y=y" if data else "w"
     blocks = [["import numpy as np"], data, [f"def gradient({arguments}):", *_indented(gradient)]]
     setup = [f"w = np.array({list(settings.start or ())})", f"lr = {settings.lr}", *setup]
-    if settings.schedule == "constant":
-        update = [line.replace("rate", "lr") for line in update]
-    else:
+    rate = "lr"
+    if settings.schedule != "constant":
         factor = settings.rate_schedule.factor
         blocks.append(inspect.getsource(factor).splitlines())
-        update = [f"rate = lr * {factor.__name__}(t, {settings.period}, {settings.steps})", *update]
+        rate = f"lr * {factor.__name__}(t, {settings.period}, {settings.steps})"
+    changes = [f"lr = {dict(settings.used_changes)}.get(t, lr)"] if settings.used_changes else []
+    update = [*changes, f"rate = {rate}", *update]
+    if settings.longest_gradient:
+        blocks.append(inspect.getsource(clipped).splitlines())
+        update = [line.replace("gradient(w)", f"clipped(gradient(w), {settings.clip})") for line in update]
     if batches := settings.batches(problem.rows):
         setup += [f"random = np.random.RandomState({settings.seed})", "waiting = []"]
         update = [

@@ -29,6 +29,7 @@ class Loss(Frozen):
     convex: ClassVar[bool] = False
     smooth: ClassVar[bool] = False  # its slope has no jump
     is_quadratic: ClassVar[bool] = False  # value(u) = u²/2, so QR gives the optimum
+    is_absolute: ClassVar[bool] = False  # value(u) = |u|, the one kink whose optimum can be found
     bounded_slope: ClassVar[bool] = False
     max_curvature: ClassVar[float | None] = None  # of one row
 

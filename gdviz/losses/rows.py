@@ -1,11 +1,14 @@
 """Any loss of a linear model, added up over rows."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from gdviz.losses.base import Loss
 from gdviz.numerics.arrays import Array
 from gdviz.numerics.chunks import summed
 from gdviz.numerics.objective import Objective
+from gdviz.numerics.quadratic import squared_norm
 
 HUGE = 1e150  # weights up to this size cannot overflow a score
 
@@ -30,11 +33,6 @@ class RowLoss(Objective):
         hessian = self.weight * summed(self._hessian, w, len(self.y), len(self.columns))
         return hessian if self.ridge is None else hessian + np.diag(self.ridge)
 
-    def slopes(self, w: Array) -> Array:
-        """Each row's slope by its score, at one point."""
-        slopes = self.criterion.slope(self._arguments(slice(None), w[None])[0])
-        return slopes * (2 * self.y - 1) if self.criterion.classifies else slopes
-
     def _arguments(self, rows: slice, w: Array) -> Array:
         """The residuals or margins. They stay finite for any finite weights."""
         if np.abs(w).max(initial=0) <= HUGE:
@@ -55,3 +53,29 @@ class RowLoss(Objective):
     def _hessian(self, rows: slice, w: Array) -> Array:
         columns = self.columns[:, rows]
         return columns * self.criterion.curvature(self._arguments(rows, w))[:, None] @ columns.T
+
+
+@dataclass(frozen=True, eq=False)
+class SquaredError(Objective):
+    """E(w) = ½‖design · w − target‖² + rest."""
+
+    design: Array
+    target: Array
+    rest: float = 0.0
+    is_quadratic = True
+
+    def loss(self, w: Array) -> Array:
+        residuals = self.design @ w.reshape(-1, w.shape[-1]).T - self.target[:, None]
+        return squared_norm(residuals.T).reshape(w.shape[:-1]) / 2 + self.rest
+
+    def gradient(self, w: Array) -> Array:
+        return (w.dot(self.design.T) - self.target).dot(self.design)
+
+    def hessian(self, w: Array) -> Array:
+        return np.broadcast_to(self.design.T @ self.design, (*w.shape, w.shape[-1]))
+
+    def residuals(self, w: Array) -> tuple[Array, Array]:
+        return w @ self.design.T - self.target, np.broadcast_to(self.design, (len(w), *self.design.shape))
+
+    def newton_step(self, w: Array) -> Array:
+        return (w @ self.design.T - self.target) @ np.linalg.pinv(self.design, rtol=1e-13).T

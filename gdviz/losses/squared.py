@@ -30,6 +30,12 @@ class SumOfSquares(Squared):
     latex = r"\mathrm{RSS}"
 
 
+class HalfSumOfSquares(Squared):
+    name, mean = "half_sse", False
+    title = formula = "RSS / 2"
+    latex = r"\frac{\mathrm{RSS}}{2}"
+
+
 class MeanSquare(Squared):
     name, constant = "mse", 2.0
     title = formula = "RSS / n"

@@ -1,6 +1,8 @@
-"""The minimum of a smooth convex loss on rows."""
+"""The minimum of a convex loss: a smooth part, and perhaps a sum of absolute values."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -11,42 +13,97 @@ from gdviz.progress import pulse
 
 NEWTON_STEPS = 200
 FOUND = "Found by Newton's method. The loss is convex, so no other point is lower."
+UNKNOWN = Optimum("unknown", note="Newton's method did not find where the loss is lowest.")
 
 
-def minimize(problem: Objective, start: Array, metric: Array, slope_scale: float) -> Optimum:
-    """Newton's method with a line search. `slope_scale` is the size of the terms that the gradient sums.
+@dataclass(frozen=True)
+class Kinks:
+    """Σ costs·|rows·w − offsets|."""
 
-    Where the loss is straight the Hessian says nothing, so a fading multiple of `metric` is added to it.
+    rows: Array
+    offsets: Array
+    costs: Array
+
+    def loss(self, w: Array) -> float:
+        return float(self.costs @ np.abs(self.rows @ w - self.offsets))
+
+
+def minimize(smooth: Objective, kinks: Kinks, start: Array, metric: Array, scale: float) -> Optimum:
+    """Newton's method on ever less rounded kinks. `scale` is a usual size of the kinks' arguments.
+
+    Each |u| is rounded to √(u² + μ²). Keeping an estimate of its slope apart from u lets Newton's method
+    converge quickly at any μ (Chan, Golub and Mulet, 1999).
     """
-    w, best, least = start, start, np.inf
+    w, slopes = start, np.zeros(len(kinks.costs))
+    finest = max(1e-11 * scale, 1e3 * EPS * np.abs(kinks.offsets).max(initial=0))
+    roundings = np.geomspace(max(scale, finest), finest, 10) if len(slopes) else [0.0]
+    for rounding in roundings:
+        w, slopes, left = _newton(smooth, kinks, w, slopes, metric, rounding)
+
+    def loss(w: Array) -> float:
+        return float(smooth.loss(w)) + kinks.loss(w)
+
+    # Move exactly onto the kinks that it has come to rest beside.
+    misses = kinks.rows @ w - kinks.offsets
+    active = np.abs(misses) <= 1e3 * finest
+    exact = w - np.linalg.lstsq(kinks.rows[active], misses[active])[0]
+    w = exact if loss(exact) <= loss(w) * (1 + 1e-13) else w
+    return (
+        Optimum("numerical", w, note=FOUND)
+        if left <= 1e-9 * max(loss(w), EPS * loss(start)) + finest
+        else UNKNOWN
+    )
+
+
+def _newton(
+    smooth: Objective, kinks: Kinks, w: Array, slopes: Array, metric: Array, rounding: float
+) -> tuple[Array, Array, float]:
+    """The weights, the kinks' slopes, and the fall in the loss that one more step would promise."""
     for step in range(NEWTON_STEPS):
         pulse()
-        gradient = problem.gradient(w)
-        steepness = float(np.abs(gradient).max())
-        if steepness < least:
-            best, least = w, steepness
-        if steepness <= 16 * EPS * slope_scale:
+        u = kinks.rows @ w - kinks.offsets
+        size = np.hypot(u, rounding)
+        curvatures = (1 - slopes * u / size) / size
+        gradient, hessian = smooth.gradient(w) + (kinks.costs * u / size) @ kinks.rows, smooth.hessian(w)
+        # Where the smooth part is straight its Hessian says nothing, so a fading share of `metric` is added.
+        usual = np.trace(hessian) / np.trace(metric) or (0 if len(u) else 1)
+        hessian = hessian + max(0.01 ** (step + bool(len(u))), 1e-10) * usual * metric
+        hessian = hessian + kinks.rows.T * (kinks.costs * curvatures) @ kinks.rows
+        direction = -pseudo_inverse(hessian[None])[0] @ gradient
+        change, promised = kinks.rows @ direction, -float(gradient @ direction)
+        slopes = np.clip(u / size + curvatures * change, -1, 1)
+        length = _bottom(partial(_slope, smooth, kinks.costs, w, direction, u, change, rounding), -promised)
+        w, before = w + length * direction, w
+        enough = 1e-3 * rounding * kinks.costs.min() if len(u) else 0
+        if (promised <= enough and step > 0) or np.abs(w - before).max() <= 16 * EPS * np.abs(w).max():
             break
-        hessian = problem.hessian(w)
-        damping = max(0.1**step, 1e-9) * (np.trace(hessian) / np.trace(metric) or 1)
-        direction = -pseudo_inverse((hessian + damping * metric)[None])[0] @ gradient
-        length = _bottom(lambda t, w=w, d=direction: float(problem.gradient(w + t * d) @ d))  # type: ignore[misc]
-        moved = w + length * direction
-        if np.abs(moved - w).max() <= 4 * EPS * np.abs(w).max():
-            break
-        w = moved
-    if least > 1e-6 * slope_scale:
-        return Optimum("unknown", note="Newton's method did not find where the loss is lowest.")
-    return Optimum("numerical", best, note=FOUND)
+    return w, slopes, promised * min(length, 1)
 
 
-def _bottom(slope: Callable[[float], float]) -> float:
-    """A step length at which a convex function of it has lost nearly all of its first slope."""
-    low, high, length, first = 0.0, np.inf, 1.0, slope(0)
-    for _ in range(200):
+def _slope(
+    smooth: Objective,
+    costs: Array,
+    w: Array,
+    direction: Array,
+    u: Array,
+    change: Array,
+    rounding: float,
+    t: float,
+) -> float:
+    """The slope of the rounded loss along the direction, at length t."""
+    moved = u + t * change
+    return float(
+        smooth.gradient(w + t * direction) @ direction + (costs * moved / np.hypot(moved, rounding)) @ change
+    )
+
+
+def _bottom(slope: Callable[[float], float], first: float) -> float:
+    """A step length at which a convex function of it has lost most of its first slope."""
+    low, high, length = 0.0, np.inf, 1.0
+    for _ in range(60):
         here = slope(length)
-        if abs(here) <= 0.01 * abs(first) or high - low <= 4 * EPS * low:
+        if abs(here) <= 0.1 * abs(first) or high - low <= 1e-6 * low:
             break
         low, high = (length, high) if here < 0 else (low, length)
-        length = 16 * low if high == np.inf else (low + high) / 2 if low else high / 16
+        length = 8 * low if high == np.inf else (low + high) / 2 if low else high / 8
     return length

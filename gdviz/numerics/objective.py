@@ -64,6 +64,14 @@ class Objective(ABC):
     def hessian(self, w: Array) -> Array:
         """Shape (..., d, d)."""
 
+    def smooth_gradient(self, w: Array) -> Array:
+        """The gradient, without that of a penalty which `prox` applies."""
+        return self.gradient(w)
+
+    def prox(self, w: Array, lr: Array) -> Array:
+        """The proximal step of that penalty, if there is one."""
+        return w
+
     def residuals(self, w: Array) -> tuple[Array, Array]:
         """For k points: r, (k, m), and its Jacobian, (k, m, d), where E = ½‖r‖² + a constant."""
         raise NotImplementedError

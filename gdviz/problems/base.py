@@ -24,10 +24,11 @@ class Problem(Objective):
     # What is proven. The defaults claim nothing.
     convex: bool = False
     bounded_gradient: bool = False
+    has_prox: bool = False
 
     @property
     def max_curvature(self) -> float | None:
-        """A bound on the Hessian's largest eigenvalue that holds everywhere, if one is known."""
+        """A bound on the Hessian's largest eigenvalue that holds everywhere but at kinks, if one is known."""
         return float(self.quadratic.eigenvalues[0]) if self.quadratic else None
 
     def max_batch_curvature(self, size: int) -> float | None:
@@ -123,16 +124,8 @@ class Problem(Objective):
     def names(self, notation: Notation) -> list[str]:
         """The symbol of each weight."""
 
-    @abstractmethod
-    def loss_formula(self, notation: Notation) -> str:
-        """The loss on one short line of plain text, such as `E = RSS / 2n`."""
-
-    def mathml(self, notation: Notation) -> list[str]:
-        """A typed loss or model, then each of its partial derivatives."""
-        return []
-
     def latex(self, notation: Notation) -> list[str]:
-        """The same in LaTeX."""
+        """A typed loss or model, then each of its partial derivatives."""
         return []
 
     def source(self) -> tuple[list[str], list[str]]:

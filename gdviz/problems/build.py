@@ -6,26 +6,26 @@ from typing import Any
 import numpy as np
 
 from gdviz.data.arrays import is_table
-from gdviz.data.columns import select
+from gdviz.data.selection import select
 from gdviz.errors import InputError
 from gdviz.problems.base import Problem
 from gdviz.problems.fit import Fit
-from gdviz.problems.least_squares import LeastSquares
+from gdviz.problems.least_squares import Lasso, LeastSquares
 from gdviz.problems.linear import LinearModel
 from gdviz.problems.options import Options
 
 Columns = str | Sequence[str]
 
 
-def linear(data: Any, x: Columns, y: str, **options: Any) -> Problem:
-    """Linear regression. The intercept is the first weight.
+def linear(data: Any, x: Any = None, y: Any = None, **options: Any) -> Problem:
+    """Linear regression, as `linear(X, y)` or on a table's columns. The intercept is the first weight.
 
     Args:
         data: A DataFrame, or a dict of columns.
         x: The name of the feature, or a list of names.
         y: The name of the column to predict.
-        **options: loss ("half_mse", "sse", "mse", "quarter_mse", or "huber" with delta), scaling, intercept,
-            degree, ridge, validation (a share of the rows, or a table of other rows), split_seed, leave_out.
+        **options: loss (with delta for "huber"), scaling, intercept, degree, ridge, lasso, validation (a
+            share of the rows, or a table of other rows), split_seed, leave_out and keep_codes.
 
     Returns:
         A problem for `descend` or `sweep`.
@@ -38,14 +38,14 @@ def linear(data: Any, x: Columns, y: str, **options: Any) -> Problem:
     return _from_arguments("linear", data, x, y, options)
 
 
-def logistic(data: Any, x: Columns, y: str, **options: Any) -> Problem:
-    """Logistic regression, with the mean cross-entropy.
+def logistic(data: Any, x: Any = None, y: Any = None, **options: Any) -> Problem:
+    """Logistic regression, with the mean cross-entropy, as `logistic(X, y)` or on a table's columns.
 
     Args:
         data: A DataFrame, or a dict of columns.
         x: The name of the feature, or a list of names.
         y: The name of a column with two values. The later in sort order is the positive class.
-        **options: Those of `linear`, but for the loss.
+        **options: Those of `linear` but the loss, and positive: the class to fit against the rest.
 
     Returns:
         A problem for `descend` or `sweep`.
@@ -100,6 +100,8 @@ def formula(text: str) -> Problem:
 def _from_arguments(
     kind: str, data: Any, x: Columns, y: str, given: dict[str, Any], text: str = ""
 ) -> Problem:
+    if x is None or y is None:
+        data, x, y = _as_table(data, y if x is None else x)
     held_out = given.pop("validation") if is_table(given.get("validation")) else None
     if given.get("validation", 0) is None:
         del given["validation"]
@@ -108,12 +110,51 @@ def _from_arguments(
     return build(options, data, x, y, held_out)
 
 
+def _as_table(features: Any, target: Any) -> tuple[dict[str, Any], list[str], str]:
+    """X and y as scikit-learn takes them, as named columns."""
+    if target is None or isinstance(target, str):
+        raise InputError("Give arrays X and y, or a table with the names of its columns x and y.")
+    if is_table(features):
+        columns = {str(name): column for name, column in features.items()}
+    else:
+        matrix = _array(features, "X")
+        if matrix.shape[1] == 1:
+            columns = {str(getattr(features, "name", None) or "x"): matrix[:, 0]}
+        else:
+            columns = {f"x{index}": column for index, column in enumerate(matrix.T, 1)}
+    y, name = _array(target, "y"), str(getattr(target, "name", None) or "y")
+    if y.shape[1] != 1:
+        raise InputError(f"y has {y.shape[1]} columns. Give one number for each row.")
+    name += " (y)" if name in columns else ""
+    return columns | {name: y[:, 0]}, list(columns), name
+
+
+def _array(values: Any, name: str) -> np.ndarray:
+    """With a row for each observation."""
+    try:
+        array = np.asarray(values.detach().cpu() if hasattr(values, "detach") else values)
+    except (TypeError, ValueError):
+        raise InputError(f"The rows of {name} must all have the same length.") from None
+    if array.ndim not in (1, 2):
+        raise InputError(f"{name} must have a row for each observation, but its shape is {array.shape}.")
+    return array if array.ndim == 2 else array[:, None]
+
+
 def build(options: Options, data: Any, x: Columns, y: str, held_out: Any = None) -> Problem:
     """The problem that checked options describe. `held_out` is a table of validation rows."""
     if options.kind == "formula":
         return formula(options.text)
     classifies = options.criterion.classifies
-    sample = select(data, x, y, two_valued=classifies, leave_out=options.leave_out, extra_rows=held_out)
+    sample = select(
+        data,
+        x,
+        y,
+        two_valued=classifies,
+        leave_out=options.leave_out,
+        keep_codes=options.keep_codes,
+        positive=options.positive,
+        extra_rows=held_out,
+    )
     rows = {"sample": sample}
     if held_out is not None or options.validation:
         held = (
@@ -135,7 +176,9 @@ def _fitted(options: Options, **rows: Any) -> Problem:
         from gdviz.problems.curve import Curve  # SymPy is slow to import
 
         return Curve(options=options, **rows)
-    return (LeastSquares if options.criterion.is_quadratic else LinearModel)(options=options, **rows)
+    if not options.criterion.is_quadratic:
+        return LinearModel(options=options, **rows)
+    return (Lasso if options.lasso else LeastSquares)(options=options, **rows)
 
 
 def _drawn(rows: int, options: Options) -> np.ndarray:

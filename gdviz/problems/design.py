@@ -37,8 +37,10 @@ class Design:
             raise InputError(
                 "A degree above 1 takes the powers of a single column. Choose one x, or degree 1."
             )
-        if self.scaling == "center" and not self.intercept:
-            raise InputError("Centring needs an intercept to absorb the shift. Turn it on, or do not centre.")
+        if self.scaling in ("center", "minmax") and not self.intercept:
+            raise InputError(
+                "This scaling needs an intercept to absorb its shift. Turn it on, or standardize."
+            )
         size = len(self.terms)
         limits.require(size, limits.WEIGHTS, "weights", "Choose fewer columns or a lower degree.")
         limits.require(
@@ -97,9 +99,13 @@ class Design:
     def units(self) -> tuple[Array, Array]:
         """The shift and scale that the solver's coordinates use."""
         shift, scale = self.standard
-        no_shift, no_scale = np.zeros_like(shift), np.ones_like(scale)
-        by_name = {"none": (no_shift, no_scale), "center": (shift, no_scale), "standardize": (shift, scale)}
-        return by_name[self.scaling]
+        if self.scaling == "minmax":
+            low, extent = self.raw.min(axis=0), np.ptp(self.raw, axis=0)
+            varies = extent > 4e-16 * np.abs(low)
+            return np.where(varies, low, shift), np.where(varies, extent, 1)
+        if self.scaling == "none":
+            shift = np.zeros_like(shift)
+        return shift, scale if self.scaling == "standardize" else np.ones_like(scale)
 
     def at(self, x: Array) -> Array:
         """(m, d): the terms of these raw rows, as the solver sees them."""

@@ -50,9 +50,6 @@ class Fit(Problem):
     def batch_share(self, rows: int) -> float:
         return 1.0 if self.criterion.mean else rows / self.rows
 
-    def loss_formula(self, notation: Notation) -> str:
-        return f"{notation.E} = {self.criterion.formula}"
-
     @property
     def loss_latex(self) -> str:
         r"""The loss in LaTeX, with \E and \w for the notation's symbols."""

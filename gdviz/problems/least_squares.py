@@ -10,37 +10,13 @@ import numpy as np
 
 from gdviz import budgets
 from gdviz.lazy import lazy
+from gdviz.losses.lasso import WithLasso
+from gdviz.losses.rows import SquaredError
 from gdviz.numerics.arrays import Array
-from gdviz.numerics.objective import Objective, Optimum
-from gdviz.numerics.quadratic import EPS, Quadratic, qr_r, squared_norm
+from gdviz.numerics.objective import Optimum
+from gdviz.numerics.quadratic import EPS, Quadratic, qr_r
 from gdviz.problems.linear import LinearModel
 from gdviz.text import listing
-
-
-@dataclass(frozen=True, eq=False)
-class SquaredError(Objective):
-    """E(w) = ½‖design · w − target‖² + rest."""
-
-    design: Array
-    target: Array
-    rest: float = 0.0
-    is_quadratic = True
-
-    def loss(self, w: Array) -> Array:
-        residuals = self.design @ w.reshape(-1, w.shape[-1]).T - self.target[:, None]
-        return squared_norm(residuals.T).reshape(w.shape[:-1]) / 2 + self.rest
-
-    def gradient(self, w: Array) -> Array:
-        return (w.dot(self.design.T) - self.target).dot(self.design)
-
-    def hessian(self, w: Array) -> Array:
-        return np.broadcast_to(self.design.T @ self.design, (*w.shape, w.shape[-1]))
-
-    def residuals(self, w: Array) -> tuple[Array, Array]:
-        return w @ self.design.T - self.target, np.broadcast_to(self.design, (len(w), *self.design.shape))
-
-    def newton_step(self, w: Array) -> Array:
-        return (w @ self.design.T - self.target) @ np.linalg.pinv(self.design, rtol=1e-13).T
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -174,3 +150,25 @@ class LeastSquares(LinearModel):
         first = int(self.design.intercept)
         names = [name for name, yes in zip(self.design.terms[first:], involved[first:], strict=True) if yes]
         return f"{names[0]} is constant" if len(names) == 1 else f"{listing(names)} repeat each other"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Lasso(LinearModel):
+    """Least squares with a lasso penalty. It is not quadratic, but its steps use the same small factor."""
+
+    @lazy
+    def _unpenalized(self) -> LeastSquares:
+        return LeastSquares(sample=self.sample, options=self.options.replace(lasso=0))
+
+    @lazy
+    def training(self) -> WithLasso:
+        return WithLasso(
+            self._unpenalized.training, self.criterion.weight(self.rows) * self.rows * self.lasso
+        )
+
+    @property
+    def cost(self) -> int:
+        return self._unpenalized.cost + 2 * self.size
+
+    def rss(self, w: Array) -> Array:
+        return self._unpenalized.rss(w)

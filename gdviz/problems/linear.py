@@ -7,14 +7,15 @@ import numpy as np
 
 from gdviz.errors import InputError
 from gdviz.lazy import lazy
-from gdviz.losses.rows import RowLoss
+from gdviz.losses.lasso import WithLasso
+from gdviz.losses.rows import RowLoss, SquaredError
 from gdviz.numerics import convex
 from gdviz.numerics.arrays import Array, Indices, Window
 from gdviz.numerics.objective import Objective, Optimum
 from gdviz.numerics.quadratic import EPS, qr_r, squared_norm
 from gdviz.problems.design import Design, require_squarable
 from gdviz.problems.fit import Fit
-from gdviz.text import Notation, number
+from gdviz.text import Notation
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -40,6 +41,14 @@ class LinearModel(Fit):
     def ridge(self) -> Array:
         """The penalty on each weight. The intercept is free."""
         return np.where(np.arange(self.size) < self.design.intercept, 0.0, self.options.ridge)
+
+    @lazy
+    def lasso(self) -> Array:
+        return np.where(np.arange(self.size) < self.design.intercept, 0.0, self.options.lasso)
+
+    @property
+    def penalized(self) -> bool:
+        return bool(self.options.ridge or self.options.lasso)
 
     @property
     def predicts_linearly(self) -> bool:
@@ -69,7 +78,8 @@ class LinearModel(Fit):
     # The loss
 
     def on_rows(self, design: Array, y: Array) -> Objective:
-        return RowLoss(self.criterion, design, y, self.ridge if self.options.ridge else None)
+        loss = RowLoss(self.criterion, design, y, self.ridge if self.options.ridge else None)
+        return WithLasso(loss, loss.weight * len(y) * self.lasso) if self.options.lasso else loss
 
     @lazy
     def training(self) -> Objective:
@@ -83,6 +93,12 @@ class LinearModel(Fit):
 
     def hessian(self, w: Array) -> Array:
         return self.training.hessian(w)
+
+    def smooth_gradient(self, w: Array) -> Array:
+        return self.training.smooth_gradient(w)
+
+    def prox(self, w: Array, lr: Array) -> Array:
+        return self.training.prox(w, lr)
 
     def batch(self, rows: Indices) -> Objective:
         return self.on_rows(self.design.matrix[rows], self.sample.y[rows])
@@ -100,7 +116,11 @@ class LinearModel(Fit):
 
     @property
     def smooth(self) -> bool:  # type: ignore[override]
-        return self.criterion.smooth
+        return self.criterion.smooth and not self.options.lasso
+
+    @property
+    def has_prox(self) -> bool:  # type: ignore[override]
+        return bool(self.options.lasso)
 
     @property
     def bounded_gradient(self) -> bool:  # type: ignore[override]
@@ -148,7 +168,7 @@ class LinearModel(Fit):
         to_weights[0] -= shift / spread
         design, rounding = centred / spread, 8 * float(np.linalg.norm(error / spread) + EPS * self.size)
         _, singular, axes = np.linalg.svd(qr_r(design))
-        rank = self.size if self.options.ridge else int(np.sum(singular > rounding * np.sqrt(self.rows)))
+        rank = self.size if self.penalized else int(np.sum(singular > rounding * np.sqrt(self.rows)))
         kept = axes[:rank].T if rank < self.size else np.eye(rank)
         redundant = np.where(np.abs(axes[rank:]) > rounding, axes[rank:], 0).T
         return design @ kept, to_weights @ kept, np.linalg.qr(to_weights @ redundant)[0], rounding
@@ -158,29 +178,45 @@ class LinearModel(Fit):
         return self.quadratic.null_space if self.quadratic else self._coordinates[2]
 
     def find_optimum(self) -> Optimum:
-        if not (self.convex and self.smooth):
+        if not (self.convex and (self.criterion.smooth or self.criterion.is_absolute)):
             return Optimum("unknown", note="This loss is not declared convex, so no optimum is claimed.")
         design, to_weights, null_space, rounding = self._coordinates
-        own = None if self.options.ridge else self.criterion.minimize(design, self.sample.y, rounding)
+        own = None if self.penalized else self.criterion.minimize(design, self.sample.y, rounding)
         best = own or self._minimize(design, to_weights)
         if best.weights is None:
             return best
         w = to_weights @ best.weights
+        if self.options.lasso:
+            w[(self.lasso > 0) & (np.abs(best.weights) <= 1e-12 * self._spread)] = 0
         w -= null_space @ (null_space.T @ w)
         note = best.note
         if null_space.size:
             note += " Some columns are redundant, so other weights fit as well; these are the smallest."
         return Optimum("numerical", w, float(self.loss(w)), note)
 
+    @lazy
+    def _spread(self) -> float:
+        """A usual size of the residuals or margins."""
+        y = self.sample.y
+        return 1.0 if self.criterion.classifies else float(np.abs(y - np.median(y)).mean() or abs(y[0]) or 1)
+
     def _minimize(self, design: Array, to_weights: Array) -> Optimum:
         """In standardized coordinates, from the least-squares fit."""
-        y, ridge = self.sample.y, self.ridge @ to_weights**2 if self.options.ridge else None
-        loss, gram = RowLoss(self.criterion, design, y, ridge), design.T @ design
-        start: Any = (
-            np.zeros(len(gram)) if self.criterion.classifies else np.linalg.lstsq(gram, y @ design)[0]
+        y, loss, gram = self.sample.y, self.criterion, design.T @ design
+        total = loss.weight(self.rows) * self.rows
+        kinked = np.flatnonzero(self.lasso)
+        units = to_weights[kinked, kinked]
+        kinks = convex.Kinks(
+            np.eye(len(gram))[kinked], np.zeros(len(kinked)), total * self.lasso[kinked] * units
         )
-        slopes = np.maximum(np.abs(loss.slopes(start)), np.abs(loss.slopes(0 * start)))
-        return convex.minimize(loss, start, gram, loss.weight * float((slopes @ np.abs(design)).max()))
+        ridge = self.ridge @ to_weights**2
+        smooth: Objective = RowLoss(loss, design, y, ridge)
+        if loss.is_absolute:
+            costs = np.append(kinks.costs, np.full(self.rows, loss.weight(self.rows)))
+            kinks = convex.Kinks(np.vstack([kinks.rows, design]), np.append(kinks.offsets, y), costs)
+            smooth = SquaredError(np.diag(np.sqrt(total * ridge)), np.zeros(len(gram)))
+        start: Any = np.zeros(len(gram)) if loss.classifies else np.linalg.lstsq(gram, y @ design)[0]
+        return convex.minimize(smooth, kinks, start, gram, self._spread)
 
     @lazy
     def window(self) -> Window | None:
@@ -202,29 +238,20 @@ class LinearModel(Fit):
         return [notation.weight(index + (not self.design.intercept)) for index in range(self.size)]
 
     @property
-    def _ridge_constant(self) -> str:
-        """What multiplies ‖w‖² in the whole loss."""
-        return number(self.options.ridge * self.criterion.weight(self.rows) * self.rows / 2, 6).replace(
-            ",", ""
-        )
-
-    def loss_formula(self, notation: Notation) -> str:
-        penalty = f" + {self._ridge_constant}‖{notation.w}‖²" if self.options.ridge else ""
-        return super().loss_formula(notation) + penalty
-
-    @property
     def loss_latex(self) -> str:
-        penalty = rf" + \text{{{self._ridge_constant}}}\,\lVert\w\rVert^2" if self.options.ridge else ""
-        return super().loss_latex + penalty
+        total = self.criterion.weight(self.rows) * self.rows
+        constants = {"^2": total * self.options.ridge / 2, "_1": total * self.options.lasso}
+        terms = [rf" + \num{{{value:.6g}}} \lVert\w\rVert{norm}" for norm, value in constants.items() if value]
+        return super().loss_latex + "".join(terms)
 
     @property
     def has_source(self) -> bool:  # type: ignore[override]
         return self.criterion.source() is not None
 
     def source(self) -> tuple[list[str], list[str]]:
-        total = "X.T @ slope"
-        if self.options.ridge:
-            total = f"({total} + len(y) * np.array({self.ridge.tolist()}) * w)"
+        penalties = ((self.ridge, "w"), (self.lasso, "np.sign(w)"))
+        terms = [f" + len(y) * np.array({each.tolist()}) * {pull}" for each, pull in penalties if each.any()]
+        total = f"(X.T @ slope{''.join(terms)})" if terms else "X.T @ slope"
         if self.criterion.constant != 1:
             total = f"{self.criterion.constant:g} * {total}"
         if self.criterion.mean:

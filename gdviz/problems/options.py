@@ -2,11 +2,11 @@
 
 from typing import Annotated, Any, Self
 
-from pydantic import Field, ValidationInfo, field_validator, model_validator
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
 from gdviz import limits
 from gdviz.errors import InputError
-from gdviz.frozen import Choices, Declaration, Frozen, Number, Seed, Switch, When, Whole
+from gdviz.frozen import Choices, Declaration, Frozen, Number, Seed, Switch, When, Whole, native
 from gdviz.losses import LOSSES, Loss
 
 KINDS = {
@@ -15,8 +15,9 @@ KINDS = {
     "curve": "Typed model",
     "formula": "Typed loss",
 }
-SCALINGS = {"none": "Raw", "center": "Centred", "standardize": "Standardized"}
+SCALINGS = {"none": "Raw", "center": "Centred", "standardize": "Standardized", "minmax": "Min–max"}
 LINEAR = When(lambda options: options.kind in ("linear", "logistic"))
+LOGISTIC = When(lambda options: options.kind == "logistic")
 REGRESSION = When(lambda options: options.kind in ("linear", "curve"))
 WITH_DATA = When(lambda options: options.kind != "formula")
 
@@ -49,6 +50,19 @@ class Options(Frozen):
         le=1e60,
         title="Ridge penalty",
         description="Pulls the weights, but not the intercept, towards zero.",
+    )
+    lasso: Annotated[Number, LINEAR] = Field(
+        0.0,
+        ge=0,
+        le=1e60,
+        title="Lasso penalty",
+        description="The same, but it can set weights to exactly zero.",
+    )
+    positive: Annotated[str | float | bool | None, BeforeValidator(native), LOGISTIC] = Field(
+        None, title="Positive class", description="Fit this value of y against all the others."
+    )
+    keep_codes: Annotated[Switch, WITH_DATA] = Field(
+        False, title="Keep codes for missing", description="Fit numbers such as −999 that stand far apart."
     )
     validation: Annotated[Number, WITH_DATA] = Field(
         0.0, ge=0, lt=1, title="Validation share", description="The share of the rows to hold out."

@@ -21,7 +21,6 @@ class Adam(Adaptive):
     """Kingma and Ba (2015). The averages start at zero; the hats undo that bias."""
 
     name, title = "adam", "Adam"
-    formula = "m, v average ∇{E}, (∇{E})²;  {w} ← {w} − {lr} m̂ / √v̂"
     latex = r"\w \leftarrow \w - \lr \frac{\hat m}{\sqrt{\hat v}}"
 
     beta: Beta = 0.9
@@ -50,7 +49,6 @@ class AdamW(Adam):
     """Loshchilov and Hutter (2019): Adam, with the weights shrunk apart from the gradient."""
 
     name, title = "adamw", "AdamW"
-    formula = "{w} ← (1 − {lr}λ){w} − {lr} m̂ / √v̂"
     latex = r"\w \leftarrow (1 - \lr \lambda) \w - \lr \frac{\hat m}{\sqrt{\hat v}}"
 
     weight_decay: Number = Field(
@@ -91,7 +89,6 @@ class NAdam(Adam):
     """Dozat (2016): Adam with Nesterov's look-ahead."""
 
     name, title = "nadam", "NAdam"
-    formula = "{w} ← {w} − {lr}(βm̂ + (1−β)∇{E}) / √v̂,  β warming up"
     latex = r"\w \leftarrow \w - \lr \frac{\beta_t \hat m + (1 - \beta_t) \nabla \E}{\sqrt{\hat v}}"
 
     def step(self, problem: Objective, w: Array, lr: Array, state: State) -> Update:
@@ -108,7 +105,6 @@ class RAdam(Adam):
     """Liu et al. (2020): plain momentum until v has seen enough gradients to be trusted."""
 
     name, title = "radam", "RAdam"
-    formula = "{w} ← {w} − {lr} r m̂ / √v̂;  at first {w} ← {w} − {lr} m̂"
     latex = (
         r"\w \leftarrow \w - \lr r \frac{\hat m}{\sqrt{\hat v}} "
         r"\text{, at first } \w \leftarrow \w - \lr \hat m"

@@ -61,7 +61,6 @@ class AdaGrad(Adaptive):
 
     name, title, usual_rate = "adagrad", "AdaGrad", 5
     steps_shrink = True
-    formula = "s ← s + (∇{E})²,  {w} ← {w} − {lr}∇{E} / √s"
     latex = r"s \leftarrow s + (\nabla \E)^2, \quad \w \leftarrow \w - \lr \frac{\nabla \E}{\sqrt{s}}"
 
     eps: Eps = 1e-10
@@ -79,7 +78,6 @@ class RMSProp(Adaptive):
     """Tieleman and Hinton (2012)."""
 
     name, title, usual_rate = "rmsprop", "RMSProp", 0.3
-    formula = "v ← β₂v + (1−β₂)(∇{E})²,  {w} ← {w} − {lr}∇{E} / √v"
     latex = (
         r"v \leftarrow \beta_2 v + (1 - \beta_2)(\nabla \E)^2, "
         r"\quad \w \leftarrow \w - \lr \frac{\nabla \E}{\sqrt{v}}"
@@ -98,7 +96,6 @@ class AdaDelta(Adaptive):
     """Zeiler (2012)."""
 
     name, title, usual_rate = "adadelta", "AdaDelta", 30
-    formula = "Δ = ∇{E} · rms(Δ) / rms(∇{E}),  {w} ← {w} − {lr}Δ"
     latex = (
         r"\Delta = \frac{\mathrm{rms}(\Delta)}{\mathrm{rms}(\nabla \E)} \nabla \E, "
         r"\quad \w \leftarrow \w - \lr \Delta"
@@ -121,7 +118,6 @@ class Lion(Adaptive):
     """Chen et al. (2023). Here β₂ is the share that the average of the gradient itself keeps."""
 
     name, title, usual_rate = "lion", "Lion", 0.1
-    formula = "{w} ← {w} − {lr} sign(βm + (1−β)∇{E})"
     latex = r"\w \leftarrow \w - \lr \operatorname{sign}(\beta m + (1 - \beta) \nabla \E)"
 
     beta: Beta = 0.9

@@ -23,8 +23,7 @@ class Solver(Frozen):
     name: ClassVar[str]
     title: ClassVar[str]
     family: ClassVar[str] = "Other"  # its group in the menu
-    formula: ClassVar[str] = ""  # in plain text, with {w}, {lr} and {E} for the notation's symbols
-    latex: ClassVar[str] = ""  # with \w, \lr and \E
+    latex: ClassVar[str] = ""  # the update rule, with \w, \lr and \E for the notation's symbols
 
     # What the rate multiplies: a sum of gradients, a step of about unit length, a step that already reaches
     # the bottom of a quadratic, or something else. None means that the solver has no rate.

@@ -13,7 +13,6 @@ class BFGS(Searching):
 
     name, title = "bfgs", "BFGS"
     rescues = 2
-    formula = "{w} ← {w} − tB∇{E}, with B ≈ H⁻¹ and the best t"
     latex = r"\w \leftarrow \w - t B \nabla \E \text{, with } B \approx H^{-1}"
 
     def step(self, problem: Objective, w: Array, lr: Array, state: State) -> Update:

@@ -60,7 +60,6 @@ class Searching(Solver):
 
 class LineSearch(Searching):
     name, title = "line_search", "Line search"
-    formula = "{w} ← {w} − t∇{E}, with the best t"
     latex = r"\w \leftarrow \w - t \nabla \E \text{, with the best } t"
 
     def step(self, problem: Objective, w: Array, lr: Array, state: State) -> Update:
@@ -72,7 +71,6 @@ class ConjugateGradient(Searching):
     """Polak and Ribière (1969), starting afresh on each new batch, or if the direction goes uphill."""
 
     name, title = "conjugate_gradient", "Conjugate gradient"
-    formula = "p ← γp − ∇{E},  {w} ← {w} + tp, with the best t"
     latex = r"p \leftarrow \gamma p - \nabla \E, \quad \w \leftarrow \w + t p \text{, with the best } t"
 
     def step(self, problem: Objective, w: Array, lr: Array, state: State) -> Update:
@@ -89,7 +87,7 @@ class ConjugateGradient(Searching):
 
 class Newton(Solver):
     name, title, family, rate = "newton", "Newton", "Curvature", "full step"
-    formula, latex = "{w} ← {w} − {lr} H⁻¹∇{E}", r"\w \leftarrow \w - \lr H^{-1} \nabla \E"
+    latex = r"\w \leftarrow \w - \lr H^{-1} \nabla \E"
 
     def step(self, problem: Objective, w: Array, lr: Array, state: State) -> Update:
         return w - lr * problem.newton_step(w), state
@@ -149,7 +147,7 @@ class ClosedForm(Solver):
 
     name, title, family, rate, iterative = "closed_form", "Closed form", "Curvature", None, False
     never_rises, rescues = True, 1
-    formula, latex = "solve ∇{E} = 0", r"\text{solve } \nabla \E = 0"
+    latex = r"\text{solve } \nabla \E = 0"
 
     def step(self, problem: Objective, w: Array, lr: Array, state: State) -> Update:
         assert problem.quadratic

@@ -16,7 +16,6 @@ class LevenbergMarquardt(Searching):
 
     name, title = "levenberg_marquardt", "Levenberg–Marquardt"
     rescues = 3
-    formula = "{w} ← {w} − (JᵀJ + λD²)⁻¹Jᵀr"
     latex = r"\w \leftarrow \w - (J^\top J + \lambda D^2)^{-1} J^\top r"
 
     def step(self, problem: Objective, w: Array, lr: Array, state: State) -> Update:

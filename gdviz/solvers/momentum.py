@@ -24,7 +24,6 @@ class Momentum(GradientSolver):
     """Polyak's heavy ball (1964)."""
 
     name, title, family = "momentum", "Momentum", "Momentum"
-    formula = "v ← βv + ∇{E},  {w} ← {w} − {lr}v"
     latex = r"v \leftarrow \beta v + \nabla \E, \quad \w \leftarrow \w - \lr v"
     limit_formula: ClassVar[str] = "2(1 + β)/L"
 
@@ -84,7 +83,6 @@ class Nesterov(Momentum):
     """Nesterov (1983): the step looks ahead to where the velocity is going."""
 
     name, title = "nesterov", "Nesterov"
-    formula = "v ← βv + ∇{E},  {w} ← {w} − {lr}(∇{E} + βv)"
     latex = r"v \leftarrow \beta v + \nabla \E, \quad \w \leftarrow \w - \lr (\nabla \E + \beta v)"
     limit_formula = "2(1 + β)/((1 + 2β)L)"
 

@@ -1,6 +1,8 @@
 """Steps straight down the gradient."""
 
+from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -40,7 +42,7 @@ class GradientSolver(Solver):
 
 class GradientDescent(GradientSolver):
     name, title, family = "gd", "Gradient descent", "Plain"
-    formula, latex = "{w} ← {w} − {lr}∇{E}", r"\w \leftarrow \w - \lr \nabla \E"
+    latex = r"\w \leftarrow \w - \lr \nabla \E"
 
     def step(self, problem: Objective, w: Array, lr: Array, state: State) -> Update:
         return w - lr * problem.gradient(w), state
@@ -65,6 +67,10 @@ class GradientDescent(GradientSolver):
     def momentum(self) -> float:
         return 0.0
 
+    def cures(self, problem: Problem) -> Iterator[dict[str, Any]]:
+        if problem.has_prox:
+            yield {"solver": "proximal"}
+
     def work(self, gradient: Array, last_direction: Array, last_gradient: Array) -> WorkedStep:
         return WorkedStep(gradient)
 
@@ -76,14 +82,13 @@ class StochasticGradientDescent(GradientDescent):
     """The same rule. The engine hands it a problem made of the batch's rows alone."""
 
     name, title, batch_size = "sgd", "Stochastic (SGD)", 1
-    formula, latex = "{w} ← {w} − {lr}∇{E}(batch)", r"\w \leftarrow \w - \lr \nabla \E_\text{batch}"
+    latex = r"\w \leftarrow \w - \lr \nabla \E_\text{batch}"
 
 
 class Sequential(GradientSolver):
     """What a loop without a temporary does: each weight sees the new values of the earlier ones."""
 
     name, title, family = "sequential", "One weight at a time", "Plain"
-    formula = "{w}ᵢ ← {w}ᵢ − {lr} ∂{E}/∂{w}ᵢ, in turn"
     latex = r"\w_i \leftarrow \w_i - \lr \frac{\partial \E}{\partial \w_i} \text{, in turn}"
     in_turn = True
 

@@ -34,8 +34,9 @@ ODD = [
     ),
     *(np.float32(0.5), np.int64(2), np.array(2), np.array([1, 2]), np.ones((2, 2)), pd.Series([1, 2]), pd.NA),
 ]
-RUN_ARGUMENTS = "solver lr start steps seed beta batch_size order schedule period tolerance patience knobs"
-PROBLEM_ARGUMENTS = "data x y loss scaling intercept degree ridge validation split_seed leave_out"
+RUN_ARGUMENTS = "solver lr start steps seed beta batch_size order schedule period tolerance patience"
+RUN_ARGUMENTS += " knobs clip rate_changes"
+PROBLEM_ARGUMENTS = "data x y loss scaling intercept degree ridge validation split_seed leave_out lasso delta"
 
 
 def accepted(call):

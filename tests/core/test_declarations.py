@@ -37,9 +37,9 @@ def runnable(pairs, declares=lambda solver, problem: True):
 
 
 @pytest.mark.parametrize("loss", LOSSES)
-@pytest.mark.parametrize("ridge", [0, 0.3])
-def test_a_loss_has_the_derivatives_and_bounds_that_it_declares(loss, ridge):
-    problem, h = fitted(loss, ridge=ridge), 1e-6 * np.eye(2)
+@pytest.mark.parametrize("penalty", [0, 0.3])
+def test_a_loss_has_the_derivatives_and_bounds_that_it_declares(loss, penalty):
+    problem, h = fitted(loss, ridge=penalty, lasso=penalty), 1e-6 * np.eye(2)
     points = np.random.default_rng(0).normal(0, 2, (40, 1, 2))
     for whole, derivative in ((problem.loss, problem.gradient), (problem.gradient, problem.hessian)):
         differences = (whole(points + h) - whole(points - h)) / 2e-6
@@ -55,7 +55,7 @@ def test_a_loss_has_the_derivatives_and_bounds_that_it_declares(loss, ridge):
 
 @pytest.mark.parametrize("loss", LOSSES)
 @pytest.mark.parametrize(
-    "options", [{}, {"ridge": 0.3}, {"scaling": "standardize", "degree": 2, "ridge": 0.1}], ids=str
+    "options", [{}, {"ridge": 0.3}, {"lasso": 0.2}, {"scaling": "standardize", "degree": 2, "ridge": 0.1}], ids=str
 )
 def test_scipy_finds_nothing_below_the_optimum(loss, options):
     problem = fitted(loss, **options)
@@ -93,14 +93,19 @@ def test_real_runs_obey_each_claim_about_the_rate(solver, loss, batches):
     best = problem.optimum
     with np.errstate(all="ignore"):
         (local,) = method.local_limit(problem.hessian(best.weights[None]))
-    if np.isfinite(local) and not settings.batches(problem.rows):
+    if np.isfinite(local) and problem.smooth and not settings.batches(problem.rows):
         under, over = late_losses([0.95 * local, 1.05 * local], best.weights + 1e-5, steps=400)
         assert under - best.loss < 1e-9 < over - best.loss
 
 
 @pytest.mark.parametrize(("solver", "loss"), runnable(PAIRS))
-def test_a_default_run_makes_progress_and_keeps_its_promises(solver, loss):
-    problem = fitted(loss)
+@pytest.mark.parametrize("lasso", [0, pytest.param(0.1, marks=pytest.mark.slow)])
+def test_a_default_run_makes_progress_and_keeps_its_promises(solver, loss, lasso):
+    problem = fitted(loss, lasso=lasso)
+    if reason := SOLVERS[solver].skip(problem):
+        with pytest.raises(gdviz.InputError, match=reason):
+            gdviz.descend(problem, solver)
+        return
     run = gdviz.descend(problem, solver, start=START, steps=300)
     summary = json.loads(json.dumps(run.summary(), allow_nan=False))
     stalled = "stopped short" in summary["message"]  # Newton's method, where the loss is straight
@@ -128,7 +133,7 @@ def test_a_worked_step_is_the_step_that_was_taken(solver, loss):
 )
 @pytest.mark.parametrize("options", [{}, {"batch_size": 3, "schedule": "cosine", "seed": 5}], ids=str)
 def test_an_exported_script_repeats_the_run(solver, loss, options, tmp_path):
-    problem = fitted(loss, ridge=0.1, scaling="standardize")
+    problem = fitted(loss, ridge=0.1, lasso=0.05, scaling="standardize")
     run = gdviz.descend(problem, solver, lr=0.01, start=START, steps=25, **options)
     (path := tmp_path / "descent.py").write_text(run.script(), encoding="utf-8")
     assert runpy.run_path(str(path))["w"] == pytest.approx(run.weights[-1], rel=1e-10)
@@ -169,7 +174,7 @@ def test_the_manuals_solver_works(extensions):
     run = five("sign_descent", lr=0.5, steps=3, dead_zone=0.001)
     assert run.weights[1].tolist() == [-3.5, 2.5]
     assert run.summary()["lr_limit"] is None and "<script" in run.html()
-    test_a_default_run_makes_progress_and_keeps_its_promises("sign_descent", "huber")
+    test_a_default_run_makes_progress_and_keeps_its_promises("sign_descent", "huber", 0)
 
 
 def test_the_manuals_loss_works(extensions, tmp_path):

@@ -30,7 +30,7 @@ def random_problem(random):
     y = 1 + 2 * x + x.std() * random.normal(size=rows)
     if loss.classifies:
         return gdviz.logistic({"x": x, "y": y > np.median(y)}, "x", "y")
-    return line(x, y, loss=loss.name)
+    return line(x, y, loss=loss.name, lasso=random.choice([0, 0, 0, 0.3]))
 
 
 def random_run(seed):
@@ -106,7 +106,7 @@ def follow(label, problem, options):
     """Do what a cure's label says, knowing nothing else about it."""
     changes, model = {}, {}
     for name, solver in SOLVERS.items():
-        if re.match(rf"Use {solver.title}(,| and|$)", label):
+        if re.match(rf"Use (.*(, | and ))?{re.escape(solver.title)}(,| and|$)", label):
             changes["solver"] = name
     numbers = {"lr": r"η = #", "beta": r"β = #", "weight_decay": r"weight decay = #", "steps": r"# steps"}
     for name, pattern in (numbers | {"batch_size": r"batches of #", "clip": r"clip = #"}).items():
@@ -120,6 +120,8 @@ def follow(label, problem, options):
         changes["schedule"] = "cosine"
     if label.startswith("Standardize"):
         model["scaling"] = "standardize"
+    if delta := quoted(r"the Huber loss, delta = #", label) or quoted(r"the Huber loss and delta = #", label):
+        model |= {"loss": "huber", "delta": delta[0]}
     if ridge := quoted(r"ridge = #", label):
         model["ridge"] = ridge[0]
     return gdviz.descend(with_options(problem, **model) if model else problem, **options | changes)

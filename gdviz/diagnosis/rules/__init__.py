@@ -6,7 +6,7 @@ from gdviz.diagnosis.rules import moving, proofs, resting
 from gdviz.diagnosis.rules.base import Rule
 from gdviz.diagnosis.statistics import RunStatistics
 
-ORDER: list[Rule] = [
+RULES: list[Rule] = [
     proofs.Separable(),
     resting.LeftDomain(),
     proofs.OverLimit(),
@@ -31,13 +31,12 @@ ORDER: list[Rule] = [
     moving.Improving(),
     moving.Unclear(),
 ]
-RULES = dict(enumerate(ORDER))
 
 
 def judge(stats: RunStatistics) -> list[Rule]:
     """The rule that decides each run."""
     deciding = np.full(len(stats.runs), -1)
-    for place, rule in enumerate(ORDER):
+    for place, rule in enumerate(RULES):
         if not (waiting := deciding < 0).any():
             break
         deciding[waiting & rule.holds(stats)] = place

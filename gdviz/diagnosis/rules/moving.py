@@ -171,7 +171,8 @@ class Bouncing(Rule):
         if not run.problem.smooth:
             why = "At a kink the gradient does not shrink, so neither does the step."
         elif stats.repelled[run.index]:
-            why = run.too_steep("the minimum", stats.limit_at_target[run.index])
+            clipping = "Clipping keeps it from diverging. " if run.settings.longest_gradient else ""
+            why = clipping + run.too_steep("the minimum", stats.limit_at_target[run.index])
         headline = (
             f"It repeats a loop of {loop} points." if loop else "It keeps bouncing, and has not settled."
         )
@@ -219,14 +220,7 @@ class Improving(Rule):
 
     def explain(self, run: Report) -> Words:
         stats, index = run.stats, run.index
-        higher = ""
-        if run.last_loss > run.first_loss:
-            higher = (
-                "Single batches can raise the loss."
-                if stats.stochastic
-                else run.method.why_it_converges(run.problem) or ""
-            )
-        evidence = [run.progress_to_best(), higher, run.why_narrow(), run.why_slow(), run.schedule()]
+        evidence = [run.progress_to_best(), self._why_higher(run), run.why_narrow(), run.why_slow(), run.schedule()]
         if stats.crawling[index] and not stats.stochastic and run.last_loss <= run.first_loss:
             left = float(stats.estimated_steps[index])
             pace = (
@@ -239,6 +233,15 @@ class Improving(Rule):
             f"So far, it is on its way to {run.best if stats.target_is_best[index] else 'a local minimum'}.",
             evidence,
         )
+
+    def _why_higher(self, run: Report) -> str:
+        if run.last_loss <= run.first_loss:
+            return ""
+        if run.stats.stochastic:
+            return "Single batches can raise the loss."
+        if run.problem.quadratic and run.stats.rate_is_final[run.index] and run.lr < (run.limit or 0):
+            return "By theory it comes back, as this rate is stable."
+        return run.method.why_it_converges(run.problem) or ""
 
 
 class Unclear(Rule):

@@ -112,9 +112,9 @@ class OnLimit(Rule):
     verdict = Verdict.CYCLING
 
     def holds(self, stats: RunStatistics) -> Mask:
-        if not stats.constant_rate or stats.stability.mean_square:
+        if stats.stability.mean_square or not stats.stability.limit:
             return stats.every(False)
-        return (
+        return stats.rate_is_final & (
             np.any(stats.modes.on & stats.modes.excited, axis=1) if stats.modes else _on_scanned_limit(stats)
         )
 
@@ -129,9 +129,10 @@ class UnderLimit(Rule):
     verdict = Verdict.CONVERGING
 
     def holds(self, stats: RunStatistics) -> Mask:
-        if not (stats.problem.quadratic and stats.constant_rate) or stats.stochastic:
+        if not stats.problem.quadratic or stats.stochastic:
             return stats.every(False)
-        return stats.stable | bool(stats.modes)
+        under = stats.constant_rate | (stats.last_rates < (stats.stability.limit or 0))
+        return stats.rate_is_final & (stats.stable | (under & bool(stats.modes)))
 
     def explain(self, run: Report) -> Words:
         needed = float(run.stats.predicted[run.index])

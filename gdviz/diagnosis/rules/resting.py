@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from gdviz.diagnosis import thresholds
+from gdviz.diagnosis.causes import outliers
 from gdviz.diagnosis.report import Report
 from gdviz.diagnosis.rules.base import Rule, Words
 from gdviz.diagnosis.statistics import RunStatistics
@@ -47,6 +48,7 @@ class Arrived(Rule):
         peak = losses.max() / losses[0] if losses.min() >= 0 else 1
         return f"It reaches {run.best} in {count(at, 'step')}." if at else f"It starts at {run.best}.", [
             burst,
+            far[0].sentence if (far := outliers(run.problem)) else "",
             self._margin(run),
             many and f"{many} The start decides which one is found.",
             run.schedule() if run.limit else "",
