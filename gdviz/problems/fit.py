@@ -11,7 +11,6 @@ from gdviz.losses import Loss
 from gdviz.numerics.arrays import Array
 from gdviz.problems.base import Problem
 from gdviz.problems.options import Options
-from gdviz.text import Notation
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -241,7 +241,9 @@ class LinearModel(Fit):
     def loss_latex(self) -> str:
         total = self.criterion.weight(self.rows) * self.rows
         constants = {"^2": total * self.options.ridge / 2, "_1": total * self.options.lasso}
-        terms = [rf" + \num{{{value:.6g}}} \lVert\w\rVert{norm}" for norm, value in constants.items() if value]
+        terms = [
+            rf" + \num{{{value:.6g}}} \lVert\w\rVert{norm}" for norm, value in constants.items() if value
+        ]
         return super().loss_latex + "".join(terms)
 
     @property

@@ -55,7 +55,9 @@ def test_a_loss_has_the_derivatives_and_bounds_that_it_declares(loss, penalty):
 
 @pytest.mark.parametrize("loss", LOSSES)
 @pytest.mark.parametrize(
-    "options", [{}, {"ridge": 0.3}, {"lasso": 0.2}, {"scaling": "standardize", "degree": 2, "ridge": 0.1}], ids=str
+    "options",
+    [{}, {"ridge": 0.3}, {"lasso": 0.2}, {"scaling": "standardize", "degree": 2, "ridge": 0.1}],
+    ids=str,
 )
 def test_scipy_finds_nothing_below_the_optimum(loss, options):
     problem = fitted(loss, **options)

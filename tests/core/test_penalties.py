@@ -30,7 +30,9 @@ def test_absolute_error_agrees_with_a_linear_program(seed):
     x, y = random_rows(seed)
     x, y = (x.round(), y.round()) if seed % 3 == 0 else (x, y)  # ties make the program degenerate
     lasso = 0.05 * (seed % 2)
-    assert gdviz.linear(x, y, loss="mae", lasso=lasso).optimum.loss == pytest.approx(least_absolute_loss(x, y, lasso))
+    assert gdviz.linear(x, y, loss="mae", lasso=lasso).optimum.loss == pytest.approx(
+        least_absolute_loss(x, y, lasso)
+    )
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -38,7 +40,9 @@ def test_lasso_and_the_elastic_net_agree_with_scikit_learn(seed):
     (x, y), lasso, ridge = random_rows(seed), 10.0 ** (seed % 3 - 2), 0.2 * (seed % 2)
     share = lasso / (lasso + ridge)
     oracle = linear_model.ElasticNet(lasso + ridge, l1_ratio=share, tol=1e-14, max_iter=100_000).fit(x, y)
-    weights = gdviz.linear(x, y, lasso=lasso, ridge=ridge, loss=["sse", "half_mse"][seed % 4 // 2]).optimum.weights
+    weights = gdviz.linear(
+        x, y, lasso=lasso, ridge=ridge, loss=["sse", "half_mse"][seed % 4 // 2]
+    ).optimum.weights
     assert weights == pytest.approx([oracle.intercept_, *oracle.coef_], rel=1e-6, abs=0)
 
 
@@ -46,7 +50,9 @@ def test_lasso_and_the_elastic_net_agree_with_scikit_learn(seed):
 def test_penalized_logistic_regression_agrees_with_scikit_learn(seed):
     x, y = random_rows(seed, 60)
     x, y, share = (x - x.mean(axis=0)) / x.std(axis=0), y > np.median(y), seed % 2
-    oracle = linear_model.LogisticRegression(C=1 / (60 * 0.03), l1_ratio=share, solver="saga", tol=1e-12, max_iter=50_000)
+    oracle = linear_model.LogisticRegression(
+        C=1 / (60 * 0.03), l1_ratio=share, solver="saga", tol=1e-12, max_iter=50_000
+    )
     oracle.fit(x, y)
     weights = gdviz.logistic(x, y, **{"lasso" if share else "ridge": 0.03}).optimum.weights
     assert weights == pytest.approx([*oracle.intercept_, *oracle.coef_[0]], abs=1e-4)
@@ -76,7 +82,7 @@ def test_absolute_error_cycles_in_a_band_as_wide_as_the_rate_and_a_decay_cures_i
     problem = line(**OUTLIERS, loss="mae")
     wide, narrow = (gdviz.descend(problem, lr=rate, steps=3000) for rate in (0.4, 0.04))
     assert [run.summary()["verdict"] for run in (wide, narrow)] == ["cycling"] * 2
-    assert 4 < np.ptp(wide.weights[-500:, 0]) / np.ptp(narrow.weights[-500:, 0]) < 25
+    assert 4 < problem.gap(wide.weights[-500:]).max() / problem.gap(narrow.weights[-500:]).max() < 25
     assert wide.summary()["lr_limit"] is None and wide.cures()[0].run == {"schedule": "cosine"}
 
 
@@ -108,7 +114,12 @@ def test_min_max_scaling_maps_each_column_to_the_unit_interval():
 
 @pytest.mark.parametrize(
     ("x", "y"),
-    [(X, Y), (X[:, None].tolist(), Y[:, None]), (pd.DataFrame({"a": X}), pd.Series(Y)), (pd.Series(X, name="y"), list(Y))],
+    [
+        (X, Y),
+        (X[:, None].tolist(), Y[:, None]),
+        (pd.DataFrame({"a": X}), pd.Series(Y)),
+        (pd.Series(X, name="y"), list(Y)),
+    ],
 )
 def test_arrays_are_taken_as_scikit_learn_takes_them(x, y):
     assert gdviz.linear(x, y).optimum.weights == pytest.approx([1, 2])
@@ -116,6 +127,10 @@ def test_arrays_are_taken_as_scikit_learn_takes_them(x, y):
 
 
 def test_arrays_that_do_not_fit_are_refused():
-    for x, y, cause in [(X, Y[:4], "differ in length"), (X, np.eye(5), "5 columns"), (np.ones((5, 1, 1)), Y, "shape")]:
+    for x, y, cause in [
+        (X, Y[:4], "differ in length"),
+        (X, np.eye(5), "5 columns"),
+        (np.ones((5, 1, 1)), Y, "shape"),
+    ]:
         with pytest.raises(gdviz.InputError, match=cause):
             gdviz.linear(x, y)

@@ -52,7 +52,9 @@ def test_a_grid_of_rates_can_move_only_the_future():
     run = five(lr=0.55, rate_changes=[(5, 0.1), (9, 0.25)], steps=30)
     grid = engine.run(run.problem, run.settings, np.array([0.25, 0.4]), keep_past=True)
     assert np.array_equal(grid.weights[:10, 1], run.weights[:10])
-    assert grid.weights[:, 0] == pytest.approx(run.weights) and grid.weights[10, 1] != pytest.approx(run.weights[10])
+    assert grid.weights[:, 0] == pytest.approx(run.weights) and grid.weights[10, 1] != pytest.approx(
+        run.weights[10]
+    )
 
 
 def test_a_cure_changes_the_rate_that_is_in_use():
@@ -73,7 +75,9 @@ def test_changes_of_rate_are_checked():
 
 
 def test_a_script_repeats_changes_and_clipping(tmp_path):
-    run = five("momentum", lr=0.3, rate_changes=[(4, 0.1)], clip=2, schedule="warmup_cosine", period=5, steps=20)
+    run = five(
+        "momentum", lr=0.3, rate_changes=[(4, 0.1)], clip=2, schedule="warmup_cosine", period=5, steps=20
+    )
     (path := tmp_path / "descent.py").write_text(run.script(), encoding="utf-8")
     assert runpy.run_path(str(path))["w"] == pytest.approx(run.weights[-1], rel=1e-10)
 

@@ -220,7 +220,13 @@ class Improving(Rule):
 
     def explain(self, run: Report) -> Words:
         stats, index = run.stats, run.index
-        evidence = [run.progress_to_best(), self._why_higher(run), run.why_narrow(), run.why_slow(), run.schedule()]
+        evidence = [
+            run.progress_to_best(),
+            self._why_higher(run),
+            run.why_narrow(),
+            run.why_slow(),
+            run.schedule(),
+        ]
         if stats.crawling[index] and not stats.stochastic and run.last_loss <= run.first_loss:
             left = float(stats.estimated_steps[index])
             pace = (
