@@ -9,6 +9,7 @@ LESSON_BYTES = 10 * 2**20
 ROWS = 2_000_000
 WEIGHTS = 100
 STEPS = 100_000
+LOG_NUMBERS = 500_000  # rows × weights of a replayed log
 TYPED_WEIGHTS = 16  # of a typed loss or model
 FORMULA_CHARACTERS = 4000
 LATEX_CHARACTERS = 2000  # in one formula; a longer one is shown as typed

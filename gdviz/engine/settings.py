@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from gdviz import limits
+from gdviz.engine.log import Log
 from gdviz.engine.schedules import SCHEDULES, Schedule
 from gdviz.errors import InputError
 from gdviz.frozen import Choices, Declaration, Frozen, Number, Seed, When, Whole, native, read_number
@@ -86,6 +87,8 @@ class Settings(Frozen):
         title="Patience",
         description="Stop when the validation loss has not improved for so many steps.",
     )
+    # Someone else's run. The other settings are then those of the correct run from the same start.
+    log: Log | None = Field(None, exclude_if=lambda log: log is None)
     # They may also be given by name. Stored scenes call them knobs.
     hyperparameters: dict[str, Any] = Field({}, validate_default=True, serialization_alias="knobs")
 
@@ -156,10 +159,13 @@ class Settings(Frozen):
         return getattr(SOLVERS[self.solver], name) if name in self.hyperparameters else super().default(name)
 
     def replace(self, /, **changes: Any) -> Self:
-        """Another solver starts from its own default hyperparameters."""
+        """Another solver starts from its own default hyperparameters. A changed run leaves its log behind."""
         if changes.get("solver", self.solver) != self.solver:
             changes = {"hyperparameters": {}} | changes
-        return super().replace(**changes)
+        changed = super().replace(**changes)
+        if self.log and "log" not in changes and changed != self:
+            return changed.replace(log=None)
+        return changed
 
     @property
     def method(self) -> Solver:

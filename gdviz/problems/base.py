@@ -19,6 +19,7 @@ class Problem(Objective):
     """An objective with a name for each weight, an optimum and a place to start."""
 
     has_source: bool = False
+    variables_found: str = ""  # a sentence on how typed text was read
     rows: int = 0  # training rows; a typed loss has none
 
     # What is proven. The defaults claim nothing.
