@@ -35,10 +35,8 @@ def follow(state: State, query: str) -> None:
     lesson = _lesson_in(state, parts)
     try:
         if lesson:
-            view, beat = (
-                View.of(**storage.unpack(parts["view"])) if "view" in parts else None,
-                parts.get("beat", ""),
-            )
+            view = View.of(**storage.unpack(parts["view"])) if "view" in parts else None
+            beat = parts.get("beat", "")
             beat_number = min(int(beat[:4]), lesson.beats - 1) if beat.isdecimal() else 0
             state.open_lesson(lesson, parts.get("lesson", ""), beat_number, view)
         if "scene" in parts:
@@ -46,7 +44,7 @@ def follow(state: State, query: str) -> None:
             if lesson:
                 state.edit(lambda _: scene.resolve())
             else:
-                state.show(scene, own and own.upload, own.source if own else "")
+                state.show(scene, own.upload if own else None, own.source if own else "")
     finally:
         state.history = []
     if "kept" in parts and not lesson:

@@ -7,7 +7,7 @@ from gdviz import storage
 from gdviz.cache import key_of
 from gdviz.errors import InputError
 from gdviz.lazy import lazy
-from gdviz.lessons.lesson import Lesson, Step, merged, step_from, to_file
+from gdviz.lessons.lesson import Lesson, Sections, Step, merged, step_from, to_file
 from gdviz.scene import Scene
 
 
@@ -36,6 +36,10 @@ class Draft:
     steps: dict[str, Step] = field(default_factory=dict)
     version: str = ""  # changes with the steps
     editing: str = ""  # the id of the step whose fields show
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.steps or self.ask or self.why) and self.title == Draft.title
 
     def lesson(self) -> Lesson:
         return Lesson.of(title=self.title, steps=list(self.steps.values()))
@@ -80,7 +84,7 @@ class Draft:
         self.set_steps({other: step for other, step in self.steps.items() if other != id})
 
 
-def _without_step(lesson: Lesson) -> dict:
+def _without_step(lesson: Lesson) -> Sections:
     """The lesson's shared scene. A question stands at step 0 whatever that says."""
     view = {name: value for name, value in lesson.scene.get("view", {}).items() if name != "step"}
     return lesson.scene | {"view": view}

@@ -7,7 +7,6 @@ small entry of JSON, which names large items by key. The browser asks for the it
 import base64
 import json
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -68,7 +67,7 @@ def _lesson(own: OwnLesson | None) -> tuple[Entry, Items]:
 def _draft(draft: Draft) -> tuple[Entry, Items]:
     items: Items = {draft.version: lambda: to_file(draft.lesson())} if draft.steps else {}
     words = {"title": draft.title, "ask": draft.ask, "why": draft.why}
-    return {"words": words} if items or Draft(**words) != Draft() else {}, items
+    return {"words": words} if not draft.is_empty else {}, items
 
 
 def _json(document: Callable[[], Any]) -> bytes:
@@ -117,13 +116,14 @@ def _restore_lesson(state: State, entry: Entry, item: Callable[[str], bytes]) ->
 
 
 def _restore_draft(state: State, entry: Entry, item: Callable[[str], bytes]) -> None:
-    if state.draft != Draft():
+    if not state.draft.is_empty:
         return
     draft = Draft()
     for key in entry["items"]:
         draft.add_lesson(parse(item(key)))
         draft.version = key
-    state.draft = replace(draft, **{name: str(entry["words"][name]) for name in ("title", "ask", "why")})
+    draft.title, draft.ask, draft.why = (str(entry["words"][name]) for name in ("title", "ask", "why"))
+    state.draft = draft
 
 
 def forget(state: State) -> None:

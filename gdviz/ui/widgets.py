@@ -66,7 +66,9 @@ class Sidebar:
                     with st.container(horizontal=type == "row", vertical_alignment="bottom"):
                         self.draw(children)
                 case "section":
-                    lazy = {"key": self._key(control), "on_change": "rerun"} if control["id"] else {}
+                    lazy: dict[str, Any] = (
+                        {"key": self._key(control), "on_change": "rerun"} if control["id"] else {}
+                    )
                     with st.expander(label, bool(value), **lazy):
                         self.draw(children)
                 case "toggle":

@@ -7,7 +7,6 @@ from gdviz import lessons
 from gdviz.errors import InputError
 from gdviz.session.controls import settings, sharing, sources, writing
 from gdviz.session.controls.control import Control, group, on_demand, walk
-from gdviz.session.draft import Draft
 from gdviz.session.state import State
 
 __all__ = ["Control", "set_value", "sidebar"]
@@ -25,7 +24,7 @@ def sidebar(state: State) -> Iterator[Control]:
         yield from _settings(state)
     yield on_demand(state, "section", "Share and export", sharing.share(state))
     yield on_demand(state, "section", "Write a lesson", writing.write(state))
-    if state.own or state.own_lesson or state.draft != Draft():
+    if state.own or state.own_lesson or not state.draft.is_empty:
         yield on_demand(state, "section", "Kept in this browser", writing.kept_work(state))
 
 

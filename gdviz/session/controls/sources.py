@@ -1,7 +1,7 @@
 """Where the data comes from: examples, landscapes, generators, files and typing."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -32,7 +32,8 @@ EDITABLE_ROWS = 5000
 
 
 def chooser(state: State) -> Control:
-    scene, titles = state.scene, {}
+    scene = state.scene
+    titles: dict[str, str] = {}
     for id, own in state.own.items():
         name = own.scene.data.load().name
         copies = sum(title.startswith(name) for title in titles.values())
@@ -181,9 +182,9 @@ def _reading(state: State, file: Upload) -> Iterator[Control]:
     for name, declared in ReadOptions.declared().items():
         if needless.get(name):
             continue
-        chosen, found = file.chosen.get(name), file.found and file.found.get(name)
+        chosen, found = file.chosen.get(name), file.found.get(name) if file.found else None
         control = control_for(declared, f"read.{name}", chosen, partial(overrule, name))
-        titles = (
+        titles: Mapping[Any, str] = (
             {True: "yes", False: "no"} if declared.kind == "switch" else menus.get(name, declared.choices)
         )
         if titles:

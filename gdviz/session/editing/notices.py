@@ -76,7 +76,7 @@ def after_change(old: Scene, new: Scene, asked: Collection[str]) -> tuple[str, l
         offers = [(f"Use {same}", {"do": "change", "run": {"lr": rate}})]
         return f"This loss scales every step. The equivalent rate, for the same run, is {same}.", offers
     if "y" not in asked and new.model.y != old.model.y:
-        moves.append(f"y from {quoted(old.model.y)} to {quoted(new.model.y)}, which holds classes")
+        moves.append(f"y from {quoted(old.model.y)} to {quoted(new.model.y)} to suit the model")
     if "start" not in asked and old.run.start != new.run.start and any(old.run.start or ()):
         moves.append("the start, to keep the same line" if "scaling" in asked else "the start")
     was, now = old.run.lr, new.run.lr
@@ -99,7 +99,8 @@ def _equivalent_rate(old: Scene, new: Scene) -> float | None:
 
 def about_codes(scene: Scene) -> list[dict[str, Any]]:
     """Notices on numbers such as -999: those that were left out as missing, and those that are in doubt."""
-    fit, found = scene.problem().fit, []
+    fit = scene.problem().fit
+    found: list[tuple[str, str, dict[str, Any]]] = []  # the text, a button's label, and its change
     if fit and (codes := fit.sample.codes_left_out):
         text = (
             f"{listing(map(str, codes[:MOST_CODES]))}. Those rows are left out, as that stands for “missing”."
