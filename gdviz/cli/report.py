@@ -14,8 +14,8 @@ def report(result: Run, scene: Scene, cures: Iterable[tuple[str, str]]) -> str:
     """The verdict, then a line for each fact. Each cure comes as its label and its flags."""
     summary, problem = result.summary(), result.problem
     lines = _about_the_data(problem.fit.sample, scene.data.table) if problem.fit else []
-    if found := getattr(problem, "variables_found", ""):  # of a typed loss or model
-        lines.append(("formula", found))
+    if problem.variables_found:
+        lines.append(("formula", problem.variables_found))
     rate = f" at rate {faithful(summary['lr'])}" if summary["lr"] else ""
     kept = "" if summary["best_step"] is None else f", of which step {summary['best_step']:,} is kept"
     lines.append(("run", f"{summary['solver']}, {count(summary['steps'], 'step')}{rate}{kept}"))

@@ -35,6 +35,10 @@ def _from_format_1(document: Document) -> Document:
     kind = str(model.get("kind", "linear"))
     ignored = IGNORED_IN_FORMAT_1.get(kind, ())
     model = {name: value for name, value in model.items() if name not in ignored}
+    data = document.get("data")
+    has_own_table = document.get("needs") or (isinstance(data, dict) and data.get("table"))
+    if has_own_table and kind != "formula":  # codes such as -999 were fitted as data
+        model = {"keep_codes": True} | model
     if model.get("degree", 1) != 1:  # a degree too high for the digits of x was not refused
         model["allow_lost_digits"] = True
     if isinstance(model.get("text"), str):

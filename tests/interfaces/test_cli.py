@@ -208,6 +208,7 @@ def test_a_question_comes_with_the_flags_that_answer_it():
     ("content", "said", "remedy", "rows"),
     [
         (b"x,y\n1,2.5\n2,4\n3,7\n5,8\n11,21.5\n", "Skipped line 6", "--keep-totals", (4, 5)),
+        (b"x,y\n1,2\n2,4\n3,7\n4,-999\n5,8\n", "1 row left out", "--keep-codes", (4, 5)),
         (b"x,y\n1,2\n2,40\n3,70\n4,999\n5,180\n", "is 999 in 1 row", "--leave-out y 999", (5, 4)),
         ("вес,рост\n1,2\n2,4\n3,7\n".encode("cp1251"), "not Unicode", "--encoding cp1251", (3, 3)),
         (b"x,1,2,3,4,5\ny,2,4,5,8,9\n", "transposed", "--no-transpose", (5, 2)),
