@@ -1,12 +1,10 @@
 """A table's columns: which can be fitted, and which make a good first picture."""
 
 import re
-from functools import partial
 from typing import Any
 
 import numpy as np
 
-from gdviz.data import selection
 from gdviz.data.arrays import as_column, file_lines, named_columns
 from gdviz.data.cells import quoted, spread
 from gdviz.data.values import (
@@ -19,8 +17,6 @@ from gdviz.data.values import (
     values_of,
 )
 from gdviz.errors import InputError
-
-select = partial(selection.select, keep_codes=True)
 
 # Patterns for column names, once they are lower-case words.
 ID_NAME = re.compile(

@@ -94,7 +94,7 @@ def _encoding_notice(raw: bytes) -> Notice:
     choices = tuple(
         (f"{quoted(word[:12])} ({ENCODINGS[encoding]})", {"encoding": encoding})
         for word, encoding in spellings.items()
-        if encoding != "utf-16"
+        if encoding not in ("utf-16", "cp1252")
     )
     return Notice(
         "The file is not Unicode, and was read as Western European. If its words look wrong, "
