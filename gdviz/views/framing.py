@@ -25,7 +25,7 @@ CORNER = 0.2  # a run that is shorter than this share of the half-width is too s
 LINEAR_SHARE = (
     0.06  # a logarithmic height is linear over this lowest share of the ground, so wells stay round
 )
-RINGS = np.linspace(0, 1, 21)  # the square root of each ring's share of the top
+RINGS = np.linspace(0, 1, 31)  # the square root of each ring's share of the top
 
 
 @dataclass(frozen=True, eq=False)
@@ -252,7 +252,11 @@ def _round_the_optimum(bare: Frame, starts: Array, root: Array, zoom: float, hea
         )
         return _fit_heights(replace(bare, half=np.nan_to_num(half, posinf=1.0)), starts, from_optimum=True)
 
-    angles = np.linspace(0, 2 * np.pi, 73 if problem.cost < 1e4 else 37 if problem.cost < 1e6 else 19)
+    angles = np.linspace(
+        0,
+        2 * np.pi,
+        121 if problem.quadratic else 73 if problem.cost < 1e4 else 37 if problem.cost < 1e6 else 19,
+    )
     rays = np.stack([np.cos(angles), np.sin(angles)], axis=-1) @ np.linalg.inv(np.linalg.qr(root, mode="r")).T
     rays *= np.sqrt(2 * top)
     radii = RINGS[:, None] if problem.quadratic else _radii(bare, rays, top)

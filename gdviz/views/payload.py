@@ -183,7 +183,7 @@ def _readout(stage: Stage) -> dict[str, Any]:
 
 def _data(problem: Problem, heights: tuple[float, ...]) -> dict[str, Any] | None:
     view = data_view(problem, heights)
-    return view and view.figure | {"shapes": tracks.shapes(view), "handles": view.handles}
+    return view.figure | {"shapes": tracks.shapes(view), "handles": view.handles} if view else None
 
 
 def _wide(stage: Stage) -> dict[str, Any]:

@@ -31,6 +31,24 @@ AT_REST = """(token) => {
     token.frames = idle ? token.frames + 1 : 0;
     return token.frames > 8;
 }"""
+# The box of each text in the views and on the slider, whether Plotly, a canvas or the page drew it.
+LABELS = """() => {
+    const shown = (selector) => [...document.querySelectorAll(selector)].filter(
+        (node) => node.checkVisibility() && node.textContent && node.style.fillOpacity !== '0');
+    const written = shown('.gd-view svg text, .gd-pane > p, .gd-bands span').map((node) => {
+        const range = document.createRange();
+        range.selectNodeContents(node);
+        const {left, right, top, bottom} = range.getBoundingClientRect();
+        const leading = 0.2 * parseFloat(getComputedStyle(node).fontSize);
+        return {text: node.textContent, left, right, top: top + leading, bottom: bottom - leading};
+    });
+    const panes = [...document.querySelectorAll('.gd-pane')].filter((node) => node.checkVisibility());
+    return written.concat(panes.flatMap((node) => {
+        const {x, y} = node.getBoundingClientRect();
+        return node.pane.over.labels.map(({text, left, right, top, bottom}) =>
+            ({text, left: left + x, right: right + x, top: top + y, bottom: bottom + y}));
+    }));
+}"""
 
 
 def free_port():
@@ -120,6 +138,14 @@ class Visitor:
         return self.page.evaluate(
             "document.querySelector('[data-view=surface] .gd-pane').pane.geometry.camera"
         )
+
+    @property
+    def labels(self):
+        return self.page.evaluate(LABELS)
+
+    @property
+    def texts(self):
+        return [label["text"] for label in self.labels]
 
     def slider(self, name):
         return self.page.get_by_role("slider", name=name, exact=True)

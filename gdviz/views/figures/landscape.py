@@ -24,7 +24,8 @@ from gdviz.views.figures.theme import (
 from gdviz.views.framing import Frame, fineness
 
 SYMBOLS = {"minimum": ("diamond-open", "local minimum"), "saddle": ("x", "saddle")}
-DRAWN_RINGS = [1, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20]
+DRAWN_RINGS = [1, 3, 6, 9, 12, 15, 18, 21, 24, 27, 30]
+FIELD = "#3F7FBF"
 SHADE = "rgba(60,140,215,{:.2f})"  # lower ground is bluer, on light or dark paper
 
 
@@ -85,16 +86,12 @@ def _gradient_field(frame: Frame, box: Array) -> Figure:
     middle, reach = box.mean(axis=0), np.ptp(box, axis=0).max() / 2
     tails = middle + frame.grid(11).reshape(-1, 2) * 0.92 * reach
     downhill = -frame.problem.gradient(frame.lift(tails)) @ (frame.axes / frame.half)
-    heads = tails + 0.1 * reach * downhill / np.hypot(*downhill.T)[:, None]
-    x, y = (with_gaps(np.column_stack([tails[:, i], heads[:, i]])) for i in (0, 1))
-    heads_only = {
-        "symbol": "arrow",
-        "angleref": "previous",
-        "size": [0, 8, 0] * len(tails),
-        "color": LEVEL_LINE,
-        "line": {"width": 0},
-    }
-    return line(x, y, LEVEL_LINE, 1.3) | {"mode": "lines+markers", "marker": heads_only}
+    way = 0.1 * reach * downhill / np.hypot(*downhill.T)[:, None]
+    heads, side = tails + way, way[:, ::-1] * [-1, 1] * (frame.half[::-1] / frame.half).clip(1 / 3, 3)
+    arrows = np.stack(
+        [tails, heads, heads - 0.35 * way + 0.2 * side, heads, heads - 0.35 * way - 0.2 * side], 1
+    )
+    return line(with_gaps(arrows[..., 0]), with_gaps(arrows[..., 1]), FIELD, 1.4)
 
 
 def _scenery(frame: Frame) -> list[Figure]:

@@ -161,10 +161,8 @@ def _shape(frame: Frame, notation: Notation, matrix: Array, points: Array) -> di
         x, y = matrix @ (frame.rings[-1] - frame.rings[0]).T
         unturned = float(np.copysign(UNTURNED, x @ y))
     rim = _rim(frame, points)
-    stride = 1 + len(points) // 20
-    hull = np.concatenate(
-        [points[::stride, ::stride].reshape(-1, 3), rim[::2], np.insert(ground, 2, floor, 1)]
-    )
+    down, across = (1 + size // 24 for size in points.shape[:2])
+    hull = np.concatenate([points[::down, ::across].reshape(-1, 3), rim[::2], np.insert(ground, 2, floor, 1)])
     return {
         "matrix": matrix.tolist(),
         "azimuths": [-np.pi / 2 + unturned, -np.pi / 2],

@@ -34,7 +34,7 @@ function bandsOf({ rates, bands, limit }, share, ems) {
     }
     return kept.map(({ at, text }) => element(`span.${kind}`, { style: `left:${percent(at)}` }, text));
   };
-  const wide = spans.filter(({ from, to, name }) => (to - from) * ems > 0.2 * name.length);
+  const wide = spans.filter(({ from, to, name }) => (to - from) * ems > 0.3 * name.length);
   const names = wide
     .sort((a, b) => b.to - b.from - (a.to - a.from))
     .map(({ from, to, name }) => [(from + to) / 2, name]);

@@ -1,5 +1,5 @@
 // The marks on the surface, the contour map, and the curve of a loss with one weight.
-import { written } from "./dom.js";
+import { clamp, written } from "./dom.js";
 import { pathOf, placeOf } from "./path-marks.js";
 import { dot, label, mark } from "./shapes.js";
 
@@ -7,29 +7,32 @@ const CROWD = 20; // landmarks, above which they are drawn small
 const plus = (point, by) => point.map((value, i) => value + (by[i] ?? 0));
 
 // The optimum is drawn over everything, so that no run can bury it.
-function landmarks(spots, { view, theme }, inRelief) {
+function landmarks(spots, start, { view, theme }, ballSize, inRelief) {
   const shown = view.hide_optimum ? [] : spots;
   const crowded = shown.length > CROWD;
   const found = { under: [], over: [], labels: [] };
   for (const [i, { u, v, z, symbol, name }] of shown.entries()) {
     const [points, best] = [u.map((_, j) => [u[j], v[j], z[j]]), symbol === "diamond"];
-    if (best) found.over.push(dot(points[0], { symbol, size: 10, color: theme.optimum, edge: theme.optimumEdge }));
+    if (best)
+      found.over.push(dot(points[0], { symbol, size: 0.45 * ballSize, color: theme.optimum, edge: theme.optimumEdge }));
     else if (symbol === "line") found.under.push(mark("line", points, { width: 3, dash: "dash", casing: true }));
     else if (!crowded) found.under.push(dot(points[0], { symbol, size: 10, edge: symbol === "x" && theme.paper }));
     else if (!inRelief) found.under.push(dot(points[0], { symbol, size: 4.5, keepClear: false }));
     const at = symbol === "line" ? points[0].map((value, axis) => 0.8 * value + 0.2 * points[1][axis]) : points[0];
     if (shown.findIndex((spot) => spot.name === name) === i && (best || !crowded))
-      found.labels.push(label(at, name, { prefer: [1, 0.6], optional: !best }));
+      found.labels.push(
+        best ? mark("text", [at, start], { text: name, beside: true }) : label(at, name, { optional: true }),
+      );
   }
   return found;
 }
 
 // The landmarks, the start and the paths, in the order of painting. `runs` ends with the one that leads.
 function landscape(spots, runs, places, scene, ballSize, inRelief) {
-  const fixed = landmarks(spots, scene, inRelief);
+  const start = places.at(-1).at(0);
+  const fixed = landmarks(spots, start, scene, ballSize, inRelief);
   const sizeOf = ({ style }) => (style.live || runs.length === 1 ? ballSize : 0.72 * ballSize);
   const paths = runs.map((entry, i) => pathOf(entry, places[i], scene, sizeOf(entry)));
-  const start = places.at(-1).at(0);
   const all = (part) => paths.flatMap((path) => path[part]);
   return {
     paths,
@@ -50,21 +53,22 @@ function arrow(tail, by, text, color, width = 3) {
 const hasArrows = (run) => run.has("taken") && !run.at("outside") && run.frame < run.last;
 
 // The gradient step, its two components, and the step really taken. `lift` gives a move its change of height.
-function arrows({ run, view, head, parts, theme }, lift) {
+function arrows({ run, view, head, parts, theme }, lift, shortened = false) {
   if (!hasArrows(run)) return [];
   const from = [run.at("u"), run.at("v"), run.at("z")];
   const [downhill, taken] = [run.all("downhill"), run.all("taken")];
+  const gradient = shortened ? `−∇${parts.readout.symbols.E}` : head.arrows.downhill;
   const marks = [];
   if (view.components) {
-    const named = (i) => `${head.arrows.downhill.replace("∇", "∂")}/∂${parts.readout.axes[i]}`;
+    const named = (i) => `${gradient.replace("∇", "∂")}/∂${parts.readout.axes[i]}`;
     const sides = [lift([downhill[0], 0]), lift([0, downhill[1]])];
     const corners = [sides[0], lift(downhill), sides[1]].map((by) => plus(from, by));
     marks.push(mark("line", corners, { color: theme.muted, width: 1.2, dash: "dot" }));
     marks.push(...sides.flatMap((by, i) => arrow(from, by, named(i), theme.components[i], 2.5)));
   }
-  marks.unshift(...arrow(from, lift(downhill), head.arrows.downhill, theme.gradient, 4));
+  marks.unshift(...arrow(from, lift(downhill), gradient, theme.gradient, 4));
   const rest = [taken[0] - downhill[0], taken[1] - downhill[1]];
-  if (view.arrows && Math.hypot(...rest) > 1e-3 * Math.hypot(...taken)) {
+  if (view.arrows && !shortened && Math.hypot(...rest) > 1e-3 * Math.hypot(...taken)) {
     if (head.arrows.rest)
       marks.push(...arrow(plus(from, lift(downhill)), lift(rest), head.arrows.rest, theme.components[0]));
     marks.push(...arrow(from, lift(taken), "step", theme.liveInk));
@@ -79,14 +83,16 @@ function tangentPlane(shape, scene) {
   const [from, slope] = [[run.at("u"), run.at("v"), run.at("z")], run.all("slope")];
   const lift = ([du, dv]) => [du, dv, slope[0] * du + slope[1] * dv];
   const sides = shape.patch.map(lift);
-  const shrink = Math.min(1, 0.45 / (Math.abs(sides[0][2]) + Math.abs(sides[1][2])));
+  const shrink = Math.min(1, clamp(1.05 - from[2], 0.15, 0.33) / (Math.abs(sides[0][2]) + Math.abs(sides[1][2])));
   const corner = (a, b) => from.map((value, i) => value + shrink * (a * sides[0][i] + b * sides[1][i]));
   const corners = [corner(1, 1), corner(1, -1), corner(-1, -1), corner(-1, 1), corner(1, 1)];
+  // The plane falls faster than the surface. An arrow that would go below the bottom shows only its direction.
+  const kept = Math.min(1, Math.max(from[2], 0.05) / Math.abs(lift(run.all("downhill"))[2]));
   const highest = corners.reduce((best, point) => (point[2] > best[2] ? point : best));
   return [
     mark("area", corners, { color: theme.paper, alpha: 0.55 }),
     mark("line", corners, { color: theme.gradient, width: 1.3 }),
-    ...arrows(scene, lift),
+    ...arrows(scene, (move) => lift(move).map((part) => part * kept), kept < 1),
     mark("text", [highest, from], { text: "tangent plane", color: theme.gradient, optional: true }),
   ];
 }
@@ -110,7 +116,7 @@ function followed(figure, runs, scene) {
 export function surfaceMarks(figure, runs, scene) {
   const { shape } = figure;
   const { places, notes, zoom } = followed(figure, runs, scene);
-  const { paths, lines, tops, labels } = landscape(figure.landmarks, runs, places, scene, scene.brief ? 15 : 24, true);
+  const { paths, lines, tops, labels } = landscape(figure.landmarks, runs, places, scene, scene.brief ? 18 : 24, true);
   const onFloor = ([u, v]) => [u, v, shape.floor];
   const shadows = (scene.brief ? [] : paths).flatMap(({ points, inside }, i) => {
     const { style, run } = runs[i];
@@ -130,7 +136,7 @@ export function surfaceMarks(figure, runs, scene) {
 // With one weight, the height is drawn upwards and the tangent is a line.
 export function curveMarks(figure, runs, scene) {
   const { places, notes, zoom } = followed(figure, runs, scene);
-  const { lines, tops, labels } = landscape(figure.landmarks, runs, places, scene, scene.brief ? 15 : 22);
+  const { lines, tops, labels } = landscape(figure.landmarks, runs, places, scene, scene.brief ? 18 : 22);
   const { run, theme, veiled } = scene;
   const extras = [];
   if (runs.at(-1).run === run && !run.at("outside") && !zoom) {
@@ -152,7 +158,7 @@ export function contourMarks(scene) {
     .map(thinned)
     .reverse();
   const places = runs.map(({ run }) => placeOf(run));
-  const { lines, tops, labels } = landscape(parts.surface.landmarks, runs, places, scene, large ? 22 : 15);
+  const { lines, tops, labels } = landscape(parts.surface.landmarks, runs, places, scene, large ? 22 : 18);
   const color = theme.components[0];
   const valleys = scene.run.batch("valleys", 4).map(([x0, y0, x1, y1]) => [
     [x0, y0],

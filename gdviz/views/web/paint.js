@@ -3,7 +3,7 @@ import { Labels } from "./labels.js";
 
 export const DASHES = { solid: [], dash: [4, 1.6], dot: [1.1, 1.1], dashdot: [4, 1.2, 1.1, 1.2], longdash: [7, 1.6] };
 
-const MOST_CASED = 250; // points of a line
+const MOST_CASED = 40; // points of a line; later steps lie over each other, and would only slow the frame
 
 const near = (a, b) => Math.abs(a[0] - b[0]) + Math.abs(a[1] - b[1]) <= 0.7;
 
@@ -70,9 +70,9 @@ function symbol(pen, [x, y], shape, r) {
 // A line with a `casing` has an edge in the paper's colour, which sets it off from the surface.
 function line(pen, points, mark, theme, box) {
   const [shown, { lineWidth, strokeStyle }] = [shortened(points, box), pen];
-  if (mark.casing && points.length <= MOST_CASED) {
+  if (mark.casing) {
     Object.assign(pen, { strokeStyle: theme.paper, lineWidth: lineWidth + 2 * theme.scale, globalAlpha: 0.7 });
-    stroke(pen, shown);
+    stroke(pen, shown.slice(0, MOST_CASED));
     Object.assign(pen, { strokeStyle, lineWidth, globalAlpha: mark.alpha ?? 1 });
   }
   stroke(pen, shown);
@@ -157,7 +157,8 @@ export function paint(pen, marks, { project, box, layout }, theme, fixed, before
     if (mark.kind === "tick") labels.tick(pointsOf(mark)[0], mark, [0, 0, layout.width, layout.height]);
     if (mark.kind !== "text") continue;
     const [point, from] = pointsOf(mark); // a second point is what the label should lie away from
-    const prefer = from ? [point[0] - from[0], point[1] - from[1]] : mark.prefer;
+    const away = from && [point[0] - from[0], point[1] - from[1]];
+    const prefer = mark.beside ? [Math.sign(away[0]) || 1, 0.3] : (away ?? mark.prefer);
     if (!(from && mark.optional && Math.hypot(...prefer) < theme.fontSize)) labels.callout(point, { ...mark, prefer });
   }
   pen.restore();

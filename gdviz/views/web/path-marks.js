@@ -70,8 +70,11 @@ export function pathOf({ run, style }, place, { veiled, theme, brief }, ballSize
   const named = style.live && !veiled && !brief;
   if (run.hasLeft && !place.climbs) {
     const exit = place.at(run.frameAt(run.leaves - 1) + 1);
-    ball.push(dot(exit, { color: style.color, symbol: "x", size: 0.8 * ballSize, edge: theme.paper }));
-    if (named) labels.push(label(exit, `leaves at step ${run.leaves}`, { color: style.ink, prefer: [0, -1] }));
+    const fails = run.verdict === "diverging" && !veiled;
+    const color = fails ? theme.diverging : style.color;
+    ball.push(dot(exit, { color, symbol: "x", size: Math.max(16, 0.8 * ballSize), edge: theme.paper }));
+    const text = named ? `leaves at step ${run.leaves}` : fails && !brief && "diverges";
+    if (text) labels.push(label(exit, text, { color: fails ? color : style.ink, prefer: [0, -1] }));
   }
   if (inside) ball.push(mark("ball", [place.now], { color: style.color, size: ballSize, keepClear: true }));
   if (inside && named && run.stalled && run.frame === run.last)

@@ -42,6 +42,7 @@ export class Player {
     const nodes = mapValues(this.pieces, (piece) => piece.node);
     this.page = arrange(this, { controls: [nodes.rateControl, nodes.stepControl], legend: nodes.legend });
     Object.assign(this, { root: this.page.root, grid: this.page.grid });
+    this.root.player = this; // for browser tests
     parent.append(this.root);
 
     const { signal } = this.alive;
