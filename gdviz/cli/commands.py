@@ -74,7 +74,7 @@ def serve(port: int | None, host: str, base_path: str, no_browser: bool) -> None
 @click.option("--logistic", is_flag=True, default=None, help="Logistic regression.")
 @flags.options(flags.MODEL)
 @click.option("--leave-out", nargs=2, multiple=True, metavar="COLUMN NUMBER", help="A code for missing.")
-@flags.options(flags.RUN | flags.READING)
+@flags.options(flags.RUN | flags.READING | flags.RECIPE)
 @click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON.")
 @click.option("--html", type=OUTPUT, help="Write the player as one file.")
 @click.option("--csv", type=OUTPUT, help="Write the table of steps.")

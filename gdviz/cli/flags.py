@@ -3,17 +3,23 @@
 import os
 import shlex
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import click
 
+from gdviz.data.examples import Recipe
 from gdviz.data.options import ReadOptions
 from gdviz.engine.settings import Settings
 from gdviz.frozen import Declaration
 from gdviz.scene import Model
 
 MODEL, RUN, READING = Model.declared(), Settings.declared(), ReadOptions.declared()
-ALL = MODEL | RUN | READING
+RECIPE = {
+    f"data_{name}": replace(setting, description="For a generated example.")
+    for name, setting in Recipe.declared().items()
+}
+ALL = MODEL | RUN | READING | RECIPE
 REPEATED = "x"  # each --x adds columns; any other flag overrules an earlier one, as a pasted cure needs
 FILE_LISTS = ("--lesson",)
 UNSET = "none"  # takes a run's setting back to its default
@@ -86,6 +92,8 @@ def _word(value: Any) -> str:
     """A value in a spelling that is read back exactly."""
     if isinstance(value, float):
         return str(value).removesuffix(".0")
+    if isinstance(value, tuple):  # a step and its rate
+        return ":".join(map(_word, value))
     return UNSET if value is None else str(value)
 
 
@@ -96,7 +104,8 @@ def as_text(settings: Mapping[str, Any]) -> str:
         if isinstance(value, bool):
             words.append(flag(name if value else f"no_{name}"))
         else:
-            words += [flag(name), *map(_word, value if isinstance(value, list | tuple) else [value])]
+            entries = value if isinstance(value, list | tuple) else [value]
+            words += [flag(name), *map(_word, entries or [None])]
     return shlex.join(words)
 
 

@@ -9,6 +9,7 @@ from gdviz import limits, storage
 from gdviz.api import Run
 from gdviz.cli import flags, outputs
 from gdviz.data.columns import default_target
+from gdviz.data.examples import EXAMPLES
 from gdviz.data.names import find_column
 from gdviz.data.options import ReadOptions
 from gdviz.data.reader import read_bytes
@@ -54,14 +55,17 @@ def read_source(file: Path | None, given: Given) -> Source:
 
 def scene_of(source: Source, given: Given) -> Scene:
     """The source with the flags applied, and with its start and rate filled in."""
+    recipe = _recipe_changes(source, given)
     if isinstance(source, Table):
         model = _model_changes(Model(), given)
         scene = Scene(data=Data(table=source), model=Model.of(**model | _columns(source, model)))
     else:
         model = _model_changes(source.model, given)
-        scene = editing.change(source, model=model) if model else source
+        scene = editing.change(source, model=model, recipe=recipe) if model or recipe else source
     run = _among(given, flags.RUN)
-    run |= {name: None for name in run if run[name] == flags.UNSET and not flags.RUN[name].choices}
+    for name in run:
+        if run[name] == flags.UNSET and not flags.RUN[name].choices:
+            run[name] = Settings().default(name) if name in Settings.model_fields else None
     if isinstance(run.get("start"), str):
         run["start"] = typed.start(run["start"], scene.problem().size)
     solver = Settings.of(solver=run.pop("solver", scene.run.solver)).solver
@@ -104,6 +108,16 @@ def _among(given: Given, names: Iterable[str]) -> Given:
 def _refuse(given: Given, names: Iterable[str], what: str) -> None:
     for name in _among(given, names):
         raise InputError(f"{flags.flag(name)} does not apply to {what}. Leave it out.")
+
+
+def _recipe_changes(source: Source, given: Given) -> Given:
+    """The flags that shape generated data. One that this data does not take is refused."""
+    if isinstance(source, Table) or source.data.table or not source.model.columns:
+        _refuse(given, flags.RECIPE, "anything but a generated example")
+        return {}
+    adjustable = {f"data_{name}": name for name in EXAMPLES[source.data.example].adjustable}
+    _refuse(given, sorted(flags.RECIPE.keys() - adjustable), f"the example {source.data.example}")
+    return {adjustable[name]: value for name, value in _among(given, adjustable).items()}
 
 
 def _model_changes(model: Model, given: Given) -> Given:

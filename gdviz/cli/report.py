@@ -4,9 +4,11 @@ from collections.abc import Iterable
 
 from gdviz.api import Run
 from gdviz.cli import flags
+from gdviz.data.examples import EXAMPLES
 from gdviz.data.sample import Sample
 from gdviz.data.table import Table
 from gdviz.scene import Scene
+from gdviz.session.editing.notices import differences
 from gdviz.text import count, faithful, number, point
 
 
@@ -19,6 +21,8 @@ def report(result: Run, scene: Scene, cures: Iterable[tuple[str, str]]) -> str:
     rate = f" at rate {faithful(summary['lr'])}" if summary["lr"] else ""
     kept = "" if summary["best_step"] is None else f", of which step {summary['best_step']:,} is kept"
     lines.append(("run", f"{summary['solver']}, {count(summary['steps'], 'step')}{rate}{kept}"))
+    if changed := differences(scene):
+        lines.append(("settings", "; ".join(changed)))
     lines.append(("weights", f"{point(summary['weights'], 6)}, loss {number(summary['loss'], 6)}"))
     if summary["validation_loss"] is not None:
         lines.append(("validation", f"loss {number(summary['validation_loss'], 6)}"))
@@ -56,4 +60,10 @@ def idle_flags(scene: Scene, given: dict[str, object]) -> list[str]:
     """The API and scenes accept a run's setting that its solver has no use for, so it is only pointed out."""
     named = [name for name in flags.RUN if given.get(name, flags.UNSET) != flags.UNSET]
     idle = [name for name in named if not scene.run.applies(name, scene.problem())]
-    return [f"{flags.flag(name)} has no effect on this run." for name in idle]
+    warnings = [f"{flags.flag(name)} has no effect on this run." for name in idle]
+    is_generated = not scene.data.table and "seed" in EXAMPLES[scene.data.example].adjustable
+    if is_generated and "seed" in given and "data_seed" not in given:
+        warnings.append(
+            "--seed draws a random start and the order of the rows. --data-seed draws other data."
+        )
+    return warnings

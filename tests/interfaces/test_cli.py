@@ -66,6 +66,21 @@ def summary(line, *more):
             lambda: gdviz.linear(TABLE, "Area", "price", loss="huber", delta=0.5),
             {"solver": "bfgs"},
         ),
+        (
+            "--lasso 0.1 --scaling minmax --solver proximal --clip 2 --rate-changes 10:0.25 50:1/8",
+            lambda: gdviz.linear(TABLE, "Area", "price", lasso=0.1, scaling="minmax"),
+            {"solver": "proximal", "clip": 2, "rate_changes": [(10, 0.25), (50, 0.125)]},
+        ),
+        (
+            "--x sold --loss mae --schedule warmup_cosine --period 20 --rate-changes 5:1 --rate-changes none",
+            lambda: gdviz.linear(TABLE, ["Area", "sold"], "price", loss="mae"),
+            {"schedule": "warmup_cosine", "period": 20},
+        ),
+        (
+            "--logistic --y rooms --positive 4 --ridge 0.1",
+            lambda: gdviz.logistic(TABLE, "Area", "rooms", positive=4, ridge=0.1),
+            {},
+        ),
         ("--logistic --y sold", lambda: gdviz.logistic(TABLE, "Area", "sold"), {}),
         ("--model a*x^b", lambda: gdviz.curve(TABLE, "Area", "price", model="a*x^b"), {}),
     ],
@@ -163,6 +178,10 @@ def test_lessons_are_listed_by_name_and_exported():
         ("run two.csv --model a*x --scaling center", "--scaling does not apply"),
         ("run --formula x^2 --x a", "--x does not apply"),
         ("run --example five --skip 2", "--skip does not apply"),
+        ("run --example five --data-seed 2", "--data-seed does not apply"),
+        ("run two.csv --data-rows 2", "--data-rows does not apply"),
+        ("run two.csv --positive 2", "--positive does not apply"),
+        ("run two.csv --rate-changes 10", "rate_changes"),
         ("run --example six", "no example"),
         ("run --formula x^", "something is missing"),
         ("run two.csv --csv two.csv", "overwrite"),
@@ -221,6 +240,15 @@ def test_what_the_reader_did_is_reported_with_the_flag_that_overrules_it(content
     assert (summary("mine.csv")["rows_used"], summary(f"mine.csv {remedy}")["rows_used"]) == rows
 
 
+def test_the_datas_seed_is_apart_from_the_runs():
+    def optimum(flags):
+        return tuple(summary(f"--example line {flags}")["optimum"]["coefficients"])
+
+    assert optimum("--data-seed 1") == optimum("--data-seed 1 --seed 2") != optimum("--data-seed 2")
+    assert optimum("--data-noise 0 --data-slope -3 --data-intercept 5") == pytest.approx((5, -3))
+    assert "--data-seed" in cli("run --example line --seed 1").stderr
+
+
 def test_a_dash_is_standard_input():
     assert cli("run --scene s.json two.csv").exit_code == 0
     for name in ("two.csv", "s.json"):
@@ -251,6 +279,10 @@ def test_the_report_gives_the_variables_and_the_validation_loss():
         "--example houses --solver momentum --beta 0.99 --lr 1 --start -1e5 3",
         "--example far_row --solver sgd --order random --lr 0.003",
         "--example classes --lr 100",
+        "--example classes --data-noise 0",
+        "--example line --data-outliers 2 --lr 0.001",
+        "--example five --lr 0.1 --rate-changes 3:0.2 10:0.9",
+        "--example line --lasso 0.5 --lr 3 --clip 100",
         "--example decay --solver rmsprop --beta2 0.9 --lr 3",
         "--example wave --start 0.5 4",
         "--formula x^4-x^2+y^2 --start 0 1 --lr 0.1",

@@ -37,7 +37,7 @@ def test_a_new_link_spells_out_every_setting(name):
         fields = {field.serialization_alias or key: key for key, field in type(model).model_fields.items()}
         parts = [(getattr(model, fields[key]), value) for key, value in stored.items()]
         inner = [part for part in parts if isinstance(part[0], BaseModel)]
-        return set(stored) == set(fields) and all(spells_out(*part) for part in inner)
+        return set(stored) == set(fields) - {"log"} and all(spells_out(*part) for part in inner)
 
     scene = storage.from_link(SAVED[name]["link"])
     stored = storage.unpack(storage.to_link(scene)[0])
