@@ -77,8 +77,9 @@ def sure_candidates(failed: Diagnosis) -> Iterator[Candidate]:
     ]
     yield from map(Candidate, changes)
     if problem.size <= SPELLED_WEIGHTS:
-        for digits in (1, 2, 4, 15):
-            yield Candidate(changes[0] | {"start": tuple(rounded(w, digits) + 0.0 for w in optimum)})
+        beside = optimum + problem.widths * np.resize([0.02, -0.01], problem.size)
+        for point, digits in ((beside, 2), (optimum, 2), (optimum, 4), (optimum, 15)):
+            yield Candidate(changes[0] | {"start": tuple(rounded(w, digits) + 0.0 for w in point)})
 
 
 def _standardizing(failed: Diagnosis) -> Iterator[Candidate]:

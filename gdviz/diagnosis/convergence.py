@@ -38,11 +38,15 @@ class Tolerance:
         share = thresholds.GAP_SHARE if problem.smooth else thresholds.KINKED_GAP_SHARE
         gap = np.minimum(share * start_gap, thresholds.LOSS_SCALE_SHARE * problem.loss_scale)
         distance, sizes, ways = norm(start_errors), np.abs(target), np.abs(start_errors)
-        weights = np.maximum(thresholds.WEIGHT_SHARE * sizes, thresholds.DISTANCE_SHARE * ways)
+        as_good_as_zero = sizes < thresholds.DISTANCE_SHARE * ways
+        weights = np.where(as_good_as_zero, thresholds.DISTANCE_SHARE * ways, thresholds.WEIGHT_SHARE * sizes)
         weights[np.maximum(sizes, ways) <= thresholds.NO_SIZE * distance[:, None]] = np.inf
         if problem.quadratic:
             rounding, close = np.full(len(gap), problem.quadratic.rounding_error), np.inf
         else:
+            if problem.rows:  # a close fit's loss is tiny beside the start's, and must still be reached
+                inexact = level > thresholds.EXACT_FIT * loss_scale(problem)
+                gap = np.where(inexact, np.minimum(gap, thresholds.OWN_LOSS_SHARE * level), gap)
             rounding, close = rounding_error(problem, level), thresholds.CLOSE * float(norm(problem.widths))
         return cls(gap, thresholds.DISTANCE_SHARE * distance, weights, rounding, close)
 

@@ -37,6 +37,15 @@ class Report:
         return point(self.stats.end[self.index])
 
     @property
+    def place(self) -> str:
+        """The same after "at", or after "near" if a weight that is next to nothing is written as 0."""
+        start, end = self.stats.start[self.index], self.stats.end[self.index]
+        tiny = (end != 0) & (
+            np.abs(end) < thresholds.NEXT_TO_NOTHING * np.maximum(np.abs(start), np.abs(end).max())
+        )
+        return f"{'near' if tiny.any() else 'at'} {point(np.where(tiny, 0, end))}"
+
+    @property
     def slope(self) -> str:
         """The gradient's length at the end."""
         return number(float(np.linalg.norm(self.problem.gradient(self.stats.end[self.index]))), 2)
@@ -49,6 +58,8 @@ class Report:
 
     def tidy(self, loss: float) -> float:
         """A loss that is only rounding error is written as 0."""
+        if self.problem.optimum.loss is None:
+            return loss
         return 0.0 if abs(loss) < 1e-20 * min(self.stats.scale or math.inf, abs(self.first_loss)) else loss
 
     # What happened

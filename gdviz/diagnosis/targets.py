@@ -49,8 +49,12 @@ class Targets:
             return self.every(False)
         factors = np.append(1, self.settings.rate_factors())
         past_its_peak = self.steps > factors[1:].argmax() + 1 if self.settings.steps else self.every(False)
-        finished = schedule.spans_the_run & (self.steps == self.settings.steps)
-        return past_its_peak & (finished | (factors[self.steps] < thresholds.SPENT))
+        return past_its_peak & (self.finished | (factors[self.steps] < thresholds.SPENT))
+
+    @property
+    def finished(self) -> Mask:
+        """It has come to the end of a schedule that is made for the run's length."""
+        return self.settings.rate_schedule.spans_the_run & (self.steps == self.settings.steps)
 
     @lazy
     def rate_is_final(self) -> Mask:
@@ -229,7 +233,8 @@ class Targets:
         unmoved = (self.trace.weights[np.maximum(self.steps - self.stay, 0), self.runs] == self.end).all(
             axis=1
         )
-        return there & ((stayed & (unmoved | ~self.repelled)) | (self.trace.stops == "gradient"))
+        cannot_leave = (self.trace.stops == "gradient") | (self.finished & self.spent)
+        return there & ((stayed & (unmoved | ~self.repelled)) | cannot_leave)
 
     @lazy
     def settled_at(self) -> Indices:

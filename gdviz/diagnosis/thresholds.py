@@ -7,6 +7,8 @@ A gap is E − E*. A height is a gap as a multiple of the start's, or of the los
 GAP_SHARE = 1e-6  # of the start's gap
 KINKED_GAP_SHARE = 1e-4  # at a kink the gap shrinks only like the distance, not like its square
 LOSS_SCALE_SHARE = 1e-4  # of the problem's loss scale, since a far start makes the other tests too easy
+OWN_LOSS_SHARE = 0.005  # of the optimum's own loss, in a fit that is not quadratic
+EXACT_FIT = 1e-14  # of the loss scale: below this, the optimum's loss is only rounding error
 DISTANCE_SHARE = 1e-3  # of the start's distance: the loss can fall a millionfold with the line still wrong
 WEIGHT_SHARE = 0.1  # of each weight's own optimum, so that a large weight cannot hide a wrong small one
 NO_SIZE = 1e-10  # of the start's distance: a weight this small at both ends has no size to compare with
@@ -20,6 +22,7 @@ ON_EXACT_LIMIT = 1e-12  # what rounding can do to a rate that is typed as the ex
 ON_SCANNED_LIMIT = 1e-8  # a limit that is found by scanning has nine digits
 
 # At rest
+NEXT_TO_NOTHING = 1e-5  # of a weight's start, or of the largest weight: beyond the digits that are shown
 FAR_AWAY = 100  # windows: that far down a bottomless valley, the landscape is too fine to probe
 LEVEL_AXIS = 1e-12  # of the largest curvature
 PLATEAU_GAIN = 0.01  # of what is left to gain, won by crossing the whole window at the present slope

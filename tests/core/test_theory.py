@@ -57,7 +57,9 @@ def test_the_prediction_equals_the_real_run(seed, options, share):
     distances = np.linalg.norm(run.weights - problem.optimum.weights, axis=1)
     away = (gaps > min(1e-6 * gaps[0], 1e-4 * problem.loss_scale)) | (distances > 1e-3 * distances[0])
     best, errors = problem.optimum.weights, np.abs(run.weights - problem.optimum.weights)
-    away |= (errors > np.maximum(0.1 * np.abs(best), 1e-3 * errors[0])).any(axis=1)
+    away |= (errors > np.where(np.abs(best) < 1e-3 * errors[0], 1e-3 * errors[0], 0.1 * np.abs(best))).any(
+        axis=1
+    )
     assert np.flatnonzero(away)[-1] + 1 == min(predicted, len(gaps))
     assert run.summary()["converged_at"] == (predicted if predicted < len(gaps) else None)
 

@@ -163,6 +163,23 @@ def test_a_loop_through_the_minimum_is_cycling(steps):
     assert gdviz.descend(formula(KINKED), lr=0.05, steps=steps).summary()["verdict"] == "cycling"
 
 
+def test_a_cone_has_no_saddle_and_a_decay_reaches_its_tip():
+    run = gdviz.descend(formula("sqrt(x^2 + y^2)"), "adam", schedule="cosine", start=[-1, 3])
+    assert run.summary()["verdict"] == "converged"
+
+
+def test_a_run_that_never_moves_is_not_said_to_fall():
+    assert "no step to take" in gdviz.descend(formula("abs(x) - y^2"), start=[0, 0]).summary()["message"]
+
+
+def test_a_far_start_does_not_excuse_a_loss_many_times_the_best():
+    x = np.linspace(0, 3, 12)
+    problem = gdviz.curve({"x": x, "y": 2 * np.exp(x) + 1e-4 * np.sin(9 * x)}, "x", "y", model="a*exp(b*x)")
+    for steps in range(1, 30):
+        summary = gdviz.descend(problem, "levenberg_marquardt", start=[40, 1.5], steps=steps).summary()
+        assert (summary["verdict"] == "converged") == (summary["loss"] < 1.005 * problem.optimum.loss)
+
+
 def test_the_printed_limit_of_one_weight_at_a_time_is_on_the_edge():
     limit = five("sequential").summary()["lr_limit"]
     assert five("sequential", lr=limit).summary()["verdict"] == "cycling"

@@ -145,7 +145,8 @@ class FallingForEver(Rule):
         if stats.problem.optimum.kind != "none":
             return stats.every(False)
         losses = stats.trace.losses
-        return ~stats.target_is_minimum & (stats.descending | (losses[-1] <= losses.min(axis=0)))
+        falling = stats.descending | (losses[-1] <= losses.min(axis=0))
+        return ~stats.target_is_minimum & falling & (losses[-1] < losses[0])
 
     def explain(self, run: Report) -> Words:
         return "It keeps falling, with no lowest point in sight.", [run.problem.optimum.note, run.progress()]

@@ -60,7 +60,7 @@ class Arrived(Rule):
 
     def _margin(self, run: Report) -> str:
         if not (run.problem.convex or run.problem.optimum.proved):
-            return f"It ends at {run.end}. A search found nothing lower, which is not a proof."
+            return f"It ends {run.place}. A search found nothing lower, which is not a proof."
         if not (run.limit and run.stats.constant_rate):
             return run.progress()
         limit = distinguished(run.limit, run.lr)[0] if run.lr != run.limit else number(run.limit)
@@ -78,7 +78,7 @@ class Trapped(Rule):
         return stats.at_target
 
     def explain(self, run: Report) -> Words:
-        return f"It is trapped at {run.end}.", [
+        return f"It is trapped {run.place}.", [
             "Every small step that was tried from here goes uphill.",
             run.better(),
         ]
@@ -94,7 +94,7 @@ class OnSaddle(Rule):
 
     def explain(self, run: Report) -> Words:
         shape = "a peak" if run.stats.resting_on[run.index] == "maximum" else "a saddle"
-        return f"It has stopped on {shape} at {run.end}.", [
+        return f"It has stopped on {shape} {run.place}.", [
             "The ground is level here, but some directions lead down.",
             run.method.why_it_rests("saddle"),
         ]
@@ -120,15 +120,17 @@ class OnPlateau(Rule):
 
 
 class Stalled(Rule):
-    """A solver that sizes its own step finds none to take, though it is at no minimum."""
+    """It takes no step, though it is at no minimum."""
 
     verdict = Verdict.UNDECIDED
 
     def holds(self, stats: RunStatistics) -> Mask:
-        if stats.stochastic or not stats.method.why_it_rests("slope") or stats.problem.optimum.kind == "none":
-            return stats.every(False)
-        return ~stats.last_move.any(axis=1) & (stats.steps > 0)
+        still = ~stats.last_move.any(axis=1) & (stats.steps > 0) & (not stats.stochastic)
+        if stats.method.why_it_rests("slope") and stats.problem.optimum.kind != "none":
+            return still
+        unmoved = still & (stats.end == stats.start).all(axis=1)
+        return unmoved & ~stats.problem.gradient(stats.end).any(axis=1) if unmoved.any() else unmoved
 
     def explain(self, run: Report) -> Words:
-        why = run.method.why_it_rests("slope")
+        why = run.method.why_it_rests("slope") or "The gradient is 0 here, so there is no step to take."
         return "It has stopped short of a minimum.", [why, run.progress_to_best(), run.why_narrow()]
