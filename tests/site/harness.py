@@ -1,8 +1,11 @@
 """A plain file server, and a visitor who uses the site's own controls."""
 
+import io
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import numpy as np
 
 from tests.browser import harness
 
@@ -15,6 +18,16 @@ title = "Our first week"
 ask = "Where will it land?"
 scene = { data = { example = "five" }, run = { lr = 0.1 } }
 """
+
+
+def assert_same_steps(ours, native, steps=None):
+    """Two exports of "Steps as CSV" agree to rounding."""
+    assert ours.splitlines()[0] == native.splitlines()[0]
+    ours, native = (
+        np.loadtxt(io.BytesIO(each), delimiter=",", skiprows=1, ndmin=2) for each in (ours, native)
+    )
+    ours, native = ours[:steps], native[:steps]
+    np.testing.assert_allclose(ours, native, rtol=1e-7, atol=1e-9 * np.abs(native[0]).max())
 
 
 class Handler(SimpleHTTPRequestHandler):

@@ -19,6 +19,15 @@ async function precomputed() {
   }
 }
 
+// Loading Python would take the processor from the first picture. A hidden tab has no frames to wait for.
+function firstFrames() {
+  return new Promise((resolve) => {
+    if (document.hidden) resolve();
+    document.addEventListener("visibilitychange", resolve);
+    requestAnimationFrame(() => requestAnimationFrame(resolve));
+  });
+}
+
 function addFolding() {
   const button = document.querySelector("#fold");
   const narrow = matchMedia("(max-width: 760px), (max-height: 500px)");
@@ -63,6 +72,7 @@ const [opening] = await Promise.all([precomputed(), document.fonts.load('1em "gd
 const deliver = startPython(
   { runtime, app, query, url: location.origin + location.pathname, held: Object.keys(opening?.message.bodies ?? {}) },
   { answer: showAnswer, progress: (share) => share > 0 && progress.setAttribute("value", share), failure: fail },
+  opening && firstFrames(),
 );
 const link = connectSession(document.querySelector("main"), window.Plotly, {
   deliver,
@@ -77,5 +87,5 @@ const showControls = sidebar(document.querySelector("#controls"), (id, value) =>
 const followTheme = () => (documentElement.style.colorScheme = link.player.root.style.colorScheme);
 new MutationObserver(followTheme).observe(link.player.root, { attributeFilter: ["style"] });
 systemIsDark.addEventListener("change", () => link.player.update());
-if (!window.Plotly) fail("download");
+if (!window.Plotly) fail("loading");
 else if (opening) show(opening);

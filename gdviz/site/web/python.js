@@ -1,20 +1,22 @@
 // The page's end of the worker in which Python runs.
 
 // `on` has a function for each thing that the worker says: answer, progress and failure.
-export function startPython(start, on) {
+// Python begins to load when the promise `mayStart` is fulfilled.
+export function startPython(start, on, mayStart) {
   const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
   let ticket = null;
   let lastSent = 0;
 
   // Revoking the last ticket is what makes long work give way; see worker.js.
-  function post(message) {
+  async function post(message) {
+    await mayStart;
     const outdated = ticket;
     ticket = URL.createObjectURL(new Blob(["wanted"]));
     worker.postMessage({ ...message, ticket });
     if (outdated) URL.revokeObjectURL(outdated);
   }
 
-  worker.addEventListener("error", () => on.failure("download"));
+  worker.addEventListener("error", () => on.failure("loading"));
   worker.addEventListener("message", ({ data }) => {
     if (data.answer) on.answer(JSON.parse(new TextDecoder().decode(data.answer)));
     else if (data.failure) on.failure(data.failure);

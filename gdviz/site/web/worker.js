@@ -8,16 +8,16 @@ let ticket = null; // an address that the page revokes when it sends something n
 let running = false;
 const actions = [];
 
-class DownloadError extends Error {}
+class LoadingError extends Error {}
+
+function failedToLoad(cause) {
+  throw new LoadingError(String(cause), { cause });
+}
 
 async function download(address) {
-  try {
-    const response = await fetch(address);
-    if (response.ok) return new Uint8Array(await response.arrayBuffer());
-  } catch {
-    // reported below, like a missing file
-  }
-  throw new DownloadError(address);
+  const response = await fetch(address);
+  if (!response.ok) throw new Error(`${address} gave ${response.status}.`);
+  return new Uint8Array(await response.arrayBuffer());
 }
 
 async function load({ runtime, app }) {
@@ -36,9 +36,7 @@ async function load({ runtime, app }) {
 
 async function loadRuntime(runtime) {
   const modules = ["pyodide.js", "pyodide.asm.js"].map((name) => import(runtime + name));
-  const [{ loadPyodide }, { default: createPyodideModule }] = await Promise.all(modules).catch((error) => {
-    throw new DownloadError(error.message);
-  });
+  const [{ loadPyodide }, { default: createPyodideModule }] = await Promise.all(modules);
   // If Pyodide cannot fetch or compile its WebAssembly, it only warns, and waits for ever.
   return new Promise((resolve, reject) => {
     console.warn = (warning) => warning instanceof Error && reject(warning);
@@ -51,7 +49,7 @@ async function withSympy(work) {
     return work();
   } catch (error) {
     if (error.type !== "SympyNeeded") throw error;
-    pyodide.FS.writeFile("/lib/sympy.zip", await download(`${start.runtime}sympy.zip`));
+    pyodide.FS.writeFile("/lib/sympy.zip", await download(`${start.runtime}sympy.zip`).catch(failedToLoad));
     pyodide.runPython("import sys; sys.path.append('/lib/sympy.zip')");
     return work();
   }
@@ -104,7 +102,7 @@ async function answer() {
 async function run() {
   running = true;
   if (!python) {
-    pyodide = await load(start);
+    pyodide = await load(start).catch(failedToLoad);
     const module = pyodide.pyimport("gdviz.site.worker");
     python = await withSympy(() => module.start(start.query, start.url, JSON.stringify(start.held)));
   }
@@ -121,6 +119,6 @@ addEventListener("message", ({ data }) => {
   if (running) return;
   run().catch((error) => {
     console.error(error);
-    postMessage({ failure: error instanceof DownloadError ? "download" : "python" });
+    postMessage({ failure: error instanceof LoadingError ? "loading" : "running" });
   });
 });
