@@ -6,10 +6,11 @@ import sys
 from pathlib import Path
 from py_compile import PycInvalidationMode
 
+from gdviz.session.session import Action
 from gdviz.site.worker import Worker
 
 # Whatever these import is compiled on the way. Other modules are shipped as source.
-USUAL_ACTIONS = [
+USUAL_ACTIONS: list[Action] = [
     {"do": "set", "id": "file", "value": ("points.csv", b"x,y\n1,2\n2,3\n3,5\n4,6\n")},
     {"do": "set", "id": "run.solver", "value": "sgd"},
     {"do": "set", "id": "Share and export", "value": True},

@@ -36,7 +36,7 @@ def server(site):
 
 @pytest.fixture
 def visit(browser, server):  # noqa: F811
-    """Opens an address. Whatever a test does, the console stays clean and only the site's files are asked for."""
+    """Opens an address. The console must stay clean, and only the site may be asked for anything."""
     visitors = []
 
     def visit(query="", **options):
