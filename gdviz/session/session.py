@@ -4,13 +4,14 @@ import base64
 import logging
 import secrets
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from gdviz.errors import InputError
 from gdviz.scene import Scene
 from gdviz.session import address, controls, files, keeping
 from gdviz.session.controls import writing
-from gdviz.session.editing import comparing, notices, pointer
+from gdviz.session.editing import changes, comparing, notices, penalties, pointer
 from gdviz.session.state import Question, State
 from gdviz.views import payload
 from gdviz.views.stage import Stage
@@ -103,6 +104,7 @@ class Session(State):
             "lesson": now.lesson and now.lesson.caption(now.beat, now.scripted, now.scene),
             "awaiting": bool(self.awaited),
             "changed": notices.differences(self.scene),
+            "penalties": penalties.sliders(self.scene),
             "kept": entries,
             "items": {key: _base64(items[key]()) for key in self.wanted if key in items},
             "forget": self.forgetting,
@@ -134,11 +136,11 @@ class Session(State):
         if not comparing.is_pinned(old, self.scene.pins):
             self.remark("The race is full, so the failed run is not kept.", [notices.UNDO])
 
-    def _compare_rates(self) -> None:
+    def _penalty(self, name: str, strength: float, merge: bool = False) -> None:
         old = self.scene
-        self.edit(comparing.compare_rates)
-        if any(not pin.ghost and pin not in self.scene.pins for pin in old.pins):
-            self.remark("These runs have taken the place of those that were pinned.", [notices.UNDO])
+        self.edit(penalties.set_strength, name, strength, merge=merge)
+        if self.history and self.scene != old:  # the notice speaks of the whole drag
+            self.remark(*notices.after_change(self.history[-1].scene, self.scene, [name]))
 
 
 def _base64(content: bytes) -> str:
@@ -155,14 +157,15 @@ EDITS: dict[str, Callable[..., Scene]] = {
     "unpin": comparing.unpin,
     "swap": comparing.swap,
     "pick": comparing.pick,
-    "pick_rate": comparing.pick_rate,
-    "pick_momentum": comparing.pick_momentum,
+    "rate": changes.change_rate,
 }
 ACTIONS: dict[str, Callable[..., None]] = {
     "set": controls.set_value,
     "change": Session.change,
     "cure": Session._cure,
-    "compare_rates": Session._compare_rates,
+    "compare_rates": partial(Session.race, compare=comparing.compare_rates),
+    "range_test": Session.try_range,
+    "penalty": Session._penalty,
     "undo": Session.undo,
     "turn_page": Session.turn_page,
     "answer": files.answer,

@@ -10,7 +10,7 @@ from gdviz.errors import InputError
 from gdviz.lessons.lesson import Lesson, Step
 from gdviz.scene import Scene, View
 from gdviz.session.draft import Draft, OwnLesson
-from gdviz.session.editing import changes, loading, notices
+from gdviz.session.editing import changes, comparing, loading, notices
 from gdviz.session.history import Snapshot, Upload, trimmed
 
 OWN_TABLES = 5  # so many of the visitor's own tables stay in the list of data
@@ -99,6 +99,16 @@ class State:
         text, offers = notices.after_change(old, new, asked) if {*sections} != {"view"} else ("", [])
         self.edit(lambda _: new)
         self.remark(text, offers)
+
+    def race(self, compare: Callable[[Scene], Scene]) -> None:
+        """Set up a whole race, and say what it has replaced."""
+        old = self.scene
+        self.edit(compare)
+        self.remark(*notices.also_changed(notices.dropped(old, self.scene)))
+
+    def try_range(self) -> None:
+        self.edit(comparing.try_range)
+        self.remark("This is the range test: the rate keeps growing until the run diverges.", [notices.UNDO])
 
     def remark(self, text: str, offers: Sequence[notices.Offer]) -> None:
         if text and not self.awaited:

@@ -5,7 +5,7 @@ import pytest
 from gdviz.engine.settings import Settings
 from gdviz.problems.options import Options
 from gdviz.solvers import SOLVERS
-from tests.page.files import PLAIN, ROWS, WIDE, workbook
+from tests.page.files import CODED, PLAIN, ROWS, WIDE, workbook
 from tests.page.visitor import Visitor
 
 
@@ -108,6 +108,7 @@ def test_every_declared_setting_has_a_control_somewhere(visitor):
             seen |= {control["id"] for control in visitor.controls}
         visitor.set("Loss", "half_mse")
     seen |= {control["id"] for control in visitor.set("Model", "logistic").controls}
+    seen |= {control["id"] for control in visitor.upload("coded.csv", CODED).set("x", "a").controls}
     declared = {f"run.{name}" for name in Settings.declared()} | {
         f"model.{name}" for name in Options.declared()
     }

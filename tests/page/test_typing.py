@@ -60,7 +60,7 @@ def test_a_window(text, meant):
 
 def test_every_field_takes_a_decimal_comma_and_a_typographic_minus():
     visitor = Visitor().set("Data", "line").set("Slope", "−0,5").set("Solver", "momentum").set("β", "0,5")
-    visitor.set("Start", "−4; 0,5").set("Ridge penalty", "0,5").set("Or your own", "0,5; −1\n\n2,3\n")
+    visitor.set("Start", "−4; 0,5").set("Ridge", "0,5").set("Or your own", "0,5; −1\n\n2,3\n")
     scene = visitor.send("change", run={"lr": "0,05"}).scene
     assert (scene.data.recipe.slope, scene.run.hyperparameters, scene.run.lr) == (-0.5, {"beta": 0.5}, 0.05)
     assert (scene.run.start, scene.model.ridge) == ((-4, 0.5), 0.5)
@@ -68,8 +68,8 @@ def test_every_field_takes_a_decimal_comma_and_a_typographic_minus():
 
 
 def test_an_emptied_field_takes_its_default():
-    visitor = Visitor().set("Solver", "momentum").set("β", "0.5").set("Ridge penalty", "2")
-    scene = visitor.set("β", "").set("Ridge penalty", " ").set("Start", "").scene
+    visitor = Visitor().set("Solver", "momentum").set("β", "0.5").set("Ridge", "2")
+    scene = visitor.set("β", "").set("Ridge", " ").set("Start", "").scene
     assert (scene.run.hyperparameters, scene.model.ridge, scene.run.start) == ({"beta": 0.9}, 0, (0, 0))
 
 

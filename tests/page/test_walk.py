@@ -101,10 +101,10 @@ def a_look(visitor, dice):
 def player_actions(visitor, dice):
     """All that the player can ask for. Some no longer fit the scene, as when they cross with a change."""
     spot = {"x": dice.uniform(-1, 1), "y": dice.uniform(-1, 1)}
-    pick, row = {"x": 10 ** dice.uniform(-4, 1), "y": dice.random() * 0.99}, dice.randrange(8)
+    rate, row = 10 ** dice.uniform(-4, 1), dice.randrange(8)
     return [
         {"do": "change", "run": {"lr": typed("Rate", dice)}},
-        {"do": "change", "run": {"lr": pick["x"]}},
+        {"do": "change", "run": {"lr": rate}},
         {"do": "change", "view": a_look(visitor, dice)},
         {"do": "change", "view": {"panel": dice.choice(visitor.head["tabs"])[0]}},
         {"do": "place", **spot},
@@ -115,8 +115,12 @@ def player_actions(visitor, dice):
             {"do": name, "id": dice.choice([*visitor.head["pins"], {"id": ""}])["id"]}
             for name in ("unpin", "swap")
         ),
-        {"do": "pick", "run": {"lr": pick["x"], "steps": 20}},
-        *({"do": name, **pick} for name in ("pick_rate", "pick_momentum")),
+        {"do": "pick", "run": {"lr": rate, "steps": 20}},
+        {"do": "rate", "lr": rate, "step": dice.choice([None, 0, 3, 10])},
+        *(
+            {"do": "penalty", "name": each["name"], "strength": dice.choice(each["stops"])}
+            for each in visitor.head["penalties"]
+        ),
         *({"do": "turn_page", "by": by} for by in (1, 1, 1, -1) if visitor.head["lesson"]),
         *({"do": "cure", **cure} for cure in visitor.part("cures")),
         *list(visitor.offers.values()) * 8,

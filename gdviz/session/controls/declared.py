@@ -42,6 +42,8 @@ def control_for(declared: Declaration, id: str, value: Any, act: Act) -> Control
 
 
 def spelled(value: Any) -> str:
+    if isinstance(value, tuple) and value and isinstance(value[0], tuple):  # pairs, such as 10:0.25
+        return "; ".join(":".join(map(spelled, pair)) for pair in value)
     if isinstance(value, tuple):
         return ", ".join(spelled(entry) for entry in value)
     if isinstance(value, float):  # a typed number shows as it is, and a computed one is rounded

@@ -7,13 +7,14 @@ from typing import Any
 from gdviz.problems.options import KINDS
 from gdviz.session.controls.control import Control, button, group, note
 from gdviz.session.controls.declared import field, setting, spelled
-from gdviz.session.editing import pointer
+from gdviz.session.editing import penalties, pointer
 from gdviz.session.state import State
 from gdviz.solvers import SOLVERS
 from gdviz.text import NOTATIONS, count
 
-# These have places of their own: on the stage, among the main controls, or beside the validation rows.
-PLACED = {"lr", "solver", "start", "steps", "scaling", "x", "y", "validation", "split_seed", "patience"}
+# These have places of their own: on the stage, among the main controls, or beside what they go with.
+PLACED = {"lr", "solver", "start", "steps", "scaling", "x", "y", "positive", *penalties.PENALTIES}
+PLACED |= {"validation", "split_seed", "patience", "keep_codes"}
 
 
 def main(state: State) -> Iterator[Control]:
@@ -39,6 +40,11 @@ def folded(state: State) -> Iterator[Control]:
     if state.scene.problem().rows:
         yield group(_model(state), "section", "Model and loss")
     others = [setting(state, f"run.{name}") for name in _run_settings(state, prominent=False)]
+    if state.scene.run.method.rate:
+        hint = "One run with a growing rate, to see where the loss falls fastest and where it breaks."
+        others.append(
+            button("Learning-rate range test", "range_test", state.try_range, style="wide", help=hint)
+        )
     yield group(others, "section", "Solver options")
     yield group(_show(state), "section", "Show")
 
@@ -61,18 +67,37 @@ def _model(state: State) -> Iterator[Control]:
     for name, declared in model.declared().items():
         if name not in PLACED and model.applies(name):
             yield setting(state, f"model.{name}", options=declared.choices and model.choices(name))
+    if model.applies("ridge"):
+        hint = "Above 0, a slider for it appears on the stage."
+        row = [
+            setting(
+                state,
+                f"model.{name}",
+                label=f"{title} λ",
+                help=f"{model.declared()[name].description} {hint}",
+            )
+            for name, title in penalties.PENALTIES.items()
+        ]
+        yield group(row, "row")
+        race = partial(state.race, penalties.compare_penalties)
+        yield button("Race ridge, lasso and none", "compare_penalties", race, style="wide")
+    yield from _rows(state)
+
+
+def _rows(state: State) -> Iterator[Control]:
+    """Those that are held out, and those that are left out."""
+    model, fit = state.scene.model, state.scene.problem().fit
     yield setting(state, "model.validation")
     if model.validation:
         yield setting(state, "model.split_seed")
     else:
-        rows, hint = (
-            "\n".join("; ".join(map(spelled, row)) for row in model.validation_rows),
-            "One to a line: each x, then y",
-        )
-        label = "Or your own validation rows"
+        rows = "\n".join("; ".join(map(spelled, row)) for row in model.validation_rows)
+        label, hint = "Or your own validation rows", "One to a line: each x, then y"
         yield field(state, "area", label, "model.validation_rows", rows, placeholder=hint)
     if state.scene.run.applies("patience", state.scene.problem()):
         yield setting(state, "run.patience", placeholder="never stop")
+    if model.keep_codes or (fit and fit.sample.codes_left_out):
+        yield setting(state, "model.keep_codes")
     if model.leave_out:
         yield note("Left out: " + ", ".join(f"{column} = {value:g}" for column, value in model.leave_out))
         yield button("Bring them back", "model.leave_out", partial(state.change, model={"leave_out": ()}))

@@ -15,7 +15,7 @@ from gdviz.data.table import Table
 from gdviz.problems.gallery import GALLERY
 from gdviz.session import files, thumbnails
 from gdviz.session.controls.control import Control, button, group, note, on_demand
-from gdviz.session.controls.declared import control_for, setting
+from gdviz.session.controls.declared import control_for, setting, spelled
 from gdviz.session.editing import loading, pointer
 from gdviz.session.history import Upload
 from gdviz.session.state import Question, State
@@ -101,7 +101,7 @@ def columns(state: State) -> Iterator[Control]:
         label = "Model ŷ" if problem.rows else "Loss"
         hint = "Plain mathematics such as x^2 + 3sin(y), or NumPy, PyTorch, MATLAB or LaTeX."
         yield Control("text", label, "model.text", scene.model.text, partial(_type_formula, state), help=hint)
-        yield note(getattr(problem, "variables_found", ""))
+        yield note(problem.variables_found)
     if not problem.fit:
         return
     sample = problem.fit.sample
@@ -150,7 +150,16 @@ def _x_and_y(state: State, x: list[str], y: str, classifies: bool) -> Iterator[C
         unlabelled: dict[str, Any] = {"style": "unlabelled", "placeholder": "More features…"}
         yield Control("multiselect", "More features", "model.more", more, add, among, **unlabelled)
     targets = {name: short[name] for name in [*(classes if classifies else usable), y]}
-    yield Control("select", "y", "model.y", y, choose_y, targets)
+    target = Control("select", "y", "model.y", y, choose_y, targets)
+    positive = [_positive_class(state, classes[y])] if classifies and y in classes else []
+    yield group([target, *positive], "row")
+
+
+def _positive_class(state: State, classes: list[str]) -> Control:
+    chosen = state.scene.model.positive
+    current = classes[-1] if chosen is None else spelled(chosen)
+    titles = {each: each for each in [*classes, current]}
+    return setting(state, "model.positive", type="select", value=current, options=titles, help=None)
 
 
 def details(state: State) -> Iterator[Control]:

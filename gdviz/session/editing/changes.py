@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from gdviz.data.columns import default_target, two_valued_columns
+from gdviz.data.columns import class_columns, default_target, usable_columns
 from gdviz.data.examples import EXAMPLES
 from gdviz.data.values import Variable
 from gdviz.errors import InputError
-from gdviz.scene import Scene
+from gdviz.scene import Model, Scene
 from gdviz.session.editing import typed
 from gdviz.session.editing.loading import (
     Changes,
@@ -14,10 +14,19 @@ from gdviz.session.editing.loading import (
     reset_frame,
     with_solver,
     without_idle_settings,
+    without_rate,
 )
 from gdviz.views.stage import Stage
 
-RESHAPING = {"kind", "x", "y", "text", "intercept", "degree"}  # these give the weights another meaning
+RESHAPING = {
+    "kind",
+    "x",
+    "y",
+    "text",
+    "intercept",
+    "degree",
+    "positive",
+}  # these give the weights another meaning
 
 
 def change(
@@ -61,7 +70,10 @@ def _change_model(scene: Scene, changes: Changes) -> Scene:
     wanted, before = scene.model.replace(**changes), scene.problem()
     changed = {name for name, value in wanted if value != getattr(scene.model, name)}
     if "kind" in changed:
-        changes = _defaults_for(scene, wanted.kind) | changes
+        changes = _defaults_for(scene, wanted) | changes
+    if changed & {"kind", "y"} and wanted.criterion.classifies:
+        classes = class_columns(scene.data.load()).get(changes.get("y", wanted.y), [])
+        changes = {"positive": classes[-1] if len(classes) > 2 else None} | changes
     if changed & {"kind", "x", "y"}:
         changes = {"validation_rows": (), **({"degree": 1} if len(wanted.x) > 1 else {}), **changes}
     scene = scene.changed(model=changes)
@@ -70,23 +82,37 @@ def _change_model(scene: Scene, changes: Changes) -> Scene:
     scene = without_idle_settings(scene)
     if "scaling" in changed:  # the same starting line, in other coordinates
         start = scene.problem().weights_for(before.coefficients(np.array(scene.run.start)))
-        return scene.replace(run=scene.run.replace(start=start, lr=None), view=reset_frame(scene.view))
-    return scene.changed(run={"lr": None}) if changed & {"leave_out", "keep_codes"} else scene
+        return scene.replace(run=without_rate(scene.run).replace(start=start), view=reset_frame(scene.view))
+    return scene.replace(run=without_rate(scene.run)) if changed & {"leave_out", "keep_codes"} else scene
 
 
-def _defaults_for(scene: Scene, kind: str) -> Changes:
-    model = scene.model
-    if kind == "curve":
-        return {"x": model.x[:1], "text": "w0*tanh(w1*x)", "scaling": "none"}
-    if kind != "logistic":
-        return {"text": ""}
-    table = scene.data.load()
-    target = model.y if model.y in two_valued_columns(table) else default_target(table)
-    if target is None:
+def _defaults_for(scene: Scene, wanted: Model) -> Changes:
+    """For another kind of model. It keeps the y that was chosen, if it can fit that."""
+    model, table = scene.model, scene.data.load()
+    targets = list(class_columns(table) if wanted.criterion.classifies else usable_columns(table))
+    if not targets:
         raise InputError(
-            "Logistic regression needs a column with exactly two values, and this data has none."
+            "Logistic regression needs a column of classes, such as yes and no. This data has none."
         )
-    return {"y": target, "x": tuple(name for name in model.x if name != target) or (model.y,), "text": ""}
+    y = model.y
+    if y not in targets:
+        y = (
+            (default_target(table) or targets[-1])
+            if wanted.criterion.classifies
+            else table.default_columns()[1]
+        )
+    x = tuple(name for name in model.x if name != y) or (model.y,)
+    if wanted.kind == "curve":
+        return {"x": x[:1], "y": y, "text": "w0*tanh(w1*x)"}
+    return {"x": x, "y": y, "text": ""}
+
+
+def change_rate(scene: Scene, lr: float | str, step: int | None = None) -> Scene:
+    """Use this rate from a step on, which leaves the past as it was; with no step, since the last change."""
+    rate = scene.run.replace(lr=lr).lr or scene.resolve().run.lr or 0.0  # it may have been typed
+    return change(
+        scene, run=scene.run.current_rate_as(rate) if step is None else scene.run.rate_from(step, rate)
+    )
 
 
 def _change_run(scene: Scene, changes: Changes) -> Scene:

@@ -1,12 +1,10 @@
 """Runs side by side: pins, cures with their ghosts, a spread of rates, and picks from the maps."""
 
-from gdviz.diagnosis.rates import resolve
+from gdviz.diagnosis.rate_in_time import range_test
 from gdviz.errors import InputError
 from gdviz.scene import MOST_PINS, Pin, Scene
-from gdviz.session.editing.changes import change
-from gdviz.session.editing.loading import Changes, reset_frame
+from gdviz.session.editing.loading import Changes, reset_frame, without_rate
 from gdviz.text import rounded, rounded_down
-from gdviz.views.maps import with_momentum
 from gdviz.views.stage import Stage
 
 
@@ -56,8 +54,9 @@ def cure(scene: Scene, run: Changes, model: Changes) -> Scene:
 
 def compare_rates(scene: Scene) -> Scene:
     """Five rates from too small to too large, the safe one live. The stage names each by its own verdict."""
+    scene = scene.replace(run=without_rate(scene.run))
     stage = Stage.of(scene)
-    limit, safe = stage.stability.limit, resolve(stage.problem, scene.run.replace(lr=None)).lr
+    limit, safe = stage.stability.limit, stage.settings.lr
     if not (safe and scene.run.method.rate):
         raise InputError(f"{scene.run.method.title} has no learning rate to compare. Choose another solver.")
     if limit:
@@ -68,15 +67,12 @@ def compare_rates(scene: Scene) -> Scene:
     return scene.replace(pins=pins).changed(run={"lr": safe}, view={"step": None, "zoom": 1})
 
 
+def try_range(scene: Scene) -> Scene:
+    """The learning-rate range test: one run whose rate grows from far too small to far too large."""
+    return scene.replace(run=range_test(scene.problem(), scene.run)).changed(view={"step": None, "zoom": 1})
+
+
 def pick(scene: Scene, run: Changes) -> Scene:
     """Run a cell of a map with exactly its settings, in the frame that is shown."""
     view = {"step": None, "anchor": scene.view.anchor or scene.run.start}
     return scene.changed(run=run, view=view if "start" in run else view | {"zoom": 1}).resolve()
-
-
-def pick_rate(scene: Scene, x: float, y: float) -> Scene:
-    return change(scene, run={"lr": x})
-
-
-def pick_momentum(scene: Scene, x: float, y: float) -> Scene:
-    return scene.replace(run=with_momentum(scene.run).replace(lr=x, beta=y)).resolve()

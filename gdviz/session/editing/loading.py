@@ -29,6 +29,11 @@ def with_solver(run: Settings, solver: str) -> Settings:
     return Settings.of(solver=solver, **{name: run.get(name) for name in OF_THE_DATA})
 
 
+def without_rate(run: Settings) -> Settings:
+    """Resolving it gives a safe rate. Later changes of the rate, and a log, belonged to the old one."""
+    return run.replace(lr=None, rate_changes=(), log=None)
+
+
 def reset_frame(view: View, *also: str) -> View:
     """For weights that have another meaning."""
     return view.replace(**{name: view.default(name) for name in (*FRAME, *also)})
@@ -36,7 +41,7 @@ def reset_frame(view: View, *also: str) -> View:
 
 def for_new_problem(scene: Scene, **given: Any) -> Scene:
     """A new frame, a safe start and rate, and a solver that suits the problem."""
-    problem, run = scene.problem(), scene.run.replace(start=None, lr=None)
+    problem, run = scene.problem(), without_rate(scene.run).replace(start=None)
     if run.method.skip(problem) or (run.method.batch_size and not problem.rows):
         run = with_solver(run, run.default("solver"))
     view = reset_frame(scene.view, "new_x", "hands", "hide_optimum")
@@ -58,7 +63,7 @@ def _with_data(scene: Scene, data: Data, **model: Any) -> Scene:
 
 def _has_default_solver(scene: Scene) -> bool:
     """Only then does the rate that comes with an example or a landscape suit the run."""
-    return scene.run.replace(lr=None) == with_solver(scene.run, scene.run.default("solver"))
+    return without_rate(scene.run) == with_solver(scene.run, scene.run.default("solver"))
 
 
 def open_example(scene: Scene, name: str) -> Scene:

@@ -41,6 +41,8 @@ def _words(value: Any) -> str:
         return "on" if value else "off"
     if isinstance(value, float):
         return faithful(value)
+    if isinstance(value, tuple):  # changes of rate
+        return ", ".join(f"{faithful(rate)} from step {step}" for step, rate in value)[:100] or "none"
     return "the default" if value is None else str(value)[:60]
 
 

@@ -11,6 +11,7 @@ from gdviz.diagnosis.rates import random_start
 from gdviz.errors import InputError
 from gdviz.scene import Data, Scene
 from gdviz.text import rounded
+from gdviz.views.panes import zoom_to_follow
 from gdviz.views.stage import Stage
 
 DRAWS = 20
@@ -102,14 +103,7 @@ def edit_point(
     return with_table(scene, table.with_row(row, cells))
 
 
-@np.errstate(all="ignore")
 def follow(scene: Scene) -> Scene:
-    """Zoom out to hold the path up to the step shown, or as much of it as still makes a picture."""
+    """Zoom out to hold the path up to the step shown."""
     stage = Stage.of(scene)
-    frame, trace = stage.frame, stage.live.trace
-    w, losses = trace.weights[: stage.step + 1, 0], trace.losses[: stage.step + 1, 0]
-    reach = np.abs(frame.place(w)).max(axis=-1)
-    if stage.problem.convex:
-        reach = np.fmax(reach, np.sqrt(frame.rise(w, losses) / frame.top))
-    wanted = float(np.clip(1.1 * np.nan_to_num(reach).max(), 1.5, 1000 if stage.problem.quadratic else 4))
-    return scene.changed(view={"zoom": min(rounded(scene.view.zoom * wanted), 1e12)})
+    return scene.changed(view={"zoom": zoom_to_follow(stage, stage.step)})

@@ -1,5 +1,6 @@
 // What every host with a Python session does. Actions are numbered and repeated until Python confirms them.
 import { guardDoubleClicks, provideClipboard, saveFile, writeAddress } from "./browser.js";
+import { penaltySliders } from "./penalty.js";
 import { Player } from "./player.js";
 import { forget, keep, keptEntries, keptItems } from "./store.js";
 
@@ -37,6 +38,8 @@ export function connectSession(parent, Plotly, { deliver, dark, once }) {
     },
   };
   const player = new Player(parent, Plotly, host);
+  const penalties = penaltySliders(host);
+  player.root.querySelector(".gd-controls").before(penalties.node);
   const resend = () => host.send({ do: "resend", held: [...player.bodies.keys()] });
   const sendOnce = (action) => isPending(action.do) || host.send(action);
 
@@ -93,6 +96,7 @@ export function connectSession(parent, Plotly, { deliver, dark, once }) {
       if (restoring && (player.head || head.notices.some((notice) => notice.error))) return showBusy();
       lacksParts = player.receive({ head, bodies: unshown });
       unshown = {};
+      penalties.show(head.penalties);
       if (!restoring) {
         query = head.query;
         writeAddress(query);
