@@ -4,10 +4,12 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from gdviz.api import Run, Sweep, descend, sweep
+    from gdviz.api import Run, Sweep, descend, replay, sweep
     from gdviz.data.reader import read_table
     from gdviz.errors import InputError
     from gdviz.problems.build import curve, formula, linear, logistic
+    from gdviz.problems.function import function
+    from gdviz.replays.recording import record
 
 __all__ = [
     "InputError",
@@ -16,12 +18,15 @@ __all__ = [
     "curve",
     "descend",
     "formula",
+    "function",
     "linear",
     "logistic",
     "read_table",
+    "record",
+    "replay",
     "sweep",
 ]
-_MODULES = ["errors", "problems.build", "data.reader", "api"]
+_MODULES = ["errors", "problems.build", "data.reader", "problems.function", "api", "replays.recording"]
 
 
 def __getattr__(name: str) -> Any:

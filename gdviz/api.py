@@ -1,15 +1,14 @@
-"""The Python door: run a solver on a problem, and ask what happened."""
+"""The Python API: run a solver on a problem, and ask what happened."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from gdviz import engine, limits
-from gdviz.diagnosis.cures import Cure, apply, cures
+from gdviz import engine, limits, replays
+from gdviz.diagnosis.cures import Cure, apply
 from gdviz.diagnosis.diagnosis import Diagnosis
-from gdviz.diagnosis.rates import resolve
 from gdviz.engine.settings import Settings
 from gdviz.errors import InputError
 from gdviz.exports import standalone
@@ -19,6 +18,9 @@ from gdviz.frozen import Frozen, Number, native
 from gdviz.lazy import lazy
 from gdviz.numerics.arrays import Array
 from gdviz.problems.base import Problem
+from gdviz.replays import reading
+from gdviz.scene import View
+from gdviz.scene.replayed import correct_pin
 from gdviz.text import NOTATIONS
 from gdviz.views.figures.run import run_figure
 from gdviz.views.figures.theme import literal
@@ -44,14 +46,24 @@ def whole(value: float) -> int | None:
 
 
 class Run:
-    """One descent. `settings` holds what was used, with the start and the rate filled in."""
+    """One descent, as `descend` and `replay` return it. A notebook shows it as a player.
+
+    Attributes:
+        settings: What was used, with the start and the rate filled in.
+        weights: Shaped (steps + 1, weights), from the start to the last finite point.
+        losses: The loss at each of those points.
+        validation_losses: The same on the held-out rows, or None.
+    """
 
     def __init__(self, problem: Problem, settings: Settings) -> None:
-        self.problem, self.settings = problem, resolve(problem, settings)
-        self.trace = engine.run(problem, self.settings)
+        self.problem, self.settings = problem, replays.resolve(problem, settings)
+        self.trace = self._run()
         self.weights: Array = self.trace.weights[:, 0]
         self.losses: Array = self.trace.losses[:, 0]
         self.validation_losses = None if self.trace.validation is None else self.trace.validation[:, 0]
+
+    def _run(self) -> engine.Trace:
+        return engine.run(self.problem, self.settings)
 
     @lazy
     def diagnosis(self) -> Diagnosis:
@@ -59,6 +71,7 @@ class Run:
 
     @np.errstate(all="ignore")
     def summary(self) -> dict[str, Any]:
+        """The result as strict JSON: the weights, the optimum, the verdict and the limit of the rate."""
         problem, diagnosis, optimum = self.problem, self.diagnosis, self.problem.optimum
         step, quadratic = self.trace.result_step(0), problem.quadratic
         best = optimum.weights
@@ -91,13 +104,15 @@ class Run:
             "validation_loss": None
             if self.validation_losses is None
             else plain(self.validation_losses[step]),
+            "notices": list(problem.fit.sample.notices) if problem.fit else [],
         }
 
     def cures(self) -> list[Cure]:
         """Changes that were tried and do help. Pass one to `cured`."""
-        return cures(self.diagnosis, NOTATIONS["w"])
+        return replays.cures(self.diagnosis, NOTATIONS["w"])
 
     def cured(self, cure: Cure) -> "Run":
+        """The run with one of its cures applied."""
         return Run(*apply(cure, self.problem, self.settings))
 
     def figure(self) -> "Figure":
@@ -109,14 +124,17 @@ class Run:
 
     def html(self) -> str:
         """The player as one self-contained page."""
-        return standalone.of_stage(Stage(self.problem, self.settings))
+        return standalone.of_stage(self._stage())
+
+    def _stage(self) -> Stage:
+        return Stage(self.problem, self.settings)
 
     def csv(self) -> str:
         """The table of steps."""
         return step_table(self.trace, NOTATIONS["w"])
 
     def script(self) -> str:
-        """A plain NumPy script that reproduces a run of gd or sgd."""
+        """A plain NumPy script that reproduces the run."""
         return script(self.trace)
 
     def _repr_html_(self) -> str:
@@ -124,6 +142,41 @@ class Run:
 
     def __repr__(self) -> str:
         return f"<Run {self.settings.solver}: {self.diagnosis.explain()}>"
+
+
+class ReplayedRun(Run):
+    """Someone else's run. `settings` are those of the correct run from the same start and rate."""
+
+    @lazy
+    def diagnosis(self) -> replays.Replay:  # type: ignore[override]
+        return replays.Replay(self.problem, self.settings)
+
+    def _run(self) -> engine.Trace:
+        return self.diagnosis.trace
+
+    def summary(self) -> dict[str, Any]:
+        """The usual keys, with the rule that made the steps and the mistake in it, if there is one."""
+        finding, usual = self.diagnosis.finding, super().summary()
+        weights = plain(finding.path[len(self.weights) - 1])
+        return usual | {"weights": weights} | self.diagnosis.facts()
+
+    def report(self) -> str:
+        """The whole answer, with the step worked by hand and the line to change."""
+        return str(self.diagnosis.answer())
+
+    def script(self) -> str:
+        """A plain NumPy script of the correct run from the same start and rate."""
+        return script(self.diagnosis.finding.correct)
+
+    def _stage(self) -> Stage:
+        stage = super()._stage()
+        if not (pin := correct_pin(self.problem, self.settings, stage.model)):
+            return stage
+        view = View(panel="code")
+        return replace(stage, pins=((pin, self.problem),), pin_keys=(stage.key,), view=view)
+
+    def __repr__(self) -> str:
+        return self.report()
 
 
 @dataclass(frozen=True)
@@ -140,9 +193,17 @@ class Rates(Frozen):
     lrs: tuple[Number, ...]
 
 
-def _checked(problem: Problem, solver: str, **options: Any) -> Settings:
+def _require_problem(problem: object) -> None:
     if not isinstance(problem, Problem):
-        raise InputError("The first argument must be a problem, made by linear, logistic, curve or formula.")
+        raise InputError(
+            "The first argument must be a problem, made by linear, logistic, curve, formula or function."
+        )
+
+
+def _checked(problem: Problem, solver: str, **options: Any) -> Settings:
+    _require_problem(problem)
+    if "log" in options:
+        raise InputError("To look at a log, call replay.")
     return Settings.of(solver=solver, **options)
 
 
@@ -156,22 +217,82 @@ def descend(
     seed: int = 0,
     **options: Any,
 ) -> Run:
-    """Run a solver. Without `lr` it takes a safe rate; `start` is a list or "random".
+    """Run a solver on a problem.
 
-    Options: the solver's knobs, batch_size, order, schedule, period, tolerance and patience.
+    Args:
+        problem: From `linear`, `logistic`, `curve`, `formula` or `function`.
+        solver: Its name, such as "gd", "sgd", "momentum", "adam" or "newton".
+        lr: The learning rate. By default, a safe one.
+        start: The first weights, or "random". By default, the problem's own start.
+        steps: How many updates to make.
+        seed: Seeds a random start and the order of the rows.
+        **options: The solver's hyperparameters, such as beta, and the other settings of a run, such as
+            batch_size, order, schedule, period, tolerance and patience.
+
+    Returns:
+        The run, with its verdict in `summary()`.
+
+    Example:
+        >>> from gdviz import formula
+        >>> descend(formula("x^2"), lr=1.1, start=[1]).summary()["verdict"]
+        'diverging'
     """
     return Run(problem, _checked(problem, solver, lr=lr, start=start, steps=steps, seed=seed, **options))
 
 
 def sweep(problem: Problem, solver: str = "gd", *, lrs: Sequence[float] | Array, **options: Any) -> Sweep:
-    """Run one solver at many rates in one pass. The options are those of `descend`."""
+    """Run one solver at many rates in one pass.
+
+    Args:
+        problem: As for `descend`.
+        solver: As for `descend`.
+        lrs: The learning rates.
+        **options: Those of `descend`, but for lr.
+
+    Returns:
+        The verdict, the losses and the weights at each rate.
+
+    Example:
+        >>> from gdviz import formula
+        >>> sweep(formula("x^2"), lrs=[0.1, 1.1], start=[1]).verdicts
+        ['converged', 'diverging']
+    """
     given = native(lrs)
     if not isinstance(given, list | tuple | range) or not given or "lr" in options:
         raise InputError("Give the rates as lrs, a list of numbers such as [0.1, 0.4, 0.6].")
     limits.require(len(given), limits.RATES, "rates", "Sweep fewer at a time.")
     rates = np.array(Rates.of(lrs=given).lrs)
-    settings = resolve(problem, _checked(problem, solver, lr=rates.min(), **options).replace(lr=rates.max()))
+    settings = replays.resolve(
+        problem, _checked(problem, solver, lr=rates.min(), **options).replace(lr=rates.max())
+    )
     trace = engine.run(problem, settings, rates)
     losses = [trace.losses[: end + 1, run] for run, end in enumerate(trace.ends)]
     weights = [trace.weights[: end + 1, run] for run, end in enumerate(trace.ends)]
     return Sweep(rates, Diagnosis(trace).verdicts, losses, weights)
+
+
+def replay(
+    problem: Problem, weights: Any, lr: float | str | None = None, at: Any = None, losses: Any = None
+) -> ReplayedRun:
+    """Find out what someone's own training loop does, from the weights that it logged.
+
+    Args:
+        problem: The data and the model that the loop was run on.
+        weights: A row for each logged step: an array, a list of arrays, tuples or tensors, or a DataFrame,
+            which may also have columns for the step and the loss. The intercept may come first or last.
+        lr: The learning rate that the author believes they used.
+        at: The step number of each row, if not every step was logged.
+        losses: The loss that was logged with each row, to be checked too.
+
+    Returns:
+        A run like any other. Its `summary()` names the solver, the rate and the mistake, and its `report()`
+        gives the evidence and the line to change.
+
+    Example:
+        >>> from gdviz import formula
+        >>> replay(formula("x^2"), [1, 1.2, 1.44, 1.728, 2.0736, 2.48832]).summary()["mistake"]
+        'wrong_sign'
+    """
+    _require_problem(problem)
+    log = reading.from_values(problem, weights, lr, at, losses)
+    return ReplayedRun(replays.own_columns(problem, log), Settings.of(log=log))

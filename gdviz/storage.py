@@ -11,9 +11,11 @@ from gdviz.data.table import Table
 from gdviz.errors import InputError
 from gdviz.scene import Scene
 from gdviz.scene.migrations import upgrade
+from gdviz.scene.replayed import with_shorter_logs
 
 FORMAT = "gdviz scene"
 LINK_CHARACTERS = 6000  # proxies refuse addresses from about 8,000
+LINK_LOG_ROWS = (160, 80, 40, 24)  # a log that is too long for a link is thinned until it fits
 LINK_CELLS = 5000
 UNPACKED_LINK_BYTES = 2**20
 WHOLE_TABLE_CELLS = 1_000_000  # of a larger table, a file holds only the columns in use
@@ -129,10 +131,13 @@ def unpack(text: str) -> dict[str, Any]:
 
 def to_link(scene: Scene, room: int = LINK_CHARACTERS) -> tuple[str, bool]:
     """The text for the address, and whether that is short and holds everything."""
-    for trim in (lambda scene: scene, slimmed):
+    shorter = [lambda scene, rows=rows: with_shorter_logs(slimmed(scene), rows) for rows in LINK_LOG_ROWS]
+    has_log = any(run.log for run in (scene.run, *(pin.run for pin in scene.pins)))
+    for trim in (lambda scene: scene, slimmed, *(shorter if has_log else ())):
         trimmed = trim(scene)
         if _cells(trimmed) <= LINK_CELLS and (text := packed(trimmed.model_dump(mode="json"), room)):
             return text, True
+    scene = with_shorter_logs(scene, LINK_LOG_ROWS[-1]) if has_log else scene
     document, table = scene.changed(data={"table": None}).model_dump(mode="json"), scene.data.table
     return pack(document | ({"needs": [table.name, table.digest]} if table else {})), False
 

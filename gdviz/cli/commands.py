@@ -10,6 +10,7 @@ import click
 from gdviz import lessons, storage
 from gdviz.api import Run
 from gdviz.cli import flags, inputs, outputs, report, terminal
+from gdviz.cli.replay import replay
 from gdviz.data.options import Ambiguous
 from gdviz.errors import InputError
 from gdviz.exports import standalone
@@ -119,6 +120,9 @@ def site(folder: Path, paths: tuple[Path, ...]) -> None:
     from gdviz.site.build import build
 
     build(folder, [(path.name, inputs.content(path)) for path in paths], click.echo)
+
+
+main.add_command(replay)
 
 
 @main.command("lessons")

@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import Annotated, Any, Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from gdviz import limits
 from gdviz.cache import key_of
@@ -13,6 +13,9 @@ from gdviz.frozen import Frozen, Number, Whole
 from gdviz.text import count
 
 Rate = Annotated[Number, Field(ge=1e-300, le=1e300)]
+Loss = Annotated[
+    float | None, BeforeValidator(lambda value: None if value != value else value)
+]  # TOML has nan
 Step = Annotated[Whole, Field(ge=0, le=10**12)]
 
 
@@ -21,7 +24,7 @@ class Log(Frozen):
 
     weights: tuple[tuple[float, ...], ...]
     at: tuple[Step, ...] = ()  # the step of each row; by default 0, 1, 2 and so on
-    losses: tuple[float | None, ...] = ()
+    losses: tuple[Loss, ...] = ()
     lr: Rate | None = None  # the rate that the author says they used
     optimizer_lr: Rate | None = None  # the rate that a recorded optimizer held
     nan_at: Step | None = None  # the step of the first row that was not finite
@@ -52,12 +55,12 @@ class Log(Frozen):
         return self.at or tuple(range(len(self.weights)))
 
     @cached_property
-    def digest(self) -> str:
+    def _digest(self) -> str:
         return key_of(*(getattr(self, name) for name in type(self).model_fields))
 
     def __repr_args__(self) -> Any:
         """Cache keys are made from this, so it is short and still tells logs apart."""
-        return [("digest", self.digest)]
+        return [("digest", self._digest)]
 
     def shortened(self, rows: int) -> Self:
         """About so many rows: the first half of them as they are, and the others evenly spread."""

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import Field, PlainSerializer, PlainValidator, ValidationInfo, field_validator, model_validator
 
-from gdviz import limits
+from gdviz import limits, replays
 from gdviz.cache import Cache, key_of
 from gdviz.data.examples import EXAMPLES, Recipe
 from gdviz.data.table import Table
@@ -152,6 +152,8 @@ class Scene(Frozen):
 
 
 def _resolved(problem: Problem, run: Settings) -> Settings:
+    if run.log:
+        return replays.resolve(problem, run)
     filled = rates.resolve(problem, run)
     return run.replace(start=filled.start, lr=filled.lr, random_start=False)
 

@@ -1,0 +1,82 @@
+"""A log as arrays, with the precision to which it was written."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gdviz.engine.log import Log
+from gdviz.numerics.arrays import Array, Indices, Mask
+from gdviz.replays import thresholds
+
+SAMPLED = 300  # values of a column whose digits are counted
+
+
+@dataclass(frozen=True, eq=False)
+class Observed:
+    steps: Indices  # (rows,), as the log numbers them
+    weights: Array  # (rows, d)
+    rounding: Array  # (rows, d), the most that writing each number down can have changed it
+
+    @classmethod
+    def of(cls, log: Log) -> "Observed":
+        weights = np.array(log.weights)
+        return cls(np.array(log.steps), weights, rounding_of(weights))
+
+    @property
+    def gaps(self) -> Indices:
+        return np.diff(self.steps)
+
+    @property
+    def error(self) -> Array:
+        """The rounding, and what single precision adds. A small weight is disturbed by the large ones."""
+        sizes = np.abs(self.weights)
+        return self.rounding + thresholds.FLOAT32 * (sizes + sizes.max(axis=1, keepdims=True) / 4) + 1e-150
+
+    @property
+    def constant(self) -> Mask:
+        """For each column, whether it never changes."""
+        return (self.weights == self.weights[0]).all(axis=0)
+
+    @property
+    def clear(self) -> Mask:
+        """For each move from one row to the next, whether it is large enough to show its direction."""
+        return (np.abs(np.diff(self.weights, axis=0)) > thresholds.CLEAR * self.error[1:]).any(axis=1)
+
+    @property
+    def is_straight(self) -> bool:
+        """Whether the whole path lies on one line."""
+        moves = np.diff(self.weights, axis=0)
+        spread = np.linalg.svd(moves / (np.abs(moves).max() or 1), compute_uv=False)
+        return bool(spread[1:].sum() <= thresholds.STRAIGHT * spread[0])
+
+    def head(self, rows: int) -> "Observed":
+        return Observed(self.steps[:rows], self.weights[:rows], self.rounding[:rows])
+
+    def ordered(self, order: tuple[int, ...]) -> "Observed":
+        return replace(self, weights=self.weights[:, order], rounding=self.rounding[:, order])
+
+
+def rounding_of(values: Array) -> Array:
+    """Half a unit of the last digit, whether a column has fixed decimals or fixed significant digits."""
+    varies = (values != values[0]).any(axis=0)
+    rounding = np.empty_like(values)
+    for index, column in enumerate(values.T):
+        # A column that stays at 0 shows no digits of its own, so it takes the others'.
+        rounding[:, index] = _rounding(column, column if varies[index] else values.ravel())
+    return rounding
+
+
+def _rounding(column: Array, shown: Array) -> Array:
+    shown = np.unique(np.abs(shown[shown != 0]))
+    if not len(shown):
+        return np.zeros_like(column)
+    shown = shown[np.linspace(0, len(shown) - 1, min(len(shown), SAMPLED)).astype(int)]
+    written = [f"{value:.14e}".split("e") for value in shown.tolist()]
+    digits = np.array([len(mantissa.rstrip("0")) - 1 for mantissa, _ in written])
+    exponents = np.array([int(exponent) for _, exponent in written])
+    decimals = max(0, (digits - 1 - exponents).max())
+    # NumPy and PyTorch print large numbers with fewer digits than middling ones.
+    digits_from_here_up = np.maximum.accumulate(digits[::-1])[::-1]
+    own = np.floor(np.log10(np.maximum(np.abs(column), 1e-300)))
+    place = np.searchsorted(exponents, np.minimum(own, exponents[-1] - 1))
+    return np.maximum(10.0**-decimals, 10.0 ** (own + 1 - digits_from_here_up[place])) / 2

@@ -1,0 +1,231 @@
+"""Which rule made a log. A mistake is named only if no correct rule fits."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from itertools import product
+
+import numpy as np
+
+from gdviz import limits
+from gdviz.numerics.arrays import Array
+from gdviz.problems.base import Problem
+from gdviz.replays import batches, candidates, fitting, thresholds
+from gdviz.replays.candidates import EASY_MISTAKES, MOMENTUM, PLAIN, USUAL, Candidate
+from gdviz.replays.columns import Order, Scaling, orders, scalings
+from gdviz.replays.fitting import Fit
+from gdviz.replays.observed import Observed
+from gdviz.replays.simulation import OutOfWork, Simulation, Work
+
+STRIDES = (10, 100, 5, 20, 50, 2, 25)  # of a log that skips steps without numbering its rows
+
+
+@dataclass(frozen=True, eq=False)
+class Match:
+    """A rule that explains the log or, without `candidate`, the likeliest reading of a log that none does."""
+
+    scaling: Scaling
+    order: Order
+    candidate: Candidate | None = None
+    rate: float = 0.0
+    values: dict[str, float] = field(default_factory=dict)
+    fit: Fit | None = None  # None for shuffled batches, which cannot be run again
+    estimated: bool = False  # it was found by statistics, and not step by step
+    also: tuple[str, ...] = ()  # other mistakes that fit too
+    complete: bool = True  # every rule was tried
+
+    @classmethod
+    def of(cls, scaling: Scaling, fit: Fit) -> "Match":
+        return cls(scaling, fit.order, fit.simulation.candidate, fit.rate, fit.values, fit)
+
+    @property
+    def mistake(self) -> str | None:
+        return self.candidate.mistake if self.candidate else "unexplained"
+
+    @property
+    def factors(self) -> Array | None:
+        """On the rate after each row, if it changes in no known way."""
+        return self.fit.simulation.factors if self.fit else None
+
+
+@np.errstate(all="ignore")
+def find(problem: Problem, seen: Observed) -> Match:
+    return Search(problem, seen).run()
+
+
+class Search:
+    def __init__(self, problem: Problem, seen: Observed) -> None:
+        self.problem, self.seen, self.work = problem, seen, Work(thresholds.SEARCH)
+        self.scalings = list(scalings(problem))
+        self.given = self.scalings[0]
+        self.plain: dict[Scaling, Fit] = {}  # how near plain descent comes, under each scaling
+        self.misfits: dict[Scaling, float] = {}  # and how near any rule
+        self.faults: list[Match] = []
+
+    def run(self) -> Match:
+        complete = False
+        with suppress(OutOfWork):
+            for match in filter(None, self._attempts()):
+                if not match.mistake:
+                    return replace(match, also=self._mistakes_that_fit(match))
+                if not self.faults:
+                    self.work.left = min(self.work.left, thresholds.SECOND_OPINION)
+                self.faults.append(match)
+            complete = True
+        if self.faults:
+            first = self.faults[0]
+            others = dict.fromkeys(
+                str(match.mistake) for match in self.faults if match.mistake != first.mistake
+            )
+            return replace(first, also=tuple(others))
+        return replace(self._likeliest_reading(), complete=complete)
+
+    def _attempts(self) -> Iterator[Match | None]:
+        """From the likeliest explanation to the loosest. A correct rule overrules a mistake."""
+        for scaling in self.scalings:
+            yield self._attempt(scaling, PLAIN)
+        likely = list(dict.fromkeys([self.given, self._nearest_scalings()[0], *self.scalings[1:2]]))
+        stages = [
+            self._usual(likely),
+            self._single_batches(likely),
+            self._noisy_steps(likely),
+            self._changing_rates(likely, [] if self.seen.is_straight else [PLAIN]),
+            self._usual([scaling for scaling in self.scalings if scaling not in likely]),
+            self._rarer(),
+            self._skipped_steps(likely),
+            self._changing_rates(likely, [*USUAL, *EASY_MISTAKES]),
+            self._epochs(likely),
+        ]
+        for stage in stages:
+            yield from stage
+            if self.faults:
+                scaling = self.faults[0].scaling
+                yield from self._each(scaling, candidates.rarer_rules(scaling.problem))
+                return
+
+    def _nearest_scalings(self) -> list[Scaling]:
+        return sorted(self.misfits, key=self.misfits.__getitem__)
+
+    def _usual(self, scalings: list[Scaling]) -> Iterator[Match | None]:
+        for scaling in scalings:
+            if not self.faults:
+                yield from self._each(scaling, candidates.usual_mistakes(scaling.problem, self.seen))
+                yield from self._each(scaling, USUAL[1:])
+
+    def _rarer(self) -> Iterator[Match | None]:
+        for scaling in dict.fromkeys([self.given, *self._nearest_scalings()[:2]]):
+            if not self.faults:
+                yield from self._each(scaling, candidates.rarer_rules(scaling.problem))
+                yield from self._each(scaling, candidates.rarer_mistakes(scaling.problem, self.seen))
+
+    def _each(self, scaling: Scaling, rules: Iterable[Candidate]) -> Iterator[Match | None]:
+        for rule in rules:
+            for candidate in candidates.starts(rule, self.seen):
+                match = self._attempt(scaling, candidate)
+                yield match
+                if match:
+                    break
+
+    def _attempt(self, scaling: Scaling, candidate: Candidate) -> Match | None:
+        if (self.seen.steps[-1] - self.seen.steps[0]) * candidate.updates > limits.STEPS:
+            return None
+        fit = self._nearest(scaling, candidate)
+        if candidate is PLAIN:
+            self.plain[scaling] = fit
+        self.misfits[scaling] = min(fit.misfit, self.misfits.get(scaling, np.inf))
+        exact = fitting.confirmed(fit, self.seen)
+        return Match.of(scaling, exact) if exact else None
+
+    def _nearest(self, scaling: Scaling, candidate: Candidate) -> Fit:
+        return fitting.search(Simulation(candidate, scaling.problem, self.work), self.seen)
+
+    def _single_batches(self, likely: list[Scaling]) -> Iterator[Match | None]:
+        """A log of every step, made from batches that can be identified."""
+        for scaling, order in product(likely, orders(self.problem.size)[:2]):
+            model, seen = scaling.problem.linear, self.seen.ordered(order)
+            if not model or seen.gaps[0] > 1:
+                return
+            for size in dict.fromkeys(batches.sizes_in_order(model, seen)):
+                rules = (PLAIN, MOMENTUM, *EASY_MISTAKES)
+                yield from self._each(
+                    scaling, [replace(rule, batch_size=size, order=order) for rule in rules]
+                )
+            if batches.single_rows(model, seen.head(thresholds.HEAD)) and (
+                found := batches.single_rows(model, seen)
+            ):
+                yield _shuffled(scaling, order, found)
+
+    def _skipped_steps(self, likely: list[Scaling]) -> Iterator[Match | None]:
+        if self.seen.gaps.max() == 1:
+            for scaling in likely:
+                yield from self._each(scaling, [Candidate(updates=stride) for stride in STRIDES])
+
+    def _changing_rates(self, likely: list[Scaling], rules: list[Candidate]) -> Iterator[Match | None]:
+        for candidate in rules:
+            for scaling in likely:
+                near = self._nearest(scaling, candidate)
+                for order in dict.fromkeys([near.order, *orders(self.problem.size)[:2]]):
+                    if fit := fitting.with_changing_rate(replace(near, order=order), self.seen):
+                        if candidate is PLAIN:  # a schedule that has a formula says more
+                            yield from self._each(scaling, candidates.DECAYING)
+                        yield Match.of(scaling, fit)
+
+    def _noisy_steps(self, likely: list[Scaling]) -> Iterator[Match | None]:
+        found = []
+        for scaling in likely:
+            for order in orders(self.problem.size)[:2]:
+                model = scaling.problem.linear
+                if model and (noisy := batches.noisy_steps(model, self.seen.ordered(order))):
+                    found.append((noisy.likelihood, _shuffled(scaling, order, noisy)))
+        if found:
+            yield max(found, key=lambda pair: pair[0])[1]
+
+    def _epochs(self, likely: list[Scaling]) -> Iterator[Match | None]:
+        """Rows that are many batches apart: first with the rows in order, which is exact, then shuffled."""
+        if not self.problem.linear:
+            return
+        likely = sorted(likely, key=lambda scaling: self.plain[scaling].misfit)[:2]
+        rules = list(batches.epochs(self.problem.linear, self.seen))
+        for scaling in likely:
+            plain = [
+                replace(rule, batch_size=size)
+                for rule, sizes in rules
+                for size in sizes
+                if rule.solver == "gd"
+            ]
+            yield from self._each(scaling, plain)
+        for candidate, sizes in rules:
+            for scaling in likely:
+                fit = self._nearest(scaling, candidate)
+                for size in sizes:
+                    if found := batches.within_spread(fit, self.seen, size):
+                        yield _shuffled(scaling, fit.order, found)
+
+    def _mistakes_that_fit(self, match: Match) -> tuple[str, ...]:
+        """The mistakes that a log of plain descent is too coarse or too short to rule out."""
+        if match.candidate is not PLAIN or not match.fit or match.factors is not None:
+            return ()
+        problem, found = match.scaling.problem, []
+        seen = self.seen.ordered(match.order).head(thresholds.CHECKS[0])
+        self.work.left = thresholds.SECOND_OPINION / 4
+        with suppress(OutOfWork):
+            for candidate in candidates.usual_mistakes(problem, self.seen):
+                simulation = Simulation(candidate, problem, self.work)
+                if candidate.order in (None, match.order) and fitting.reproduces(
+                    simulation, match.fit.parameters, seen
+                ):
+                    found.append(str(candidate.mistake))
+        return tuple(dict.fromkeys(found))
+
+    def _likeliest_reading(self) -> Match:
+        """The given columns, in the order in which the log ends lowest."""
+        tried = orders(self.problem.size)[:2]
+        losses = self.problem.loss(self.seen.weights[-1, tried])
+        nearer = self.plain.get(self.given)
+        if nearer and nearer.order in tried and not losses.min() < self.problem.loss(self.seen.weights[0]):
+            return Match(self.given, nearer.order)
+        return Match(self.given, tried[int(losses[-1] < losses[0] / 2)] if len(tried) > 1 else tried[0])
+
+
+def _shuffled(scaling: Scaling, order: Order, found: batches.Shuffled) -> Match:
+    return Match(scaling, order, found.candidate, found.rate, found.values, estimated=not found.exact)
