@@ -48,3 +48,4 @@ def test_the_site_computes_in_other_browsers(server, tmp_path, name):
         enter("Steps", "30")
         native.send("change", run={"steps": 30})
         assert_as_native()
+        assert not driver.find_element("id", "working").is_displayed()

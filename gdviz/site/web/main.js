@@ -57,6 +57,7 @@ function show({ message, controls }) {
   const isFirst = !link.player.head;
   progress.removeAttribute("value");
   link.update(message);
+  body.classList.toggle("drawn", Boolean(link.player.head));
   // An answer to an earlier change would put back what the visitor has changed since.
   if (isFirst || !link.player.waiting) showControls(controls);
 }
@@ -68,6 +69,10 @@ function showAnswer(answer) {
 }
 
 addFolding();
+if (!window.Plotly) {
+  fail("loading");
+  throw new Error("Plotly did not load.");
+}
 const [opening] = await Promise.all([precomputed(), document.fonts.load('1em "gdviz sans"').catch(() => {})]);
 const deliver = startPython(
   { runtime, app, query, url: location.origin + location.pathname, held: Object.keys(opening?.message.bodies ?? {}) },
@@ -83,9 +88,12 @@ const showControls = sidebar(document.querySelector("#controls"), (id, value) =>
   link.player.send({ do: "set", id, value }),
 );
 
-// The player decides between light and dark, and the rest of the page follows.
-const followTheme = () => (documentElement.style.colorScheme = link.player.root.style.colorScheme);
-new MutationObserver(followTheme).observe(link.player.root, { attributeFilter: ["style"] });
+// The player decides between light and dark, and knows when an answer is awaited. The rest of the page follows.
+function followPlayer() {
+  const { root } = link.player;
+  documentElement.style.colorScheme = root.style.colorScheme;
+  body.classList.toggle("busy", root.getAttribute("aria-busy") === "true");
+}
+new MutationObserver(followPlayer).observe(link.player.root, { attributeFilter: ["style", "aria-busy"] });
 systemIsDark.addEventListener("change", () => link.player.update());
-if (!window.Plotly) fail("loading");
-else if (opening) show(opening);
+if (opening) show(opening);
