@@ -1,23 +1,30 @@
 """One HTML file that holds the player and all that it shows, and needs no server and no network."""
 
 import base64
+import gzip
 import html
 import json
 from collections.abc import Sequence
+from functools import cache, partial
 from pathlib import Path
 from string import Template
 from typing import Any
+from urllib.parse import quote
 
 from gdviz.lessons.lesson import Lesson
-from gdviz.views import PLOTLY, STYLES, WEB, payload
+from gdviz.views import PLOTLY, STYLES, WEB, payload, tracks
 from gdviz.views.stage import Stage
 
 FONT = "fonts/noto-sans-math.woff2"
+GRID_SHARE = 0.3  # of the dashboard's rates for the slider, which keeps one picture's file under 3 MB
 
 
 def of_stage(stage: Stage, changed: Sequence[str] = ()) -> str:
     """One picture as a page. `changed` names the settings that differ from their defaults."""
-    return _page("Gradient descent", [(stage, {"lesson": None, "changed": list(changed)})])
+    title = "Gradient descent"
+    if fit := stage.problem.fit:
+        title += f": {fit.sample.y_name} against {', '.join(fit.sample.x_names)}"
+    return _page(title[:200], [(stage, {"lesson": None, "changed": list(changed)})])
 
 
 def of_lesson(lesson: Lesson, **look: Any) -> str:
@@ -35,22 +42,53 @@ def in_a_frame(page: str) -> str:
     return f'<iframe srcdoc="{html.escape(page)}" allow="fullscreen" style="{style}"></iframe>'
 
 
+def embed_snippet(view: str = "surface", file: str = "gdviz.html") -> str:
+    """A line for a Quarto or reveal.js slide, which shows one view of an exported picture with its slider.
+
+    Args:
+        view: surface, contour, data or loss.
+        file: Where the export is, as seen from the slides.
+
+    Example:
+        >>> embed_snippet("contour")
+        '<iframe src="gdviz.html#contour" title="Gradient descent" width="100%" height="520"></iframe>'
+    """
+    address = html.escape(f"{quote(file)}#{view}")
+    return f'<iframe src="{address}" title="Gradient descent" width="100%" height="520"></iframe>'
+
+
 def _page(title: str, beats: list[tuple[Stage, dict[str, Any]]]) -> str:
     heads = []
     needed: dict[str, payload.Part] = {}
     for stage, texts in beats:
         parts = payload.parts(stage)
         del parts["cures"]  # applying one needs Python
+        grid, caption = parts.pop("rateGrid", None), texts["lesson"]
+        if grid and (not caption or "rate" in caption["controls"]):
+            parts["rateGrid"] = payload.Part(
+                f"{grid.key}-export", partial(tracks.grid_track, stage, GRID_SHARE)
+            )
         heads.append(payload.head(stage, parts) | texts)
         needed |= {part.key: part for part in parts.values()}
-    pages = b'{"heads":%b,"bodies":%b}' % (payload.strict_json(heads), payload.bodies(needed.values()))
     return Template(Path(__file__).with_name("page.html").read_text(encoding="utf-8")).substitute(
         title=html.escape(title),
         style=_styles(),
         modules=json.dumps({"imports": {f"gdviz/{path.name}": _address(path) for path in WEB.glob("*.js")}}),
-        plotly=PLOTLY.read_text(encoding="utf-8"),
-        pages=pages.decode().replace("<", "\\u003c"),  # so that no text can close the script
+        plotly=_plotly(),
+        heads=payload.strict_json(heads)
+        .decode()
+        .replace("<", "\\u003c"),  # so that no text closes the script
+        bodies=_compressed(payload.bodies(needed.values())),
     )
+
+
+def _compressed(content: bytes) -> str:
+    return base64.b64encode(gzip.compress(content, mtime=0)).decode()
+
+
+@cache
+def _plotly() -> str:
+    return _compressed(PLOTLY.read_bytes())
 
 
 def _styles() -> str:

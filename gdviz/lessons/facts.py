@@ -147,8 +147,14 @@ def _symbol(match: re.Match[str], stage: Stage) -> str | None:
     return {"{w}": notation.w, "{lr}": notation.lr, "{E}": notation.E}.get(match[0])
 
 
+def value_of(placeholder: str, stage: Stage) -> Array | None:
+    """The numbers for a placeholder without its braces, such as "optimum[1]"; None if the scene has none."""
+    match = PLACEHOLDER.fullmatch(f"{{{placeholder}}}")
+    return _values(match, stage) if match else None
+
+
 @np.errstate(all="ignore")
-def _fact(match: re.Match[str], stage: Stage) -> str | None:
+def _values(match: re.Match[str], stage: Stage) -> Array | None:
     if match["name"] not in FACTS or match["subscript"]:
         return None
     at = RunAtStep(stage, int(match["pin"] or 0), int(match["step"]) if match["step"] else None)
@@ -157,7 +163,11 @@ def _fact(match: re.Match[str], stage: Stage) -> str | None:
         values = values[[int(match["entry"])]] if match["entry"] else values
     except (IndexError, ValueError):  # no such run, step or entry, or no x to predict at
         return None
-    if not (values.size and np.isfinite(values).all()):
+    return values if values.size and np.isfinite(values).all() else None
+
+
+def _fact(match: re.Match[str], stage: Stage) -> str | None:
+    if (values := _values(match, stage)) is None:
         return None
     # A rate that was typed as 0.49999 must not read as 0.5, but 8/17 is rounded like any result.
     is_typed_rate = match["name"] == "rate" and rounded(values[0], TYPED_DIGITS) == values[0]

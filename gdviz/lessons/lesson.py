@@ -17,6 +17,8 @@ from gdviz.errors import InputError
 from gdviz.frozen import Frozen
 from gdviz.lessons.captions import from_plain_text, typeset_text
 from gdviz.lessons.facts import fill
+from gdviz.lessons.goals import Goal
+from gdviz.lessons.students import ID_CHARACTERS, NOTHING_TO_SEED, data_for, varies
 from gdviz.scene import Data, Scene
 from gdviz.scene.migrations import upgrade
 from gdviz.text import NOTATIONS
@@ -26,6 +28,7 @@ Text = Annotated[str, Field(max_length=4000)]
 Sections = dict[str, Any]  # a scene, or the parts of one that differ
 Control = Literal["rate", "steps", "tools"]
 
+MOST_STEPS = 250  # a deck of all the built-in lessons and a long one of one's own
 MOST_CELLS = limits.LESSON_BYTES // 35  # in the file, each number takes a line
 SMALLER_TABLE = "Teach with a smaller table."
 
@@ -45,9 +48,16 @@ class Step(Frozen):
     why: Text = ""
     at_once: bool = False  # otherwise each line of the notes waits for a click
     verdict: Text = ""  # what the revealed run is expected to give
+    goal: Goal | None = None  # what a student must find or achieve before the reveal
+    lesson: Text = ""  # in a deck, the title of the lesson that the step came from
     controls: tuple[Control, ...] = ("rate", "steps")
     scene: Sections = Field({})  # on top of the lesson's
     reveal: Sections = Field({})  # on top of that
+
+    @property
+    def first_view(self) -> Sections:
+        """A question stands at the start of the run, but with a goal a student sees each whole run."""
+        return {"view": {"step": "" if self.goal else 0}}
 
     @field_validator("verdict")
     @classmethod
@@ -62,8 +72,10 @@ class Lesson(Frozen):
     format: Literal["gdviz lesson"] = "gdviz lesson"
     version: Literal[1, 2] = 2
     title: Text
+    seeded: bool = False  # each student gets other data
+    student: str = Field("", max_length=ID_CHARACTERS)
     scene: Sections = Field({})
-    steps: tuple[Step, ...] = Field(min_length=1, max_length=100)
+    steps: tuple[Step, ...] = Field(min_length=1, max_length=MOST_STEPS)
 
     @classmethod
     def of(cls, /, **values: Any) -> "Lesson":
@@ -77,11 +89,31 @@ class Lesson(Frozen):
     def beats(self) -> int:
         return 2 * len(self.steps)
 
+    def for_student(self, student: str) -> "Lesson":
+        """This seeded lesson with the data of the student who has that ID."""
+        if not self.seeded:
+            raise InputError(
+                "This lesson is the same for everyone. To vary its data, put seeded = true in it."
+            )
+        if not 0 < len(student.strip()) <= ID_CHARACTERS:
+            raise InputError(f"A student's ID has 1 to {ID_CHARACTERS} characters.")
+        return self.replace(student=student.strip())
+
+    def steps_with(self, index: int) -> range:
+        """The steps of the same lesson as this one: all of them, except in a deck."""
+        others = [i for i, step in enumerate(self.steps) if step.lesson != self.steps[index].lesson]
+        first = max((i + 1 for i in others if i < index), default=0)
+        return range(first, min((i for i in others if i > index), default=len(self.steps)))
+
+    def keeps_secret(self, beat: int) -> bool:
+        """Whether the limit and the optimum are hidden, because a goal is still to be answered."""
+        return any(self.steps[i].goal and beat <= 2 * i for i in self.steps_with(beat // 2))
+
     def sections_at(self, beat: int) -> Sections:
-        """A question stands at the start of the run, and its reveal at the end, unless they say otherwise."""
+        """The beat's layers, merged. A reveal stands at the end of the run, unless it says otherwise."""
         step = self.steps[beat // 2]
         reveal = [{"view": {"step": None}}, step.reveal] if beat % 2 else []
-        scene = merged(self.scene, {"view": {"step": 0}}, step.scene, *reveal)
+        scene = merged(self.scene, step.first_view, step.scene, *reveal)
         for name, section in scene.items():  # TOML has no null, so "" takes an earlier layer's setting back
             if isinstance(section, dict):
                 scene[name] = {key: value for key, value in section.items() if value != ""}
@@ -90,7 +122,12 @@ class Lesson(Frozen):
     def scene_at(self, beat: int, **look: Any) -> Scene:
         """`look` is the viewer's own theme, notation or camera, which holds unless the lesson sets it."""
         with _naming_the_step(beat):
-            return Scene.of(**merged({"view": look}, self.sections_at(beat))).resolve()
+            scene = Scene.of(**merged({"view": look}, self.sections_at(beat)))
+            if self.seeded and self.student:
+                scene = scene.replace(data=data_for(self.student, scene.data))
+            if self.keeps_secret(beat):
+                scene = scene.changed(view={"hide_optimum": True})
+            return scene.resolve()
 
     def caption(self, beat: int, scripted: Scene, shown: Scene) -> dict[str, Any]:
         """What the player shows. The numbers are the scripted run's, whatever the lecturer has changed."""
@@ -107,11 +144,16 @@ class Lesson(Frozen):
             return fill(text, Stage.of(scene.changed(view={"notation": notation})))
 
         # A question keeps its own numbers when the reveal changes the scene.
-        ask, why = filled(step.ask, 2 * index), filled(step.why, 2 * index + 1)
-        later = self.steps[index + 1 :]
+        ask = filled(step.ask, 2 * index)
+        has_goal = bool(step.goal) and not revealed
+        why = "" if has_goal else filled(step.why, 2 * index + 1)  # the second window shows them early
+        later, own_steps = self.steps[index + 1 :], self.steps_with(index)
         next_question = filled(later[0].ask, 2 * index + 2) if later else None
+        # The slider's bands would give the answer away, so it waits for the reveal, or a goal hides them.
+        controls = [name for name in step.controls if revealed or has_goal or name != "rate"]
+        secret = self.keeps_secret(beat)
         return typeset_text(ask, why, next_question, NOTATIONS[notation]) | {
-            "title": f"{self.title} · {index + 1} of {len(self.steps)}",
+            "title": f"{step.lesson or self.title} · {own_steps.index(index) + 1} of {len(own_steps)}",
             "ask": ask,
             "why": why if revealed else "",
             "atOnce": step.at_once,
@@ -119,9 +161,11 @@ class Lesson(Frozen):
             "revealed": bool(revealed),
             "last": beat == self.beats - 1,
             "plays": scripted.view.step != 0,
-            # The rate slider waits for the reveal: its bands and its limit would give the answer away.
-            "controls": tuple(name for name in step.controls if revealed or name != "rate"),
+            "controls": [name for name in controls if not (secret and name == "tools")],
             "strayed": shown.replace(view=scripted.view) != scripted,
+            "secret": secret,
+            "student": self.student if self.seeded else None,
+            "goal": step.goal.progress(scripted, shown) if step.goal and has_goal else None,
         }
 
 
@@ -159,7 +203,7 @@ def _without_gaps(value: Any) -> Any:
 
 def to_file(lesson: Lesson) -> bytes:
     """The lesson as TOML."""
-    document = lesson.model_dump()
+    document = lesson.model_dump(exclude={"student"})
     data = [step["scene"].get("data") for step in document["steps"]]
     if data[0] and data.count(data[0]) == len(data):  # store one table once
         document["scene"] = merged(document["scene"], {"data": data[0]})
@@ -217,11 +261,16 @@ def _layer(below: Sections, wanted: Sections) -> Sections:
 
 def from_file(raw: bytes) -> Lesson:
     """The lesson in a TOML file. Each beat is set up once, so that an error shows before the class."""
-    lesson, stored, data = parse(raw), None, Data()
+    lesson, stored, data, is_varied = parse(raw), None, Data(), False
     for beat in range(lesson.beats):
-        sections = lesson.sections_at(beat)
+        sections, goal = lesson.sections_at(beat), lesson.steps[beat // 2].goal
         with _naming_the_step(beat):
             if (wanted := sections.get("data", {})) != stored:  # a table is too slow to read at every beat
                 stored, data = wanted, Scene.of(data=wanted).data
-            Scene.of(**sections | {"data": data}).resolve()
+            scene = Scene.of(**sections | {"data": data}).resolve()
+            if goal and goal.find and beat % 2 == 0:
+                goal.true_value(scene)
+        is_varied = is_varied or (lesson.seeded and varies(data))
+    if lesson.seeded and not is_varied:
+        raise InputError(NOTHING_TO_SEED)
     return lesson

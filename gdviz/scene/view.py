@@ -39,6 +39,7 @@ class View(Frozen):
     hide_optimum: bool = False
     hands: Literal["line", "points"] | None = None  # what dragging in the data view does
     new_x: str = Field("", max_length=1000)  # where to predict
+    answer: str = Field("", max_length=100)  # a student's answer to a lesson's goal
 
     @field_validator("window")
     @classmethod

@@ -47,7 +47,7 @@ def _surface_name(stage: Stage, pane: panes.Pane) -> str:
 def parts(stage: Stage) -> dict[str, Part]:
     problem, settings, view, notation = stage.problem, stage.settings, stage.view, stage.notation
     costly = tracks.grid_work(stage) > budgets.QUICK_RUN or not problem.quadratic or settings.steps > 2000
-    shown = stage.without("camera", "theme", "enlarged")
+    shown = stage.without("camera", "theme", "enlarged", "answer")
     drawn = shown.without("step", "panel", "new_x", "field", "zero_lines")
     found: dict[str, Part] = {}
 

@@ -151,21 +151,21 @@ def grid_work(stage: Stage) -> int:
     return max(stage.settings.steps, 1) * engine.step_cost(stage.problem, stage.settings)
 
 
-def grid_track(stage: Stage) -> dict[str, Any] | None:
-    """As many rates as time and size allow, or none if even a few would take long."""
-    settings, width = stage.settings, _width(stage)
+def grid_track(stage: Stage, share: float = 1.0) -> dict[str, Any] | None:
+    """As many rates as time and size allow, or that share of them; none if even a few would take long."""
+    settings, width, numbers = stage.settings, _width(stage), int(share * budgets.GRID_NUMBERS)
     recorded = (settings.steps + 1) * stage.problem.size
     grid_size = min(
-        slider.GRID_SIZE,
+        int(share * slider.GRID_SIZE),
         budgets.GRID_WORK // grid_work(stage),
         budgets.GRID_RECORDED // recorded,
-        budgets.GRID_NUMBERS // (width * min(settings.steps + 1, 60)),
+        numbers // (width * min(settings.steps + 1, 60)),
     )
     if grid_size < 8:
         return None
     rates = rate_grid(stage.problem, settings, stage.stability, grid_size)
     trace = engine.run(stage.problem, settings, rates)
-    steps = frames(len(trace.losses) - 1, min(400, max(60, budgets.GRID_NUMBERS // (width * len(rates)))))
+    steps = frames(len(trace.losses) - 1, min(400, max(60, numbers // (width * len(rates)))))
     diagnosis = Diagnosis(trace, stage.stability)
     return track(stage, diagnosis, steps) | {
         "slider": slider.from_runs(rates, diagnosis.verdicts, stage.stability)

@@ -5,8 +5,13 @@ from itertools import combinations
 import pytest
 from playwright.sync_api import expect
 
+from gdviz import storage
 from gdviz.exports import standalone
 from gdviz.lessons import named
+from gdviz.lessons.homework import answer_key
+from gdviz.scene import Scene
+from gdviz.views.stage import Stage
+from tests.lessons.test_homework import HOMEWORK
 
 pytestmark = pytest.mark.slow
 
@@ -154,3 +159,54 @@ def test_on_a_phone_no_text_is_cut_or_overprinted_and_the_picture_has_room(visit
         assert all(box["x"] + box["width"] <= width + 1 for box in boxes)
         assert visitor.page.evaluate(OVERFLOWING) == []
         assert visitor.page.locator(".gd-large").bounding_box()["height"] > 280
+
+
+def test_a_clicker_runs_through_a_deck_from_its_link(visit):
+    visitor = visit("?lesson=logistic,units&beat=3")
+    visitor.press("PageDown")
+    assert visitor.page.inner_text(".gd-title") == "Only the units changed · 1 of 3"
+    visitor.page.reload()
+    visitor.rest()
+    visitor.press("PageUp")
+    assert visitor.page.inner_text(".gd-title") == "Logistic regression · 2 of 2"
+
+
+def test_a_student_does_the_homework_without_seeing_the_answers(visit):
+    limit, rate = (each.answer for each in answer_key(HOMEWORK, "s7"))
+    visitor = visit(f"?own={storage.pack(HOMEWORK.model_dump())}")
+    page, feedback = visitor.page, visitor.page.get_by_role("status", name="Goal")
+    page.locator(".gd-homework").get_by_label("Student ID").fill("s7")
+    visitor.click("Start")
+    visitor.type("Typed rate", f"{2 * limit:.2f}")
+    visitor.press("PageDown", "i")
+    shown = page.inner_text(".gd")
+    assert (
+        "Diverging" in shown and "1 of 2" in shown and page.get_by_role("tab").all_inner_texts() == ["Data"]
+    )
+    assert "limit" not in shown and "closed form" not in shown
+    for answer, words in ((2 * limit, "is not within"), (limit, "Right")):
+        page.get_by_label("Your answer").fill(f"{answer:.3f}")
+        visitor.click("Check")
+        assert words in feedback.inner_text()
+    visitor.press("PageDown")
+    assert f"The limit is {limit:.4g}" in page.inner_text(".gd-why")
+    visitor.press("PageDown")
+    visitor.type("Typed rate", str(rate))
+    page.reload()
+    visitor.rest()
+    assert "Goal met" in feedback.inner_text()
+
+
+def test_a_slide_shows_one_view_of_an_export_and_keeps_its_clicker(browser, tmp_path):
+    (tmp_path / "gdviz.html").write_text(standalone.of_stage(Stage.of(Scene().resolve())), encoding="utf-8")
+    listener = "<script>onmessage = ({ data }) => (document.title = JSON.parse(data).method)</script>"
+    (tmp_path / "slides.html").write_text(listener + standalone.embed_snippet("contour"))
+    page = browser.new_page(reduced_motion="reduce")
+    page.goto((tmp_path / "slides.html").as_uri())
+    frame = page.frame_locator("iframe")
+    frame.get_by_role("slider", name="Learning rate").press("End")
+    expect(frame.get_by_role("status", name="Verdict")).to_contain_text("Diverging")
+    assert frame.locator(".gd-view:visible").get_attribute("data-view") == "contour"
+    page.keyboard.press("PageDown")
+    expect(page).to_have_title("next")
+    page.close()

@@ -74,6 +74,12 @@ def test_saved_scenes_and_notes_come_back_as_they_were(more):
         assert (copy.title, told(copy, 1)["ask"], told(copy, 1)["why"]) == (NOTES, NOTES, NOTES)
 
 
+@pytest.mark.slow
+def test_one_picture_is_exported_in_under_3_mb():
+    assert len(standalone.of_stage(Stage.of(Scene().resolve())).encode()) < 3_000_000
+
+
+@pytest.mark.slow
 def test_notes_stay_text_in_an_exported_page():
     def page(words):
         return standalone.of_lesson(
@@ -114,7 +120,7 @@ def test_dollar_signs_in_format_1_are_plain_unless_they_hold_latex(typed, shown)
 
 
 def test_the_manuals_example_is_a_lesson():
-    (example,) = re.findall(r"```toml\n(.*?)```", MANUAL, re.DOTALL)
+    example, _ = re.findall(r"```toml\n(.*?)```", MANUAL, re.DOTALL)
     lesson = from_file(example.encode())
     for index, step in enumerate(lesson.steps):
         caption = told(lesson, 2 * index + 1)

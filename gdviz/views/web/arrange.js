@@ -28,6 +28,7 @@ export function arrange(player, { controls, legend }) {
     pieces.lesson.follow(head.lesson);
     const changed = root.classList.contains("gd-in-lesson") !== Boolean(head.lesson);
     root.classList.toggle("gd-in-lesson", Boolean(head.lesson));
+    root.classList.toggle("gd-secret", Boolean(head.lesson?.secret));
     root.classList.toggle("gd-awaiting", Boolean(head.awaiting));
     for (const control of ["rate", "steps"]) root.classList.toggle(`gd-no-${control}`, !player.offers(control));
 

@@ -2,7 +2,15 @@
 import { button, element, iconButton, onChange, setHidden, setText, textBox, typeset, written } from "./dom.js";
 import { explain } from "./tooltip.js";
 
-const SIGNS = { converged: "✓", converging: "↘", diverging: "↗", cycling: "↻", noise_floor: "≈", undecided: "?" };
+const SIGNS = {
+  converged: "✓",
+  converging: "↘",
+  diverging: "↗",
+  cycling: "↻",
+  noise_floor: "≈",
+  undecided: "?",
+  mistake: "✗",
+};
 
 export function verdict() {
   const [title, headline, evidence] = [element("b"), element("span"), element("p.gd-evidence")];
@@ -16,11 +24,15 @@ export function verdict() {
     for (const [i, part] of [title, headline, evidence].entries()) setText(part, texts[i]);
     fit();
   });
-  const show = ({ run, parts, veiled, rate }) => {
-    node.dataset.verdict = veiled ? "veiled" : run.verdict;
+  const show = ({ head: { lesson }, run, parts, veiled, rate }) => {
+    const waits = veiled && !lesson.goal;
+    node.dataset.verdict = waits ? "veiled" : run.verdict;
     node.classList.toggle("gd-stale", Boolean(parts.slider) && rate !== run.rate);
-    if (veiled) write("", "The verdict comes with the reveal.", "");
-    else write(`${SIGNS[run.verdict] ?? "■"} ${run.title}`, run.headline, run.evidence);
+    const word = `${SIGNS[run.verdict] ?? "■"} ${run.title}`;
+    if (waits) write("", "The verdict comes with the reveal.", "");
+    else if (lesson?.secret)
+      write(word, "", ""); // its sentences name the limit
+    else write(word, run.headline, run.evidence);
   };
   return { node, show };
 }

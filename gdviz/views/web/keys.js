@@ -20,7 +20,7 @@ const HELP = [
 const TYPING =
   "textarea, [contenteditable=true], [role=combobox], [role=listbox], [role=dialog] *, input:not([type=range], [type=checkbox], [type=radio], [type=file])";
 const CHOOSING =
-  "select, summary, [type=checkbox], [type=radio], [role=radio], [role=slider], [role=switch], input[type=range]:not(.gd *)";
+  "select, summary, [type=checkbox], [type=radio], [role=radio], [role=slider], [role=switch], input[type=range]:not(.gd *), .gd-penalties input";
 
 export function helpDialog() {
   const rows = HELP.map(([keys, action]) => element("tr", {}, element("th", {}, keys), element("td", {}, action)));
@@ -38,7 +38,9 @@ export function helpDialog() {
 // Listens in `root`: the page's document, or that of the second window.
 export function addKeys(player, root, signal) {
   // The rate of a question is hidden, and changing it unseen would spoil the reveal.
-  const nudgeRate = (by) => player.scene().veiled || player.nudgeRate(by);
+  // An export holds other rates only for the steps that show the slider.
+  const mayChangeRate = () => player.offers("rate") || (player.online && player.head.lesson.revealed);
+  const nudgeRate = (by) => mayChangeRate() && player.nudgeRate(by);
   const enlarge = (name) => () => player.enlarge(name);
   const actions = {
     PageDown: () => player.page.lesson.turn(1),

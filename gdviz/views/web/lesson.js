@@ -1,6 +1,7 @@
 // A lesson's question, notes and buttons. Short notes stand under the question, and longer ones on a board
 // beside the picture, where each line waits for its click.
 import { button, element, iconButton, onChange, setHidden, setText, textBox, typeset } from "./dom.js";
+import { homework } from "./homework.js";
 import { notesWindow } from "./notes.js";
 
 export function lesson(player) {
@@ -12,7 +13,8 @@ export function lesson(player) {
   const next = button("", () => turn(1), { class: "gd-cure" });
   const script = button("Back to the script", () => player.turnPage(0));
   const nav = element("nav", { "aria-label": "Lesson" }, back, next, script, title);
-  const node = element("header.gd-lesson", {}, ask.node, why.node, nav);
+  const form = homework(player);
+  const node = element("header.gd-lesson", {}, ask.node, why.node, form.node, nav);
   const secondWindow = notesWindow(player, turn);
   let caption = null;
   let lines = 0; // how many lines of the notes are showing
@@ -24,7 +26,7 @@ export function lesson(player) {
   const onBoard = () => Boolean(caption?.board && roomNotes().length);
 
   function turn(by) {
-    if (!caption) return;
+    if (!caption || (by > 0 && form.holdsReveal())) return;
     const staysOnPage = by > 0 ? waitingLines() > 0 : !caption.atOnce && roomNotes().length > 1 && lines > 1;
     // A click that overtakes the reveal would skip a whole derivation.
     const overtakes = by > 0 && turning && player.waiting && !caption.revealed && caption.derivation;
@@ -55,7 +57,8 @@ export function lesson(player) {
     write(board, onBoard() ? roomNotes() : []);
   });
 
-  function show() {
+  function show(scene) {
+    form.show(scene);
     setHidden(node, !caption);
     setHidden(board.node, !onBoard());
     secondWindow.show(caption, caption?.revealed ? roomNotes().length - waitingLines() : 0);
@@ -66,9 +69,9 @@ export function lesson(player) {
     for (const [i, line] of [...board.box.children].entries())
       line.classList.toggle("gd-waiting", i >= caption.notes.length - waiting);
     const ended = caption.last && !waiting;
-    setText(title, caption.title);
+    setText(title, caption.student ? `${caption.title} · ${caption.student}` : caption.title);
     setText(next, ended ? "The end" : waiting ? "Next line ›" : caption.revealed ? "Next ›" : "Reveal ›");
-    next.disabled = ended;
+    next.disabled = ended || form.holdsReveal();
     back.disabled = caption.beat === 0;
     setHidden(script, !caption.strayed);
   }

@@ -36,10 +36,11 @@ export function panel(player) {
         value,
         onchange: () => player.setView({ [setting]: input.value }),
       });
-      return element("label", {}, label, " ", player.online ? input : `${value} (another x needs the dashboard)`);
+      if (player.online) return element("label", {}, label, " ", input);
+      return value && element("p", {}, `${label} ${value} (another x needs the dashboard)`);
     },
     figure({ figure, pick }) {
-      plots.push({ node: element("div.gd-figure"), figure, pick });
+      plots.push({ node: element("div.gd-figure"), figure, pick, drawn: Promise.resolve() });
       return plots.at(-1).node;
     },
     steps({ pages }) {
@@ -53,6 +54,7 @@ export function panel(player) {
   const render = (block) => renderers[block.type](block) || "";
 
   async function draw({ node, figure, pick }, theme) {
+    if (!node.isConnected) return;
     const layout = {
       ...themed(figure.layout, theme),
       margin: { l: 10, r: 10, t: 10, b: 10 },
@@ -68,6 +70,13 @@ export function panel(player) {
     });
   }
 
+  // An export holds only the tab that was open, and most tabs would give a homework's answer away.
+  function offeredTabs() {
+    const { tabs, view, lesson } = player.head;
+    const isOffered = (name) => player.online && (!lesson?.secret || name === "data");
+    return tabs.filter(([name]) => name === view.panel || isOffered(name));
+  }
+
   const showTabs = onChange((open, names) => {
     const tab = ([name, title]) => {
       const node = button(title, () => player.setView({ panel: name }), {
@@ -77,35 +86,35 @@ export function panel(player) {
       return explain(node, player.parts.readout.glossary[title.toLowerCase()]);
     };
     const focused = tabs.contains(document.activeElement);
-    tabs.replaceChildren(
-      ...JSON.parse(names)
-        .filter(([name]) => player.online || name === open)
-        .map(tab),
-    );
+    tabs.replaceChildren(...JSON.parse(names).map(tab));
     if (focused) tabs.querySelector("[aria-selected=true]")?.focus();
   });
-  const showBlocks = onChange((blocks, theme) => {
-    for (const { node, drawn } of plots) drawn?.finally(() => player.Plotly.purge(node));
+  // A figure takes the room that the text leaves, so it is drawn whenever that changes.
+  const resizes = new ResizeObserver(() => {
+    for (const plot of plots) if (plot.node.clientWidth) plot.drawn = plot.drawn.then(() => draw(plot, player.theme));
+  });
+  const showBlocks = onChange((blocks) => {
+    resizes.disconnect();
+    for (const { node, drawn } of plots) drawn.finally(() => player.Plotly.purge(node));
     [plots, turnPages] = [[], []];
     body.replaceChildren(...(blocks ?? [{ type: "text", text: "Working it out…" }]).map(render));
-    for (const plot of plots) if (plot.node.clientWidth) plot.drawn = draw(plot, theme);
+    for (const plot of plots) resizes.observe(plot.node);
   });
   const show = ({ head, parts, view, theme, run }) => {
     setHidden(node, !view.panel);
     if (!view.panel) return;
     last = view.panel;
-    showTabs(view.panel, JSON.stringify(head.tabs));
-    // A page turn may put a board above the panel, and then its figures need another size.
-    showBlocks(view.panel === head.view.panel ? parts.panel : null, theme, head.lesson?.beat);
+    showTabs(view.panel, JSON.stringify(offeredTabs()));
+    showBlocks(view.panel === head.view.panel ? parts.panel : null, theme);
     body.classList.toggle("gd-stale", player.state.rate !== null);
     for (const turnTo of turnPages) turnTo(run.step);
   };
 
   // The scene may name a tab that this problem does not have, and then the panel is closed.
   const openTab = () => player.scene().view.panel;
-  const names = () => (player.online ? player.head.tabs.map(([name]) => name) : [player.head.view.panel]);
+  const names = () => offeredTabs().map(([name]) => name);
   const toggle = () =>
-    player.setView({ panel: openTab() ? null : (names().find((name) => name === last) ?? names()[0]) });
+    player.setView({ panel: openTab() ? null : (names().find((name) => name === last) ?? names()[0] ?? null) });
   const nextTab = (by) => {
     if (openTab()) player.setView({ panel: names().at((names().indexOf(openTab()) + by) % names().length) });
   };
