@@ -25,6 +25,7 @@ export function panel(player) {
     heading: ({ text }) => element("h3", {}, text),
     text: ({ text }) => element("p", {}, text),
     equation: ({ words }) => element("p.gd-equation", {}, ...typeset(words)),
+    code: ({ label, words }) => element("p.gd-code", {}, element("span", {}, label), element("code", {}, ...words)),
     table({ head, rows, total }) {
       const lines = [row("th", head), ...rows.map((cells) => row("td", cells))];
       return element("div.gd-scroll", {}, element(total ? "table.gd-total" : "table", {}, ...lines));
