@@ -16,7 +16,8 @@ from gdviz.views import PLOTLY, STYLES, WEB, payload, tracks
 from gdviz.views.stage import Stage
 
 FONT = "fonts/noto-sans-math.woff2"
-GRID_SHARE = 0.3  # of the dashboard's rates for the slider, which keeps one picture's file under 3 MB
+GRID_SHARES = (0.3, 0.15, 0.07)  # of the dashboard's rates for the slider; the first that fits is taken
+PICTURE_CHARACTERS = 2_950_000  # under 3 MB, also in a notebook's frame
 
 
 def of_stage(stage: Stage, changed: Sequence[str] = ()) -> str:
@@ -24,7 +25,11 @@ def of_stage(stage: Stage, changed: Sequence[str] = ()) -> str:
     title = "Gradient descent"
     if fit := stage.problem.fit:
         title += f": {fit.sample.y_name} against {', '.join(fit.sample.x_names)}"
-    return _page(title[:200], [(stage, {"lesson": None, "changed": list(changed)})])
+    for share in GRID_SHARES:
+        page = _page(title[:200], [(stage, {"lesson": None, "changed": list(changed)})], share)
+        if len(page) < PICTURE_CHARACTERS:
+            break
+    return page
 
 
 def of_lesson(lesson: Lesson, **look: Any) -> str:
@@ -33,7 +38,7 @@ def of_lesson(lesson: Lesson, **look: Any) -> str:
     beats = [
         (Stage.of(scene), {"lesson": lesson.caption(beat, scene, scene)}) for beat, scene in enumerate(scenes)
     ]
-    return _page(lesson.title, beats)
+    return _page(lesson.title, beats, GRID_SHARES[0])
 
 
 def in_a_frame(page: str) -> str:
@@ -57,7 +62,7 @@ def embed_snippet(view: str = "surface", file: str = "gdviz.html") -> str:
     return f'<iframe src="{address}" title="Gradient descent" width="100%" height="520"></iframe>'
 
 
-def _page(title: str, beats: list[tuple[Stage, dict[str, Any]]]) -> str:
+def _page(title: str, beats: list[tuple[Stage, dict[str, Any]]], grid_share: float) -> str:
     heads = []
     needed: dict[str, payload.Part] = {}
     for stage, texts in beats:
@@ -66,7 +71,7 @@ def _page(title: str, beats: list[tuple[Stage, dict[str, Any]]]) -> str:
         grid, caption = parts.pop("rateGrid", None), texts["lesson"]
         if grid and (not caption or "rate" in caption["controls"]):
             parts["rateGrid"] = payload.Part(
-                f"{grid.key}-export", partial(tracks.grid_track, stage, GRID_SHARE)
+                f"{grid.key}-{grid_share}", partial(tracks.grid_track, stage, grid_share)
             )
         heads.append(payload.head(stage, parts) | texts)
         needed |= {part.key: part for part in parts.values()}

@@ -75,8 +75,10 @@ def test_saved_scenes_and_notes_come_back_as_they_were(more):
 
 
 @pytest.mark.slow
-def test_one_picture_is_exported_in_under_3_mb():
-    assert len(standalone.of_stage(Stage.of(Scene().resolve())).encode()) < 3_000_000
+@pytest.mark.parametrize("run", [{}, {"solver": "sgd", "steps": 20_000}])
+def test_one_picture_is_exported_in_under_3_mb(run):
+    page = standalone.of_stage(Stage.of(Scene.of(data={"example": "line"}, run=run).resolve()))
+    assert len(standalone.in_a_frame(page).encode()) < 3_000_000
 
 
 @pytest.mark.slow
