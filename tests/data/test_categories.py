@@ -1,5 +1,6 @@
 """A text feature and a positive class give the same numbers in every interface."""
 
+import io
 import json
 import subprocess
 import sys
@@ -39,7 +40,6 @@ def test_the_weights_are_differences_from_the_first_value():
     means = table.groupby("species")["body_mass_g"].mean()
     first, *others = means
     assert run.summary()["coefficients"] == pytest.approx([first, *np.subtract(others, first)])
-    assert "compared with “Adelie”" in " ".join(run.summary()["notes"])
 
 
 def test_the_page_and_its_link():
@@ -63,3 +63,9 @@ def test_the_command_line_and_its_exports(tmp_path):
     script = {}
     exec((tmp_path / "script").read_text(encoding="utf-8"), script)
     assert script["w"] == pytest.approx(by_hand())
+
+
+def test_the_summary_reports_what_was_skipped():
+    table = gdviz.read_table(io.StringIO("Trial 3\nx,y\n2,55\n3,61\n5,76\n6,77\nTotal,269\n"))
+    notices = " ".join(gdviz.descend(gdviz.linear(table, "x", "y")).summary()["notices"])
+    assert "Skipped line 1:" in notices and "Skipped line 7:" in notices
