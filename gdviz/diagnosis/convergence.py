@@ -35,8 +35,7 @@ class Tolerance:
     def of(
         cls, problem: Problem, start_gap: Array, start_errors: Array, target: Array, level: Array
     ) -> "Tolerance":
-        share = thresholds.GAP_SHARE if problem.smooth else thresholds.KINKED_GAP_SHARE
-        gap = np.minimum(share * start_gap, thresholds.LOSS_SCALE_SHARE * problem.loss_scale)
+        gap = np.minimum(thresholds.GAP_SHARE * start_gap, thresholds.LOSS_SCALE_SHARE * problem.loss_scale)
         distance, sizes, ways = norm(start_errors), np.abs(target), np.abs(start_errors)
         as_good_as_zero = sizes < thresholds.DISTANCE_SHARE * ways
         weights = np.where(as_good_as_zero, thresholds.DISTANCE_SHARE * ways, thresholds.WEIGHT_SHARE * sizes)

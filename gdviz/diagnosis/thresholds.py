@@ -5,7 +5,6 @@ A gap is E − E*. A height is a gap as a multiple of the start's, or of the los
 
 # At the optimum
 GAP_SHARE = 1e-6  # of the start's gap
-KINKED_GAP_SHARE = 1e-4  # at a kink the gap shrinks only like the distance, not like its square
 LOSS_SCALE_SHARE = 1e-4  # of the problem's loss scale, since a far start makes the other tests too easy
 OWN_LOSS_SHARE = 0.005  # of the optimum's own loss, in a fit that is not quadratic
 EXACT_FIT = 1e-14  # of the loss scale: below this, the optimum's loss is only rounding error

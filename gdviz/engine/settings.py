@@ -129,7 +129,10 @@ class Settings(Frozen):
             return list(changes.items())
         if not isinstance(changes := native(changes), list | tuple):
             return changes
-        return [pair.split(":") if isinstance(pair, str) else pair for pair in changes if str(pair).strip()]
+        pairs = [pair.split(":") if isinstance(pair, str) else pair for pair in changes if str(pair).strip()]
+        if any(isinstance(pair, list | tuple) and len(pair) != 2 for pair in pairs):
+            raise InputError("Each change of rate needs a step and a rate, such as 10:0.25.")
+        return pairs
 
     @field_validator("rate_changes")
     @classmethod

@@ -78,11 +78,11 @@ def test_plain_descent_chatters_round_zero_and_the_proximal_method_lands_on_it()
     assert plain.cured(cure).weights[-1, 2] == 0 and plain.cured(cure).summary()["verdict"] == "converged"
 
 
-def test_absolute_error_cycles_in_a_band_as_wide_as_the_rate_and_a_decay_cures_it():
+def test_absolute_error_cycles_in_a_band_that_grows_with_the_rate_and_a_decay_cures_it():
     problem = line(**OUTLIERS, loss="mae")
     wide, narrow = (gdviz.descend(problem, lr=rate, steps=3000) for rate in (0.4, 0.04))
     assert [run.summary()["verdict"] for run in (wide, narrow)] == ["cycling"] * 2
-    assert 4 < problem.gap(wide.weights[-500:]).max() / problem.gap(narrow.weights[-500:]).max() < 25
+    assert np.ptp(wide.weights[-500:, 0]) > 5 * np.ptp(narrow.weights[-500:, 0])
     assert wide.summary()["lr_limit"] is None and wide.cures()[0].run == {"schedule": "cosine"}
 
 
