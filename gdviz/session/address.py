@@ -16,6 +16,8 @@ def query_of(state: State) -> tuple[str, str]:
     now, own, query, too_large = state.now, state.own_lesson, {}, ""
     if now.lesson_name:
         query = {"lesson": now.lesson_name}
+        if now.lesson and now.lesson.student:
+            query["student"] = now.lesson.student
     elif now.lesson and own:
         query, too_large = ({"own": own.packed}, "") if own.packed else ({"kept": own.key}, "lesson")
     if query:
@@ -26,13 +28,15 @@ def query_of(state: State) -> tuple[str, str]:
         too_large = too_large or ("" if travels else "data")
     elif view := now.scene.view.model_dump(include={*loading.PREFERENCES}, exclude_defaults=True):
         query["view"] = storage.pack(view)
-    return urlencode(query), too_large
+    return urlencode(query, safe=","), too_large
 
 
 def follow(state: State, query: str) -> None:
     """Open an address that the page did not write itself: a link or a reload."""
     state.query, parts = query, dict(parse_qsl(query))
     lesson = _lesson_in(state, parts)
+    if lesson and "student" in parts:
+        lesson = lesson.for_student(parts["student"])
     try:
         if lesson:
             view = View.of(**storage.unpack(parts["view"])) if "view" in parts else None

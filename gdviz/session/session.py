@@ -167,6 +167,7 @@ ACTIONS: dict[str, Callable[..., None]] = {
     "range_test": Session.try_range,
     "penalty": Session._penalty,
     "undo": Session.undo,
+    "student": Session.set_student,
     "turn_page": Session.turn_page,
     "answer": files.answer,
     "offer_reading": files.offer_reading,

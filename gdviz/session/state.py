@@ -9,6 +9,7 @@ from gdviz import storage
 from gdviz.errors import InputError
 from gdviz.lessons.lesson import Lesson, Step
 from gdviz.scene import Scene, View
+from gdviz.scene.replayed import keeping_log
 from gdviz.session.draft import Draft, OwnLesson
 from gdviz.session.editing import changes, comparing, loading, notices
 from gdviz.session.history import Snapshot, Upload, trimmed
@@ -41,6 +42,7 @@ class State:
         self.forgetting = False  # until the browser has forgotten the visitor's work
         self.notices: list[dict[str, Any]] = []
         self.refused: dict[str, str] = {}  # typed text, by control, which stays in its field to be mended
+        self.ticked: set[str] = set()  # the lessons for a deck
         self.opened: set[str] = set()  # the sections and dialogs that are open
         self.downloads: dict[str, tuple[str, bytes]] = {}  # names and contents, until the browser has them
 
@@ -88,7 +90,8 @@ class State:
 
     def edit(self, change: Callable[..., Scene], *arguments: Any, merge: bool = False, **named: Any) -> None:
         """Apply one of the functions in `editing`. With `merge`, it shares the last edit's step of undo."""
-        self._go(replace(self.now, scene=change(self.scene, *arguments, **named)), merge)
+        changed = change(self.scene, *arguments, **named)
+        self._go(replace(self.now, scene=keeping_log(self.scene, changed)), merge)
 
     def change(self, **sections: dict[str, Any]) -> None:
         """Change settings, such as run={"steps": 50}, and say what else has moved."""
@@ -144,6 +147,11 @@ class State:
         preferences = {part: getattr(view or self.scene.view, part) for part in loading.PREFERENCES}
         scene = lesson.scene_at(beat, **preferences)
         self._open(Snapshot(scene, scene, lesson, name, beat))
+
+    def set_student(self, id: str) -> None:
+        """Show the same page of a seeded lesson with this student's data."""
+        if self.now.lesson:
+            self.open_lesson(self.now.lesson.for_student(id), self.now.lesson_name, self.now.beat)
 
     def leave_lesson(self) -> None:
         self._open(Snapshot(loading.after_lesson(self.scene), self.now.scripted, source=self.now.source))

@@ -1,6 +1,7 @@
 """The sidebar and the visitor's work in a real browser: reloads, restarts, double clicks and downloads."""
 
 import json
+import re
 import tomllib
 
 import numpy as np
@@ -204,3 +205,30 @@ def test_the_link_can_be_copied_without_a_secure_context(visit):
     field.fill("")
     field.press("ControlOrMeta+v")
     assert field.input_value()[:60] == visitor.page.url[:60]
+
+
+@slow
+def test_the_picture_follows_the_penalty_while_its_slider_is_held(visit):
+    visitor = visit()
+    unfold(visitor, "Model and loss")
+    visitor.type("Ridge λ", "0.1")
+    slider, before = visitor.slider("Ridge λ"), visitor.weights[1]
+    visitor.grab(slider, 0.5)
+    visitor.drag_to(slider, 0.8)
+    visitor.page.wait_for_function(
+        "Number(document.querySelector('.gd-penalties b:last-child').textContent) > 5"
+    )
+    visitor.release()
+    assert float(visitor.weights[1][1]) < 0.2 * float(before[1])
+    visitor.click("↶ Undo")
+    assert visitor.weights[1] == before
+
+
+@slow
+def test_ticked_lessons_open_as_one_deck(visit):
+    visitor = visit()
+    visitor.click("Make a deck")
+    for number in (2, 6):
+        visitor.page.get_by_role("dialog").get_by_text(re.compile(f"^{number} · ")).click()
+    visitor.click("Open the deck")
+    visitor.page.wait_for_url("**/?lesson=gradient,edge&beat=0")

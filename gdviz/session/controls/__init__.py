@@ -3,20 +3,17 @@
 from collections.abc import Iterator
 from typing import Any
 
-from gdviz import lessons
 from gdviz.errors import InputError
-from gdviz.session.controls import settings, sharing, sources, writing
+from gdviz.session.controls import lessons, log, settings, sharing, sources, writing
 from gdviz.session.controls.control import Control, group, on_demand, walk
 from gdviz.session.state import State
 
 __all__ = ["Control", "set_value", "sidebar"]
 
-OWN = "own lesson"
-
 
 def sidebar(state: State) -> Iterator[Control]:
     """Groups keep what follows them in its place, so that a host need not draw it anew."""
-    yield _lesson(state)
+    yield from lessons.controls(state)
     if state.now.lesson:  # only the controls that matter show, but the lecturer can go off script
         yield sources.drop_zone(state)
         yield on_demand(state, "toggle", "Show all settings", _settings(state))
@@ -53,23 +50,5 @@ def _settings(state: State) -> Iterator[Control]:
     yield group(sources.columns(state))
     yield group(settings.main(state))
     yield group(sources.details(state))
+    yield log.section(state)
     yield from settings.folded(state)
-
-
-def _lesson(state: State) -> Control:
-    now, own, built_in = state.now, state.own_lesson, lessons.lessons()
-    titles = {"": "Leave the lesson" if now.lesson else "Choose a lesson…"}
-    if own:
-        titles[OWN] = own.lesson.title or "Your lesson"
-    titles |= {name: f"{i}. {lesson.title}" for i, (name, lesson) in enumerate(built_in.items(), 1)}
-
-    def choose(name: str) -> None:
-        if name in built_in:
-            state.open_lesson(built_in[name], name)
-        elif name == OWN and own:
-            state.open_lesson(own.lesson)
-        else:
-            state.leave_lesson()
-
-    current = now.lesson_name or (OWN if now.lesson else "")
-    return Control("select", "Lesson", "lesson", current, choose, titles, style="unlabelled")

@@ -38,9 +38,12 @@ class Control:
 
     def as_data(self, refused: Mapping[str, str]) -> dict[str, Any]:
         """As plain lists and dicts. Text that was refused takes the place of the value."""
+        options = dict(self.options or {})
+        if self.type == "select":  # a link or a file may hold a value that the menu does not offer
+            options.setdefault(self.value, str(self.value))
         return {name: value for name, value in vars(self).items() if name != "act"} | {
             "value": refused.get(self.id, self.value),
-            "options": [list(option) for option in (self.options or {}).items()],
+            "options": [list(option) for option in options.items()],
             "bounds": list(self.bounds),
             "children": [child.as_data(refused) for child in self.children],
         }

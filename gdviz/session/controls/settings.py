@@ -65,7 +65,8 @@ def _model(state: State) -> Iterator[Control]:
     kinds = {kind: title for kind, title in KINDS.items() if kind != "formula"}  # which takes no data
     yield field(state, "select", "Model", "model.kind", model.kind, options=kinds)
     for name, declared in model.declared().items():
-        if name not in PLACED and model.applies(name):
+        needs_one_x = name == "degree" and len(model.x) > 1
+        if name not in PLACED and model.applies(name) and not needs_one_x:
             yield setting(state, f"model.{name}", options=declared.choices and model.choices(name))
     if model.applies("ridge"):
         hint = "Above 0, a slider for it appears on the stage."

@@ -35,14 +35,29 @@ def share(state: State) -> Iterator[Control]:
 
     scene, lesson, stage = state.scene, state.now.lesson, Stage.of(state.scene)
     trace, file = stage.live.trace, partial(download, state)
-    yield file("This picture as HTML", "gdviz.html", lambda: standalone.of_stage(stage, differences(scene)))
+    is_secret = lesson and lesson.keeps_secret(state.now.beat)
+    secret = "It would show the answer, so it waits for the reveal." if is_secret else None
+    yield file(
+        "This picture as HTML", "gdviz.html", lambda: standalone.of_stage(stage, differences(scene)), secret
+    )
+    yield on_demand(
+        state, "dialog", "Embed in slides", _embed(scene.view.enlarged or "surface"), style="wide"
+    )
     if lesson:
         whole = partial(standalone.of_lesson, lesson, notation=scene.view.notation)
-        yield file("The whole lesson as HTML", "gdviz-lesson.html", whole)
+        yield file("The whole lesson as HTML", "gdviz-lesson.html", whole, secret)
     yield file("Scene file", "scene.gdviz.json", lambda: storage.to_file(scene), storage.why_no_file(scene))
     yield file("Steps as CSV", "steps.csv", lambda: step_table(trace, stage.notation).encode("utf-8-sig"))
     yield file("NumPy script", "descent.py", lambda: script(trace), why_not(trace))
     yield note("For a PNG, use ↓ in a view's corner. For a video, use ⋯ above the views.")
+
+
+def _embed(view: str) -> Iterator[Control]:
+    yield note(
+        "Save “This picture as HTML” beside your Quarto or reveal.js slides, and paste this into a slide."
+    )
+    yield Control("link", value=standalone.embed_snippet(view))
+    yield note("It shows the view that is enlarged, or else the surface, with its sliders.")
 
 
 def _qr_code(link: str) -> Iterator[Control]:

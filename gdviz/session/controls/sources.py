@@ -91,7 +91,7 @@ def _gallery(state: State) -> Iterator[Control]:
 
 
 def drop_zone(state: State) -> Control:
-    label = "Data, a scene or a lesson"
+    label = "Data, a scene, a lesson or a log"
     return Control("file", label, "file", act=lambda file: files.drop(state, *file), style="unlabelled")
 
 
@@ -158,7 +158,7 @@ def _x_and_y(state: State, x: list[str], y: str, classifies: bool) -> Iterator[C
 def _positive_class(state: State, classes: list[str]) -> Control:
     chosen = state.scene.model.positive
     current = classes[-1] if chosen is None else spelled(chosen)
-    titles = {each: each for each in [*classes, current]}
+    titles = {each: each for each in classes}
     return setting(state, "model.positive", type="select", value=current, options=titles, help=None)
 
 
@@ -199,9 +199,7 @@ def _reading(state: State, file: Upload) -> Iterator[Control]:
         if titles:
             automatic = f"automatic: {titles[found]}" if found in titles and chosen is None else "automatic"
             value = "" if chosen is None else chosen
-            options = {"": automatic, **titles}
-            options.setdefault(value, str(value))  # a codec that the menu lacks
-            yield replace(control, type="select", value=value, options=options)
+            yield replace(control, type="select", value=value, options={"": automatic, **titles})
         else:
             yield replace(control, placeholder="automatic")
 

@@ -19,7 +19,7 @@ export function penaltySliders(host) {
     row.range = element("input", {
       type: "range",
       "aria-label": label,
-      style: "flex: 0 1 24em; height: 1.5em",
+      style: "flex: 0 1 24em; height: 1.5em; accent-color: var(--live)",
       oninput() {
         unsent = { do: "penalty", name, strength: row.stops[row.range.value] };
         sendLatest();
