@@ -13,7 +13,7 @@ from gdviz.cli import flags, inputs, outputs, report, terminal
 from gdviz.cli.replay import replay
 from gdviz.data.options import Ambiguous
 from gdviz.errors import InputError
-from gdviz.exports import standalone
+from gdviz.exports import figure, standalone
 from gdviz.lessons import lesson as lesson_files
 from gdviz.session.editing.notices import differences
 from gdviz.views.stage import Stage
@@ -78,6 +78,8 @@ def serve(port: int | None, host: str, base_path: str, no_browser: bool) -> None
 @flags.options(flags.RUN | flags.READING | flags.RECIPE)
 @click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON.")
 @click.option("--html", type=OUTPUT, help="Write the player as one file.")
+@click.option("--figure", type=OUTPUT, help="Write one view as .png, or a flat one as .svg or .pdf.")
+@click.option("--view", type=click.Choice(figure.VIEWS), help="The view for --figure.")
 @click.option("--csv", type=OUTPUT, help="Write the table of steps.")
 @click.option("--script", type=OUTPUT, help="Write a NumPy script that reproduces the run.")
 @click.option("--scene", type=OUTPUT, help="Write a scene file.")
@@ -87,13 +89,17 @@ def run(file: Path | None, as_json: bool, **options: Any) -> None:
     As FILE, - is standard input. As an output, it is standard output.
     """
     given = {name: value for name, value in options.items() if value not in (None, ())}
-    paths = {name: given.pop(name) for name in ("html", "csv", "script", "scene") if name in given}
+    paths = {name: given.pop(name) for name in ("html", "figure", "csv", "script", "scene") if name in given}
+    view = given.pop("view", None)
+    if view and "figure" not in paths:
+        raise InputError("--view chooses what --figure shows. Add --figure OUT.png.")
     outputs.check(file, paths.values())
     source = inputs.read_source(file, given)
     scene = inputs.scene_of(source, given)
     result = Run(scene.problem(), scene.run)
     exports: dict[str, Callable[[], bytes]] = {
         "html": lambda: standalone.of_stage(Stage.of(scene), differences(scene)).encode(),
+        "figure": lambda: figure.of_stage(Stage.of(scene), paths["figure"].suffix, view, differences(scene)),
         "csv": lambda: result.csv().encode(),
         "script": lambda: result.script().encode(),
         "scene": lambda: storage.to_file(scene),

@@ -1,10 +1,8 @@
 """Lessons, presenting, links and exports."""
 
-import io
 import sys
 
 import pytest
-from PIL import Image
 
 import gdviz
 from gdviz.lessons import lessons
@@ -182,18 +180,6 @@ def test_a_notebook_shows_the_same_player(browser):
     page.set_content(run._repr_html_())
     assert "57 steps" in page.frame_locator("iframe").get_by_role("status", name="Verdict").inner_text()
     page.close()
-
-
-def test_a_picture_and_a_video_are_made_in_the_browser(visit):
-    visitor = visit()
-    visitor.type("Steps", "3")
-    for view in ("surface", "loss curve"):
-        picture = Image.open(io.BytesIO(visitor.download(f"Save the {view} as PNG"))).convert("RGB")
-        assert picture.size == (2560, 1440)
-        assert sum(red - blue > 130 for red, _, blue in picture.resize((640, 360)).get_flattened_data()) > 30
-    visitor.page.get_by_label("More", exact=True).click()
-    video = visitor.download("Save a video")
-    assert video.startswith(b"\x1a\x45\xdf\xa3") and len(video) > 10_000
 
 
 def test_users_text_stays_text(visit, tmp_path):

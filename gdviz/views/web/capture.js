@@ -1,17 +1,21 @@
-// A slide-quality picture of one view, and a video of the playback. Both are made in the browser.
+// Figures and video for slides. Both are painted as the page is, but at a size and pace of their own.
 import { download, element } from "./dom.js";
+import { encodeGif } from "./gif.js";
 import { CONFIG, tracesOf } from "./layout.js";
 import { paintSample } from "./legend.js";
 import { picturesOf } from "./marks.js";
+import { encodeMp4 } from "./mp4.js";
 import { paint } from "./paint.js";
 import { geometryOf } from "./pane.js";
 import { sceneryOf } from "./scenery.js";
+import { SvgPen } from "./svg.js";
 import { cells } from "./view.js";
 
-const VIDEO_SECONDS = 12;
+const FIGURE = { size: [1100, 660], scale: 2, margin: 16, narrowest: 640, look: { scale: 1.5, fontSize: 21 } };
+const VIDEO = { size: [1920, 1080], gifSize: [960, 540], perSecond: 30, glidingFrames: 600 };
 
 // Plotly's part of each picture of a view, as an image, with where it goes.
-async function stillsOf(pictures, [left, top, ...size], player, theme, scale) {
+async function stillsOf(pictures, [left, top, ...size], player, theme, { scale, format = "png" }) {
   const stills = [];
   for (const [i, [x, y, width, height]] of cells(pictures.length, size).entries()) {
     const geometry = geometryOf(pictures[i], [width, height], theme, player.camera.angles);
@@ -21,16 +25,25 @@ async function stillsOf(pictures, [left, top, ...size], player, theme, scale) {
       config: CONFIG,
     };
     const image = new Image();
-    image.src = await player.Plotly.toImage(figure, { format: "png", width, height, scale });
+    image.src = await player.Plotly.toImage(figure, { format, width, height, scale });
     await image.decode();
     stills.push({ geometry, image, corner: [left + x, top + y] });
   }
   return stills;
 }
 
-function write(pen, text, [x, y], size, color, theme, width) {
-  Object.assign(pen, { font: `${size}px ${theme.font}`, fillStyle: color, textBaseline: "middle" });
-  pen.fillText(text, x, y, width);
+function widthOf(pen, text, size, theme, weight = 400) {
+  pen.font = `${weight} ${size}px ${theme.font}`;
+  return pen.measureText(text).width;
+}
+
+// A line of text, in smaller type if it is longer than `width`.
+function write(pen, text, [x, y], size, color, theme, width = Infinity, weight = 400) {
+  if (!text) return;
+  const fitted = Math.min(size, (size * width) / widthOf(pen, text, size, theme, weight));
+  const font = `${weight} ${fitted.toFixed(1)}px ${theme.font}`;
+  Object.assign(pen, { font, fillStyle: color, textBaseline: "middle", textAlign: "start" });
+  pen.fillText(text, x, y);
 }
 
 function paintPicture(pen, picture, { geometry, image, corner }, theme) {
@@ -49,76 +62,159 @@ function paintPicture(pen, picture, { geometry, image, corner }, theme) {
   pen.restore();
 }
 
-// One line that names every run, made smaller if they need it.
-function paintLegend(pen, runs, y, width, theme) {
-  pen.font = `${theme.fontSize}px ${theme.font}`;
-  const lengths = runs.map(({ name }) => pen.measureText(name).width / theme.fontSize + 3.4);
-  const em = Math.min(theme.fontSize, width / lengths.reduce((sum, length) => sum + length, 1));
-  let x = em;
-  for (const [i, { name, style }] of runs.entries()) {
-    paintSample(pen, style, x, y, em / 4.5);
-    write(pen, name, [x + 2.4 * em, y], em, theme.ink, theme);
-    x += lengths[i] * em;
+// The verdict, and under it each run's line and name, with the rate. Returns its height and a painter.
+function captionOf(scene, width, step) {
+  const { theme, run, runs, parts, head, veiled } = scene;
+  const [em, ruler] = [theme.fontSize, element("canvas").getContext("2d")];
+  const rate = parts.slider && `${parts.readout.symbols.lr} = ${run.label}`;
+  const named = runs.length > 1 ? runs[0].name : parts.readout.solver;
+  const live = named.includes(rate) ? named : [named, rate].filter(Boolean).join(", ");
+  const entries = runs.map(({ name, style }, i) => ({ style, text: i ? name : live || "this run" }));
+  const changed = (head.changed ?? []).filter((text) => !text.endsWith(`: ${named}`));
+  entries.push(...[...changed, `step ${step}`].map((text) => ({ text })));
+  const top = veiled ? 0 : 1.8 * em;
+  let [x, y] = [0, top + 0.7 * em];
+  for (const entry of entries) {
+    // The step's number changes in a video, and must not move anything.
+    const longest = entry === entries.at(-1) ? `step ${head.length}` : entry.text;
+    const length = (entry.style ? 2.4 * em : 0) + widthOf(ruler, longest, em, theme);
+    if (x && x + length > width) [x, y] = [0, y + 1.4 * em];
+    Object.assign(entry, { x, y });
+    x += length + em;
   }
+  const draw = (pen) => {
+    if (!veiled) write(pen, `${run.title} ${run.headline}`, [0, 0.8 * em], 1.25 * em, theme.ink, theme, width, 600);
+    for (const { style, text, x, y } of entries) {
+      const indent = style ? 2.4 * em : 0;
+      if (style) paintSample(pen, style, x, y, em / 4.5);
+      write(pen, text, [x + indent, y], em, style ? theme.ink : theme.muted, theme, width - indent);
+    }
+  };
+  return { height: Math.ceil(y + em), draw };
 }
 
-function sheet(width, height, scale) {
-  const canvas = element("canvas", { width: width * scale, height: height * scale });
-  const pen = canvas.getContext("2d");
+function paintAt(pen, corner, draw) {
+  pen.save();
+  pen.translate(...corner);
+  draw(pen);
+  pen.restore();
+}
+
+function canvasPen([width, height], scale, options) {
+  const canvas = element("canvas", { width: Math.round(width * scale), height: Math.round(height * scale) });
+  const pen = canvas.getContext("2d", options);
   pen.scale(scale, scale);
-  const clear = (color) => Object.assign(pen, { fillStyle: color }).fillRect(0, 0, width, height);
-  return { canvas, pen, clear };
+  return pen;
 }
 
-export async function savePicture(player, name) {
-  const [width, height, scale] = [1280, 720, 2];
-  const theme = { ...player.theme, scale: 1.5, fontSize: 21 };
+// The [left, top, width, height] of what `draw` paints, found by painting it on a clear canvas.
+function inkedBox(size, draw) {
+  const pen = canvasPen(size, 1);
+  draw(pen);
+  const { data } = pen.getImageData(0, 0, ...size);
+  let [left, top, right, bottom] = [...size, 0, 0];
+  for (let at = 0; 4 * at < data.length; at++) {
+    if (data[4 * at + 3] < 8) continue;
+    const [x, y] = [at % size[0], Math.floor(at / size[0])];
+    [left, top, right, bottom] = [Math.min(left, x), Math.min(top, y), Math.max(right, x), Math.max(bottom, y)];
+  }
+  return [left, top, right - left + 1, bottom - top + 1];
+}
+
+// One view as a PNG or SVG file, cropped to its content, under the verdict and the legend.
+export async function figureOf(player, name, format) {
+  const { size, scale, margin, narrowest, look } = FIGURE;
+  const theme = { ...player.theme, ...look };
   const scene = { ...player.scene(), theme };
-  const band = scene.runs.length > 1 ? 2 * theme.fontSize : 0;
   const pictures = picturesOf({ ...scene, view: { ...scene.view, enlarged: name } })[name];
-  const stills = await stillsOf(pictures, [0, band, width, height - band], player, theme, scale);
-  const { canvas, pen, clear } = sheet(width, height, scale);
-  clear(theme.paper);
-  if (band) paintLegend(pen, scene.runs, band / 2, width, theme);
-  for (const [i, picture] of pictures.entries()) paintPicture(pen, picture, stills[i], theme);
-  canvas.toBlob((blob) => download(blob, `gdviz-${name}.png`));
+  if (!pictures.length) throw new Error(`This problem has no ${name} view. Choose another.`);
+  if (format === "svg" && pictures[0].figure.shape)
+    throw new Error("The 3-D surface can only be a PNG. Choose the contour, data or loss view.");
+  const options = { format, scale: format === "svg" ? 1 : scale };
+  const stills = await stillsOf(pictures, [0, 0, ...size], player, theme, options);
+  const draw = (pen) => {
+    for (const [i, picture] of pictures.entries()) paintPicture(pen, picture, stills[i], theme);
+  };
+  const [left, top, inkedWidth, inkedHeight] = inkedBox(size, draw);
+  const width = Math.max(inkedWidth, narrowest);
+  const caption = captionOf(scene, width, Math.max(...scene.runs.map(({ run }) => run.step)));
+  const whole = [width + 2 * margin, caption.height + inkedHeight + 2 * margin];
+
+  const pen = format === "svg" ? new SvgPen() : canvasPen(whole, scale);
+  Object.assign(pen, { fillStyle: theme.paper }).fillRect(0, 0, ...whole);
+  paintAt(pen, [margin, margin], caption.draw);
+  paintAt(pen, [margin + Math.round((width - inkedWidth) / 2) - left, margin + caption.height - top], draw);
+  return format === "svg" ? pen.toBlob(whole) : new Promise((resolve) => pen.canvas.toBlob(resolve));
 }
 
-export async function saveVideo(player) {
-  const { theme, length, speed } = player;
-  const frozen = { ...player.scene(), veiled: false, following: true, parts: { ...player.parts, wide: null } };
-  const band = (frozen.runs.length > 1 ? 4.5 : 3) * theme.fontSize;
-  const area = player.grid.getBoundingClientRect();
-  const [width, height] = [area.width, area.height + band].map((length) => 2 * Math.ceil(length / 2));
-  const scale = Math.max(1, Math.round(1920 / width));
+export async function saveFigure(player, name, format) {
+  await figureOf(player, name, format).then(
+    (blob) => download(blob, `gdviz-${name}.${format}`),
+    (error) => player.tell(error.message),
+  );
+}
+
+// The moment of each frame: every step that the page shows, with frames between them at a slow speed, and then a pause.
+function momentsOf({ length, speed, parts }) {
+  const steps = [...parts.live.steps.filter((step) => step < length), length];
+  const between = Math.max(1, Math.floor(Math.min(VIDEO.perSecond / speed, VIDEO.glidingFrames / steps.length)));
+  const shares = Array.from({ length: between }, (_, i) => i / between);
+  const moving = steps.slice(0, -1).flatMap((step) => shares.map((share) => step + share));
+  return [...moving, ...Array(VIDEO.perSecond).fill(length)];
+}
+
+// Prepares a canvas within `room` for the views that are on the page, and a function that paints them at a step.
+async function filmOf(player, frozen, places, area, room) {
+  const { theme } = frozen;
+  const margin = theme.fontSize;
+  const captionAt = (scene, step) => captionOf(scene, area.width - 2 * margin, step);
+  const band = captionAt(frozen, 0).height + margin / 2;
+  const scale = Math.min(room[0] / area.width, room[1] / (area.height + band));
+  const size = [area.width, area.height + band].map((length) => (2 * Math.floor((length * scale) / 2)) / scale);
   const sceneAt = (step) => ({ ...frozen, ...player.runsAt(step, frozen) });
   const stills = {};
-  for (const view of Object.values(player.views).filter((view) => view.visible)) {
-    const { left, top } = view.node.getBoundingClientRect();
-    const place = [left - area.left, top - area.top + band, ...view.size];
-    stills[view.name] = await stillsOf(picturesOf(sceneAt(0))[view.name], place, player, theme, scale);
-  }
-  const { canvas, pen, clear } = sheet(width, height, scale);
-  const draw = (step) => {
+  for (const [name, [left, top, ...sides]] of Object.entries(places))
+    stills[name] = await stillsOf(picturesOf(sceneAt(0))[name], [left, top + band, ...sides], player, theme, { scale });
+  const pen = canvasPen(size, scale, { willReadFrequently: true });
+  const drawAt = (step) => {
     const scene = sceneAt(step);
-    const [pictures, em] = [picturesOf(scene), theme.fontSize];
-    const heading = `${scene.run.title} ${scene.run.headline}   Step ${Math.floor(step)}`;
-    clear(theme.paper);
-    write(pen, heading, [em, 1.5 * em], 1.5 * em, theme.ink, theme, width - 2 * em);
-    if (scene.runs.length > 1) paintLegend(pen, scene.runs, 3.5 * em, width, theme);
+    const pictures = picturesOf(scene);
+    Object.assign(pen, { fillStyle: theme.paper }).fillRect(0, 0, ...size);
+    paintAt(pen, [margin, margin / 2], captionAt(scene, Math.floor(step)).draw);
     for (const [name, shots] of Object.entries(stills))
       for (const [i, still] of shots.entries()) paintPicture(pen, pictures[name][i], still, theme);
   };
+  return { canvas: pen.canvas, drawAt };
+}
 
-  draw(0);
-  const recorder = new MediaRecorder(canvas.captureStream(30), { videoBitsPerSecond: 8e6 });
-  const seconds = Math.min(VIDEO_SECONDS, length / speed);
-  recorder.ondataavailable = ({ data }) => download(data, `gdviz.${data.type.includes("mp4") ? "mp4" : "webm"}`);
-  recorder.start();
-  const began = performance.now();
-  for (let elapsed = 0; elapsed < seconds + 1; elapsed = (performance.now() - began) / 1000) {
-    draw(length * Math.min(1, elapsed / (seconds || 1)));
-    await new Promise((resolve) => setTimeout(resolve, 30));
+// The playback as MP4, or else as GIF. It is rendered frame by frame, so a busy computer only takes longer.
+export async function saveVideo(player) {
+  const frozen = { ...player.scene(), following: true, parts: { ...player.parts, wide: null } };
+  const [area, moments, places] = [player.grid.getBoundingClientRect(), momentsOf(player), {}];
+  for (const view of Object.values(player.views).filter((view) => view.visible)) {
+    const { left, top } = view.node.getBoundingClientRect();
+    places[view.name] = [left - area.left, top - area.top, ...view.size];
   }
-  recorder.stop();
+  const perSecond = moments.length > 2 * VIDEO.glidingFrames ? 50 : VIDEO.perSecond;
+  let toldAt = -Infinity;
+  const encoded = async (encode, room) => {
+    const { canvas, drawAt } = await filmOf(player, frozen, places, area, room);
+    let drawn = null;
+    return encode(canvas, moments.length, perSecond, async (i) => {
+      if (performance.now() > toldAt + 250) {
+        player.tell(`Making the video: frame ${i + 1} of ${moments.length}…`);
+        await new Promise((resolve) => setTimeout(resolve));
+        toldAt = performance.now();
+      }
+      if (moments[i] !== drawn) drawAt(moments[i]);
+      drawn = moments[i];
+    });
+  };
+  try {
+    const video = (await encoded(encodeMp4, VIDEO.size)) ?? (await encoded(encodeGif, VIDEO.gifSize));
+    download(video, `gdviz.${video.type.split("/")[1]}`);
+    player.tell(null);
+  } catch (error) {
+    player.tell(`The video could not be made: ${error.message}`);
+  }
 }

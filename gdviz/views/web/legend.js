@@ -6,7 +6,10 @@ import { DASHES } from "./paint.js";
 export function paintSample(pen, { color, dash = "solid" }, x, y, width) {
   Object.assign(pen, { strokeStyle: color, lineWidth: width, lineCap: "butt" });
   pen.setLineDash(DASHES[dash].map((length) => 0.8 * length * width));
-  pen.stroke(new Path2D(`M${x} ${y}h${9 * width}`));
+  pen.beginPath();
+  pen.moveTo(x, y);
+  pen.lineTo(x + 9 * width, y);
+  pen.stroke();
   pen.setLineDash([]);
 }
 

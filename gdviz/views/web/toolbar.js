@@ -17,9 +17,7 @@ export function toolbar(player) {
   });
   const video = button("Save a video", async () => {
     video.disabled = true;
-    player.tell("Recording the playback…");
     await saveVideo(player).finally(() => (video.disabled = false));
-    player.tell(null);
   });
   const notes = button("Notes in a second window", () => player.page.lesson.toggleWindow());
   const items = [

@@ -1,12 +1,18 @@
 // The buttons in the corner of each view.
-import { savePicture } from "./capture.js";
+import { figureOf, saveFigure } from "./capture.js";
 import { button, element, iconButton, setHidden, setText } from "./dom.js";
 
 export function viewTools(player) {
   const { surface, data, loss } = player.views;
+  const asSvg = {};
   for (const view of Object.values(player.views)) {
+    view.node.figure = (format) => figureOf(player, view.name, format); // for `gdviz run --figure`
+    asSvg[view.name] = button("SVG", () => saveFigure(player, view.name, "svg"), {
+      "aria-label": `Save ${view.title} as SVG`,
+    });
     view.tools.append(
-      iconButton("↓", `Save ${view.title} as PNG`, () => savePicture(player, view.name)),
+      asSvg[view.name],
+      iconButton("↓", `Save ${view.title} as PNG`, () => saveFigure(player, view.name, "png")),
       iconButton("⤢", `Enlarge ${view.title}`, () => player.enlarge(view.name)),
     );
   }
@@ -29,6 +35,7 @@ export function viewTools(player) {
     const isZoomed = surface.pictures.some((picture) => picture.zoom);
     setHidden(zoomOut, !player.online || !run.hasLeft || isZoomed || veiled || head.panes.length > 1);
     setHidden(zoomBack, !player.online || view.zoom === 1);
+    setHidden(asSvg.surface, parts.surface?.shape);
     setHidden(turnBack, !player.camera.angles);
     setHidden(points, !player.online || !parts.data?.handles.editable);
     setHidden(line, !player.online || !parts.data?.handles.straight);
