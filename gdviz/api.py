@@ -104,7 +104,7 @@ class Run:
             "validation_loss": None
             if self.validation_losses is None
             else plain(self.validation_losses[step]),
-            "notices": list(problem.fit.sample.notices) if problem.fit else [],
+            "notices": [*problem.fit.sample.notices, *problem.fit.sample.notes] if problem.fit else [],
         }
 
     def cures(self) -> list[Cure]:

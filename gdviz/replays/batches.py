@@ -89,7 +89,7 @@ def single_rows(model: LinearModel, seen: Observed) -> Shuffled | None:
     return None
 
 
-def noisy_steps(model: LinearModel, seen: Observed) -> Shuffled | None:
+def noisy_steps(model: LinearModel, seen: Observed, adaptive: bool) -> Shuffled | None:
     """Each step is the gradient's, plus noise of the size and shape that batches of these rows have."""
     count = min(len(seen.gaps), TESTED_STEPS)
     if count < thresholds.FEWEST_STEPS or seen.gaps[:count].max() > 1 or model.rows < 3:
@@ -106,14 +106,15 @@ def noisy_steps(model: LinearModel, seen: Observed) -> Shuffled | None:
     moves, error = np.diff(weights, axis=0)[:, shown], seen.error[1 : count + 1, shown]
     found = [
         _regressed(model, solver, moves, error, scales, gradient, covariance)
-        for solver, scales in _scales(gradient, covariance)
+        for solver, scales in (
+            _scales(gradient, covariance) if adaptive else [("gd", np.ones_like(gradient))]
+        )
     ]
     return max(filter(None, found), key=lambda each: each.likelihood, default=None)
 
 
 def _scales(gradient: Array, covariance: Array) -> Iterator[tuple[str, Array]]:
-    """What each solver is expected to have divided its steps by."""
-    yield "gd", np.ones_like(gradient)
+    """What each adaptive solver is expected to have divided its steps by."""
     t = np.arange(len(gradient))
     age = t[:, None] - t
     for size in (1, 4, 16, 64):
@@ -165,7 +166,7 @@ def _regressed(
     share = variance / rate**2  # of one row's variance; a batch of b rows has about 1/b − 1/n
     if not (
         spread[-1] < thresholds.UNEVEN_NOISE * chance * spread[0]
-        and abs(np.sum(noise[1:] * noise[:-1])) < thresholds.DRIFT * np.sum(noise**2)
+        and _is_random(noise)
         and without_batches - with_batches < thresholds.LIKELIER * size + size**2 / count
         and np.median(np.abs(noise) / np.abs(white[..., 0])) > 1e-3
         and 0.05 / model.rows < share < 2 + 40 / count
@@ -179,7 +180,8 @@ def _regressed(
     elif solver == "gd" and carries:
         candidate, values = MOMENTUM, {"beta": min(round(float(beta), 2), BETA.high)}
     if rate < 0:
-        if candidate.mistake or -rate < thresholds.SURE * rate_error:
+        climbs = np.mean(np.vecdot(steps, gradient) > 0) > 0.6
+        if candidate.mistake or not climbs or -rate < thresholds.SURE * rate_error:
             return None
         candidate = replace(candidate, variant=mistakes.WrongSign())
     batch_size = int(np.clip(round(1 / (share + 1 / model.rows)), 1, model.rows - 1))
@@ -189,6 +191,16 @@ def _regressed(
     return Shuffled(
         replace(candidate, batch_size=batch_size), rounded(lr), values, likelihood=float(likelihood)
     )
+
+
+def _is_random(noise: Array) -> bool:
+    """Noise from batches keeps its size and has no direction. The error of a wrong rule does neither."""
+    lengths = np.linalg.norm(noise, axis=1)
+    directions = noise / lengths[:, None]
+    drift = np.mean(np.vecdot(directions[1:], directions[:-1]))
+    halves = [np.median(half) for half in np.array_split(lengths, 2)]
+    steady = min(halves) ** 2 > thresholds.STEADY * np.mean(lengths**2)
+    return bool(abs(drift) < thresholds.DRIFT and steady)
 
 
 def epochs(model: LinearModel, seen: Observed) -> Iterator[tuple[Candidate, list[int]]]:
@@ -209,6 +221,9 @@ def within_spread(fit: Fit, seen: Observed, batch_size: int) -> Shuffled | None:
     candidate, model, seen = fit.simulation.candidate, fit.simulation.problem.linear, seen.ordered(fit.order)
     assert model
     updates = seen.gaps * candidate.updates
+    first, last = model.loss(seen.weights[[0, -1]])
+    if not last < first:
+        return None
     count = int(np.clip(np.searchsorted(updates.cumsum(), thresholds.EPOCH_UPDATES / 5), 2, 12))
     updates = updates[:count]
     to_batch = (
@@ -253,7 +268,7 @@ def within_spread(fit: Fit, seen: Observed, batch_size: int) -> Shuffled | None:
     likelihoods[~((low < typical) & (typical < high))] = -np.inf
     best = int(likelihoods.argmax())
     # Large enough noise would cover any log, so the batches must explain more than a random walk does.
-    walk = moves[:, 0].T @ moves[:, 0] / len(moves) + np.diag(floor[:, best].mean(axis=0))
+    walk = moves[:, 0].T @ moves[:, 0] / len(moves) + np.diag(seen.error[0, :size] ** 2)
     by_chance = -(size + np.linalg.slogdet(walk)[1]) / 2 if len(moves) > 2 * size else -np.inf
     if not likelihoods[best] > by_chance:
         return None

@@ -24,7 +24,7 @@ from gdviz.solvers.theory import Stability
 from gdviz.text import NOTATIONS, Notation
 
 ROOM = 210  # characters of evidence that can be read on a projector
-FIX = curing.Cure("Fix the code", {"log": None})
+FIX = curing.Cure("Run the correct code", {"log": None})
 # An entry keeps its problem alive, so that problem's id is not used again.
 FINDINGS = Cache[Finding](
     100, lambda found: 10**6 + 100 * found.seen.weights.size + 50 * found.given.rows * found.given.size
@@ -108,8 +108,10 @@ class Replay(Diagnosis):
         lengths = np.cumsum([len(sentence) + 1 for sentence in found.evidence])
         evidence = " ".join(found.evidence[: max(1, int(np.searchsorted(lengths, ROOM)))])
         # A run with a mistake must not look like a success, even if it converges.
-        looks_well = self.finding.mistake and verdict.verdict in (Verdict.CONVERGED, Verdict.CONVERGING)
-        word = Verdict.UNDECIDED.value if looks_well else verdict.verdict
+        mistake = self.finding.mistake
+        word = (
+            Verdict.UNDECIDED.value if mistake == "unexplained" else "mistake" if mistake else verdict.verdict
+        )
         return replace(verdict, verdict=word, title=found.title, headline=found.headline, evidence=evidence)
 
 

@@ -14,7 +14,7 @@ from gdviz.replays.simulation import Simulation
 from gdviz.text import rounded
 
 Residuals = Callable[[Array, Indices], Array]  # (runs, p) and each run's guess give (runs, m)
-GUESSES = 5  # that are improved side by side
+GUESSES = 8  # that are improved side by side
 ROUND = np.array([1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 8, 9])
 NEAR_THE_LIMIT = np.array([0.93, 0.97, 0.99, 0.998, 1.002, 1.01, 1.03, 1.07])
 
@@ -86,21 +86,13 @@ def _grid(simulation: Simulation, weights: Array, gaps: Indices) -> Array:
     choices = [free.guesses[: 2 if gap == 1 else None] for free in candidate.free]
     others = np.array(list(product(*choices)))
 
-    # One step is linear in the rate, which gives the rate that would make the first move.
-    single = replace(simulation, candidate=replace(candidate, lead=0, updates=1))
-    probes = np.array([[rate, *others[0]] for rate in (0.0, 1.0) for _ in range(count)])
-    still, moved = np.split(single.predict(probes, np.tile(weights[:2], (1, 2, 1)), np.ones(1, int))[0], 2)
-    unit_step = moved - still
-    wanted = np.abs(weights[1:] - still).max(axis=2) / np.arange(1, len(weights))[:, None]
-    first = np.where(wanted[0] > 0, wanted[0], wanted.max(axis=0))
-    rates = np.nan_to_num(first / np.abs(unit_step).max(axis=1), nan=1, posinf=1).clip(1e-200, 1e200)
-
+    rates = _first_rates(simulation, weights, others)
     if gap > 1:
-        rates = np.tile(_round_rates(simulation, rates.min() / gap, rates.max()), (count, 1))
+        rates = _round_rates(simulation, rates.min() / gap, rates.max())
     else:
-        rates = rates[:, None] * ([0.25, 0.5, 0.75, 1, 1.5, 3] if candidate.lead else [1])
-    grid = np.empty((count, len(others), rates.shape[1], 1 + others.shape[1]))
-    grid[..., 0], grid[..., 1:] = rates[:, None], others[:, None]
+        rates = rates[..., None] * ([0.25, 0.5, 0.75, 1, 1.5, 3] if candidate.lead else [1])
+    grid = np.empty((count, len(others), rates.shape[-1], 1 + others.shape[1]))
+    grid[..., 0], grid[..., 1:] = rates, others[:, None]
     if not candidate.lead:
         return grid
     # The missing start is zero, or else about where steps like the first logged ones came from.
@@ -108,6 +100,21 @@ def _grid(simulation: Simulation, weights: Array, gaps: Indices) -> Array:
     starts = [0 * pace, weights[0] - pace, weights[0] - pace / 2]
     filled = [np.broadcast_to(start[:, None, None], (*grid.shape[:3], size)) for start in starts]
     return np.concatenate([np.concatenate([grid, start], axis=3) for start in filled], axis=1)
+
+
+def _first_rates(simulation: Simulation, weights: Array, others: Array) -> Array:
+    """(orders, guesses): the rate at which a single step is as long as the first move."""
+    single = replace(simulation, candidate=replace(simulation.candidate, lead=0, updates=1))
+    count, weights = weights.shape[1], np.repeat(weights, len(others), axis=1)
+    rates, twice = np.ones(weights.shape[1]), np.tile(weights[:2], (1, 2, 1))
+    for _ in range(2):  # a step is linear in its rate, or nearly so once the rate is about right
+        probes = np.column_stack([np.append(0 * rates, rates), np.tile(others, (2 * count, 1))])
+        still, moved = np.split(single.predict(probes, twice, np.ones(1, int))[0], 2)
+        wanted = np.abs(weights[1:] - still).max(axis=2) / np.arange(1, len(weights))[:, None]
+        first = np.where(wanted[0] > 0, wanted[0], wanted.max(axis=0))
+        rates *= np.nan_to_num(first / np.abs(moved - still).max(axis=1), nan=1e-6, posinf=1)
+        rates = rates.clip(1e-200, 1e200)
+    return rates.reshape(count, -1)
 
 
 def _round_rates(simulation: Simulation, even: float, at_once: float) -> Array:
@@ -119,9 +126,7 @@ def _round_rates(simulation: Simulation, even: float, at_once: float) -> Array:
         low, high, near = min(low, limit / 1000), min(high, limit * 1000), limit * NEAR_THE_LIMIT
     low = max(low, high / 1e8)
     decades = 10.0 ** np.arange(np.floor(np.log10(low)), np.ceil(np.log10(high)))
-    return np.sort(
-        np.append(np.outer(decades, ROUND if rule.memory == 0 else ROUND[[0, 2, 3, 5, 7, 9]]), near)
-    )
+    return np.sort(np.append(np.outer(decades, ROUND), near))
 
 
 def _costs(residuals: Array) -> Array:

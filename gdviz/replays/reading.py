@@ -150,7 +150,7 @@ def _from_columns(problem: Problem, columns: Mapping[str, Any], **given: Any) ->
     for name, cells in columns.items():
         if name in own or role_of(name) != "other":
             numbers |= _spread(name, cells)
-    roles = {name: "weight" if name in own else role_of(name) for name in numbers}
+    roles = {name: "weight" if name in own and name != "intercept" else role_of(name) for name in numbers}
     named: dict[str, Array] = {}
     for name in list(numbers):
         if roles[name] in ("step", "loss", "lr"):
@@ -173,7 +173,7 @@ def _from_columns(problem: Problem, columns: Mapping[str, Any], **given: Any) ->
     elif all(roles[name] for name in numbers):
         order = sorted(numbers, key=lambda name: (roles[name] != "intercept", _index(name)))
     else:
-        order = sorted(numbers, key=lambda name: roles[name] != "intercept" and name != "intercept")
+        order = sorted(numbers, key=lambda name: roles[name] != "intercept")
     found = {"at": named.get("step"), "losses": named.get("loss")}
     if "lr" in named and len(named["lr"]) and np.ptp(named["lr"]) == 0 and named["lr"][0] > 0:
         found["lr"] = named["lr"][0]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import product
+from itertools import product, zip_longest
 
 import numpy as np
 
@@ -88,13 +88,14 @@ class Search:
         stages = [
             self._usual(likely),
             self._single_batches(likely),
-            self._noisy_steps(likely),
+            self._noisy_steps(likely, [False, True] if self._starts_evenly() else [False]),
             self._changing_rates(likely, [] if self.seen.is_straight else [PLAIN]),
             self._usual([scaling for scaling in self.scalings if scaling not in likely]),
             self._rarer(),
             self._skipped_steps(likely),
             self._changing_rates(likely, [*USUAL, *EASY_MISTAKES]),
             self._epochs(likely),
+            self._noisy_steps(likely, [True]),
         ]
         for stage in stages:
             yield from stage
@@ -119,12 +120,9 @@ class Search:
                 yield from self._each(scaling, candidates.rarer_mistakes(scaling.problem, self.seen))
 
     def _each(self, scaling: Scaling, rules: Iterable[Candidate]) -> Iterator[Match | None]:
-        for rule in rules:
-            for candidate in candidates.starts(rule, self.seen):
-                match = self._attempt(scaling, candidate)
-                yield match
-                if match:
-                    break
+        """A rule that needs no fitted start goes before any that does."""
+        for round_ in zip_longest(*(candidates.starts(rule, self.seen) for rule in rules)):
+            yield from (self._attempt(scaling, candidate) for candidate in round_ if candidate)
 
     def _attempt(self, scaling: Scaling, candidate: Candidate) -> Match | None:
         if (self.seen.steps[-1] - self.seen.steps[0]) * candidate.updates > limits.STEPS:
@@ -170,12 +168,17 @@ class Search:
                             yield from self._each(scaling, candidates.DECAYING)
                         yield Match.of(scaling, fit)
 
-    def _noisy_steps(self, likely: list[Scaling]) -> Iterator[Match | None]:
+    def _starts_evenly(self) -> bool:
+        """An adaptive solver's first step is equally long in every weight."""
+        first = np.abs(self.seen.weights[1] - self.seen.weights[0])
+        return bool(first.min() > 0.9 * first.max())
+
+    def _noisy_steps(self, likely: list[Scaling], kinds: list[bool]) -> Iterator[Match | None]:
         found = []
-        for scaling in likely:
+        for scaling, adaptive in product(likely, kinds):
             for order in orders(self.problem.size)[:2]:
                 model = scaling.problem.linear
-                if model and (noisy := batches.noisy_steps(model, self.seen.ordered(order))):
+                if model and (noisy := batches.noisy_steps(model, self.seen.ordered(order), adaptive)):
                     found.append((noisy.likelihood, _shuffled(scaling, order, noisy)))
         if found:
             yield max(found, key=lambda pair: pair[0])[1]
@@ -194,12 +197,18 @@ class Search:
                 if rule.solver == "gd"
             ]
             yield from self._each(scaling, plain)
-        for candidate, sizes in rules:
-            for scaling in likely:
-                fit = self._nearest(scaling, candidate)
-                for size in sizes:
-                    if found := batches.within_spread(fit, self.seen, size):
-                        yield _shuffled(scaling, fit.order, found)
+        for solver in dict.fromkeys(candidate.solver for candidate, _ in rules):
+            found = []
+            with suppress(OutOfWork):
+                for (candidate, sizes), scaling in product(rules, likely):
+                    if candidate.solver == solver:
+                        fit = self._nearest(scaling, candidate)
+                        spreads = filter(
+                            None, (batches.within_spread(fit, self.seen, size) for size in sizes)
+                        )
+                        found += [(each.likelihood, _shuffled(scaling, fit.order, each)) for each in spreads]
+            if found:
+                yield max(found, key=lambda pair: pair[0])[1]
 
     def _mistakes_that_fit(self, match: Match) -> tuple[str, ...]:
         """The mistakes that a log of plain descent is too coarse or too short to rule out."""

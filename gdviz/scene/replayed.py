@@ -4,6 +4,7 @@ from gdviz import replays
 from gdviz.data.columns import usable_columns
 from gdviz.engine.log import Log
 from gdviz.engine.settings import Settings
+from gdviz.losses import LOSSES
 from gdviz.problems.base import Problem
 from gdviz.replays import reading
 from gdviz.scene.scene import MOST_PINS, Model, Pin, Scene
@@ -42,6 +43,16 @@ def with_log_file(scene: Scene, raw: bytes, name: str, lr: str | None = None, wi
             raise
     wider = scene.replace(pins=(), view=scene.view.replace(plane=None, window=None))
     return with_log_file(wider.changed(model={"x": others, "degree": 1}), raw, name, lr, widen=False)
+
+
+def with_own_loss(scene: Scene) -> Scene:
+    """Under the author's loss convention, if the log tells it, so that every rate is in their own terms."""
+    log = scene.run.log
+    convention = log and replays.finding_for(scene.problem(), log).convention
+    for name, loss in LOSSES.items():
+        if log and convention and loss.formula == convention[0] and name != scene.model.loss:
+            return with_log(scene.changed(model={"loss": name}), log)
+    return scene
 
 
 def keeping_log(old: Scene, new: Scene) -> Scene:

@@ -1,7 +1,5 @@
 """The log of the visitor's own run, dropped or pasted beside its data. It is only read, never run."""
 
-from functools import partial
-
 from gdviz.errors import InputError
 from gdviz.scene import replayed
 from gdviz.session.editing import notices
@@ -24,7 +22,7 @@ def drop(state: State, name: str, raw: bytes) -> None:
 def open_log(state: State, name: str, raw: bytes) -> None:
     if state.awaited:
         raise InputError("Drop the data first, and then the log.")
-    old, new = state.scene, replayed.with_log_file(state.scene, raw, name)
+    old, new = state.scene, replayed.with_own_loss(replayed.with_log_file(state.scene, raw, name))
     if state.now.lesson:
         state.leave_lesson()
     state.edit(lambda _: new.changed(view={"hide_optimum": False}))
@@ -33,6 +31,8 @@ def open_log(state: State, name: str, raw: bytes) -> None:
         sentences.append("The log has a weight for every column, so all of them are now features.")
     if new.model.scaling != old.model.scaling:
         sentences.append("The scaling of x is now the one that your run used.")
+    if new.model.loss != old.model.loss:
+        sentences.append(f"The loss is now {new.model.criterion.formula}, as in your log.")
     if not new.data.table and new.problem().rows:
         sentences.append(
             "This is example data. If your run used other data, drop that first, and then the log."
@@ -43,4 +43,5 @@ def open_log(state: State, name: str, raw: bytes) -> None:
 def state_rate(state: State, typed: str) -> None:
     """The rate that the visitor believes they used, which tells their loss convention or a missing 1/n."""
     if log := state.scene.run.log:
-        state.edit(partial(replayed.with_log, log=log.replace(lr=typed.strip() or None)))
+        stated = log.replace(lr=typed.strip() or None)
+        state.edit(lambda scene: replayed.with_own_loss(replayed.with_log(scene, stated)))
