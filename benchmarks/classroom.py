@@ -102,7 +102,7 @@ def whole_class(visitors, changes, pause):
     times, errors = zip(*(future.result() for future in futures), strict=True)
     together, errors = np.vstack(times), [error for own in errors for error in own]
 
-    for column, name in enumerate(("picture", "ladder and cures too")):
+    for column, name in enumerate(("picture", "rate grid and cures too")):
         for share, target in ((50, None), (95, 5)):
             lone, loaded = (np.percentile(found[:, column], share) for found in (alone, together))
             goal = (f"within {target}x", met(loaded <= target * lone)) if target else ("", "")
@@ -180,7 +180,7 @@ def beside_heavy():
 
 
 @click.command(help=__doc__)
-@click.option("--visitors", default=100, show_default=True, help="0 skips the class.")
+@click.option("--visitors", default=300, show_default=True, help="0 skips the class.")
 @click.option("--changes", default=8, show_default=True, help="For each visitor.")
 @click.option("--pause", default=20.0, show_default=True, help="Seconds between changes, on average.")
 @click.option("--heavy/--no-heavy", default=True, help="Also try the heaviest requests.")

@@ -1,9 +1,8 @@
-"""Every feature through each door, at a usual size and at ten times that, with cold caches.
+"""Every feature through each interface, at a usual size and at ten times that, with cold caches.
 
-"Page" is all that the server computes for the stage, the ladder included. Each feature has its own process.
+"Page" is all that the server computes for the stage, rate grid included. Each feature has its own process.
 """
 
-import gc
 import io
 import multiprocessing
 import re
@@ -21,10 +20,8 @@ from threadpoolctl import threadpool_limits
 
 import gdviz
 from benchmarks.common import as_csv, made_up, ms, print_table, timed
-from gdviz import cli, lessons, storage
-from gdviz.cache import Cache
+from gdviz import cache, cli, lessons, storage
 from gdviz.data.reader import read_bytes
-from gdviz.data.table import Table
 from gdviz.exports import standalone
 from gdviz.session import editing
 from gdviz.solvers import SOLVERS
@@ -33,7 +30,7 @@ from gdviz.views.stage import Stage
 from tests.browser.harness import Server
 from tests.hosting.client import Client
 
-DOORS = ("page", "API", "CLI")
+INTERFACES = ("page", "API", "CLI")
 ROWS, STEPS, FILE_ROWS = 500, 200, 5000
 HIMMELBLAU = "(x^2 + y - 11)^2 + (x + y^2 - 7)^2"
 
@@ -56,9 +53,7 @@ def flags(options):
 
 def opened(path, model, run):
     reading = read_bytes(path.read_bytes(), path.name)
-    scene = editing.open_table(
-        editing.opening(), Table(path.name, reading.frame, reading.notes, reading.lines)
-    )
+    scene = editing.open_table(editing.opening(), reading.table)
     return editing.change(scene, model=model, run=run)
 
 
@@ -114,7 +109,8 @@ def panel(name, scale):
     path, run = saved(as_csv(made_up(ROWS * scale))), {"steps": STEPS * scale}
     scene = editing.open_formula(editing.opening(), HIMMELBLAU) if name == "basins" else opened(path, {}, {})
     scene = editing.change(scene, run=run, view={"panel": name})
-    return {"page": lambda: payload.parts(Stage.of(scene))["panel"].body()}
+    suits = "panel" in payload.parts(Stage.of(scene))
+    return {"page": lambda: payload.parts(Stage.of(scene))["panel"].body()} if suits else {}
 
 
 def workbook(table, engine):
@@ -145,15 +141,17 @@ def scene_file(scale):
 def export(name, scale):
     """The page's buttons call the same functions as the API."""
     path, steps = saved(as_csv(made_up(ROWS * scale))), STEPS * scale
-    doors = (
+    interfaces = (
         {"CLI": lambda: command("run", path, "--steps", steps, f"--{name}", "out")}
         if name != "figure"
         else {}
     )
     descend = partial(gdviz.descend, steps=steps)
     if name == "scene":
-        return doors | {"page": lambda: storage.to_file(opened(path, {}, {"steps": steps}))}
-    return doors | {"API": lambda: getattr(descend(gdviz.linear(gdviz.read_table(path), "x1", "y")), name)()}
+        return interfaces | {"page": lambda: storage.to_file(opened(path, {}, {"steps": steps}))}
+    return interfaces | {
+        "API": lambda: getattr(descend(gdviz.linear(gdviz.read_table(path), "x1", "y")), name)()
+    }
 
 
 def first_lessons(scale):
@@ -174,8 +172,12 @@ def start_up(scale):
     def python(*words):
         return lambda: subprocess.run([sys.executable, *words], check=True, capture_output=True)
 
-    doors = first_picture, python("-c", "import gdviz"), python("-m", "gdviz", "run", "--example", "five")
-    return dict(zip(DOORS, doors, strict=True)) if scale == 1 else {}
+    interfaces = (
+        first_picture,
+        python("-c", "import gdviz"),
+        python("-m", "gdviz", "run", "--example", "five"),
+    )
+    return dict(zip(INTERFACES, interfaces, strict=True)) if scale == 1 else {}
 
 
 # Each name ends with what grows tenfold.
@@ -186,6 +188,10 @@ FEATURES = {
     "Polynomial of degree 9 (rows)": partial(problem, degree=9),
     "Logistic (rows)": partial(problem, kind="logistic", y="label"),
     "Logistic, 20 features (rows)": partial(problem, kind="logistic", y="label", features=20),
+    "Huber (rows)": partial(problem, loss="huber"),
+    "Absolute error (rows)": partial(problem, loss="mae"),
+    "Lasso, 20 features (rows)": partial(problem, features=20, lasso=0.1, run={"solver": "proximal"}),
+    "Clipping (steps)": partial(failing, lr=3, clip=1),
     "Typed model (rows)": typed_model,
     "Typed quadratic (steps)": partial(formula, "x^2 + x*y + 3y^2"),
     "Typed landscape (steps)": partial(formula, HIMMELBLAU),
@@ -212,28 +218,34 @@ def write_files(name):
 
 def measure(name):
     threadpool_limits(1)  # as in the server
-    caches = [thing for thing in gc.get_objects() if type(thing) is Cache]
 
     def cold(work):
-        for cache in caches:
-            cache.entries.clear()
+        cache.clear_all()
         return ms(timed(work))
 
-    doors = FEATURES[name](1)
-    for work in doors.values():  # the late imports
+    interfaces = FEATURES[name](1)
+    for work in interfaces.values():  # the late imports
         work()
-    usual = {door: cold(work) for door, work in doors.items()}
-    large = {door: cold(work) for door, work in FEATURES[name](10).items()}
+    usual = {interface: cold(work) for interface, work in interfaces.items()}
+    large = {interface: cold(work) for interface, work in FEATURES[name](10).items()}
     peak = max(resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
     megabytes = peak >> (20 if sys.platform == "darwin" else 10)
-    return name, *(times.get(door, "") for door in DOORS for times in (usual, large)), f"{megabytes} MB"
+    return (
+        name,
+        *(times.get(interface, "") for interface in INTERFACES for times in (usual, large)),
+        f"{megabytes} MB",
+    )
 
 
 @click.command(help=__doc__)
 @click.argument("pattern", default="")
 def main(pattern):
     names = [name for name in FEATURES if re.search(pattern, name, re.IGNORECASE)]
-    heads = ["Feature (what grows)", *(head for door in DOORS for head in (door, "×10")), "Peak memory"]
+    heads = [
+        "Feature (what grows)",
+        *(head for interface in INTERFACES for head in (interface, "×10")),
+        "Peak memory",
+    ]
     with (
         tempfile.TemporaryDirectory() as folder,
         chdir(folder),

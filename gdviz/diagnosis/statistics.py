@@ -1,5 +1,7 @@
 """How each run of a batch moves. Each fact is measured only when a rule asks for it."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from gdviz.diagnosis import thresholds
@@ -47,9 +49,17 @@ class RunStatistics(Targets):
     @lazy
     def worst_gaps(self) -> Array:
         """(4, runs), over every step, since a burst can fall between the sampled ones."""
-        steps = np.arange(len(self.gaps))[:, None]
-        inside = [(first <= steps) & (steps <= last) for first, last in self.quarters[:, [0, -1]]]
-        return np.array([self.gaps.max(axis=0, where=quarter, initial=0) for quarter in inside])
+        worst = np.empty((4, len(self.runs)))
+        for runs, quarters in self._runs_by_length():
+            worst[:, runs] = [self.gaps[first : last + 1, runs].max(axis=0) for first, last in quarters]
+        return worst
+
+    def _runs_by_length(self) -> Iterator[tuple[Indices | slice, Indices]]:
+        """Each group of equally long runs, with the first and last step of each of their quarters."""
+        lengths, examples = np.unique(self.steps, return_index=True)
+        for length, example in zip(lengths, examples, strict=True):
+            runs = np.flatnonzero(self.steps == length) if len(lengths) > 1 else slice(None)
+            yield runs, self.quarters[:, [0, -1], example]
 
     @lazy
     def typical_gap(self) -> Array:
@@ -67,10 +77,13 @@ class RunStatistics(Targets):
     @lazy
     def falling(self) -> Mask:
         """The loss never rose in the last quarter."""
-        losses, last = self.trace.losses, self.trace.losses[-1]
-        rose = np.diff(losses, axis=0) > thresholds.RISE * np.abs(last) + rounding_error(self.problem, last)
-        late = np.arange(1, len(losses))[:, None] >= self.quarters[3, 0]
-        return ~np.any(rose & late, axis=0) & (self.steps > 0)
+        rises, last = np.zeros(len(self.runs)), self.trace.losses[-1]
+        for runs, quarters in self._runs_by_length():
+            late = self.trace.losses[max(quarters[3, 0] - 1, 0) : quarters[3, 1] + 1, runs]
+            rises[runs] = np.diff(late, axis=0).max(axis=0, initial=0)
+        return (rises <= thresholds.RISE * np.abs(last) + rounding_error(self.problem, last)) & (
+            self.steps > 0
+        )
 
     @lazy
     def descending(self) -> Mask:

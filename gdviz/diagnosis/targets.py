@@ -246,13 +246,13 @@ class Targets:
     def bursts(self) -> tuple[Indices, Indices]:
         """The steps at which each run first came to stay at its target and then burst out; else 0 and 0."""
         arrived, left = np.zeros((2, len(self.runs)), dtype=int)
-        if (self.modes and self.constant_rate) or self.stay == 1:
+        if (self.modes and self.constant_rate) or self.stay == 1 or self.stochastic:
             return arrived, left
-        gaps = self.trace.losses - self.target_loss
-        allowed = np.maximum(self.tolerance.gap, self.tolerance.rounding)
-        bursting = (np.minimum.accumulate(gaps) <= allowed) & (gaps > thresholds.BURST * allowed)
-        if len(runs := np.flatnonzero(bursting.any(axis=0) & self.target_is_minimum)):
-            steps = np.arange(len(gaps))[:, None]
+        losses, allowed = self.trace.losses, np.maximum(self.tolerance.gap, self.tolerance.rounding)
+        low = losses <= self.target_loss + allowed
+        steps = np.arange(len(losses))[:, None]
+        bursting = (losses > self.target_loss + thresholds.BURST * allowed) & (steps > low.argmax(axis=0))
+        if len(runs := np.flatnonzero(low.any(axis=0) & bursting.any(axis=0) & self.target_is_minimum)):
             last_away = np.maximum.accumulate(np.where(self.near_target(steps, runs), -1, steps))
             stayed = steps - last_away >= self.stay
             after = bursting[:, runs] & np.logical_or.accumulate(stayed)

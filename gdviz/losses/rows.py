@@ -55,7 +55,7 @@ class RowLoss(Objective):
         return columns * self.criterion.curvature(self._arguments(rows, w))[:, None] @ columns.T
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class SquaredError(Objective):
     """E(w) = ½‖design · w − target‖² + rest."""
 

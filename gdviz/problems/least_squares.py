@@ -12,7 +12,7 @@ from gdviz import budgets
 from gdviz.lazy import lazy
 from gdviz.losses.lasso import WithLasso
 from gdviz.losses.rows import SquaredError
-from gdviz.numerics.arrays import Array
+from gdviz.numerics.arrays import Array, Indices
 from gdviz.numerics.objective import Optimum
 from gdviz.numerics.quadratic import EPS, Quadratic, qr_r
 from gdviz.problems.linear import LinearModel
@@ -43,6 +43,18 @@ class LeastSquares(LinearModel):
         columns = np.column_stack([self.design.at(self.held_out.x), self.held_out.y])
         factor = np.sqrt(self.criterion.weight(len(columns))) * qr_r(columns)
         return SquaredError(factor[:, :-1], factor[:, -1])
+
+    def batch(self, rows: Indices) -> SquaredError:
+        if self.options.ridge:
+            return self.on_rows(self.design.matrix[rows], self.sample.y[rows])
+        chosen = self._rows.take(rows, axis=0)
+        chosen *= self.criterion.weight(len(rows)) ** 0.5
+        return SquaredError(chosen[:, :-1], chosen[:, -1])
+
+    @lazy
+    def _rows(self) -> Array:
+        """The design beside y, so that SGD picks a batch with one call."""
+        return np.column_stack([self.design.matrix, self.sample.y])
 
     def on_rows(self, design: Array, y: Array) -> SquaredError:
         return self._weigh(design, y, len(y))

@@ -63,7 +63,7 @@ class BurstOut(Rule):
     verdict = Verdict.CYCLING
 
     def holds(self, stats: RunStatistics) -> Mask:
-        burst = (stats.bursts[1] > 0) & (not stats.noisy)
+        burst = stats.bursts[1] > 0
         if not burst.any():
             return burst
         return burst & (stats.worst_gaps[3] > stats.tolerance.gap) & ~BlownUp().holds(stats)
