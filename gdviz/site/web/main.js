@@ -7,7 +7,7 @@ const { body, documentElement } = document;
 const [runtime, app] = [body.dataset.runtime, body.dataset.app].map((folder) => new URL(folder, location).href);
 const query = location.search.slice(1);
 const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
-const progress = document.querySelector("#working progress");
+const bars = document.querySelectorAll("#working progress, #waiting progress");
 
 // Without it, the page just waits for Python.
 async function precomputed() {
@@ -41,6 +41,14 @@ function addFolding() {
   fold(narrow.matches);
 }
 
+// A bar without a value only shows that work goes on.
+function showProgress(share) {
+  for (const bar of bars) {
+    if (share) bar.value = share;
+    else bar.removeAttribute("value");
+  }
+}
+
 function fail(cause) {
   body.dataset.python = "failed";
   body.dataset.failure = cause;
@@ -55,7 +63,7 @@ async function keepForOffline() {
 
 function show({ message, controls }) {
   const isFirst = !link.player.head;
-  progress.removeAttribute("value");
+  showProgress(0);
   link.update(message);
   body.classList.toggle("drawn", Boolean(link.player.head));
   // An answer to an earlier change would put back what the visitor has changed since.
@@ -76,7 +84,7 @@ if (!window.Plotly) {
 const [opening] = await Promise.all([precomputed(), document.fonts.load('1em "gdviz sans"').catch(() => {})]);
 const deliver = startPython(
   { runtime, app, query, url: location.origin + location.pathname, held: Object.keys(opening?.message.bodies ?? {}) },
-  { answer: showAnswer, progress: (share) => share > 0 && progress.setAttribute("value", share), failure: fail },
+  { answer: showAnswer, progress: (share) => share > 0 && showProgress(share), failure: fail },
   opening && firstFrames(),
 );
 const link = connectSession(document.querySelector("main"), window.Plotly, {
