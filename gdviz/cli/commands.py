@@ -10,16 +10,15 @@ import click
 from gdviz import lessons, storage
 from gdviz.api import Run
 from gdviz.cli import flags, inputs, outputs, report, terminal
+from gdviz.cli.flags import INPUT, OUTPUT
+from gdviz.cli.homework import homework
 from gdviz.cli.replay import replay
 from gdviz.data.options import Ambiguous
 from gdviz.errors import InputError
 from gdviz.exports import figure, standalone
-from gdviz.lessons import lesson as lesson_files
 from gdviz.session.editing.notices import differences
 from gdviz.views.stage import Stage
 
-INPUT = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
-OUTPUT = click.Path(dir_okay=False, readable=False, allow_dash=True, path_type=Path)
 INTERRUPTED = 130  # the shells' exit code for Ctrl-C
 
 
@@ -129,20 +128,22 @@ def site(folder: Path, paths: tuple[Path, ...]) -> None:
 
 
 main.add_command(replay)
+main.add_command(homework)
 
 
 @main.command("lessons")
-@click.argument("name", required=False)
-@click.option("--html", type=OUTPUT, help="Write the lesson NAME, or a lesson file, as one page.")
-def list_lessons(name: str | None, html: Path | None) -> None:
-    """List the lessons, or export one."""
-    if bool(name) != bool(html):
+@click.argument("names", nargs=-1)
+@click.option("--html", type=OUTPUT, help="Write the lessons NAMES, or lesson files, as one page.")
+def list_lessons(names: tuple[str, ...], html: Path | None) -> None:
+    """List the lessons, or export some as one deck."""
+    if bool(names) != bool(html):
         raise InputError("To export a lesson, give both its NAME and --html.")
-    if name and html:
-        file = Path(name) if flags.names_a_file(name) else None
-        outputs.check(file, [html])
-        lesson = lesson_files.from_file(inputs.content(file)) if file else lessons.named(name)
-        outputs.write({html: standalone.of_lesson(lesson).encode()})
+    if html:
+        for name in names:
+            outputs.check(inputs.lesson_file(name), [html])
+        chosen = list(map(inputs.read_lesson, names))
+        deck = chosen[0] if len(chosen) == 1 else lessons.deck(chosen)
+        outputs.write({html: standalone.of_lesson(deck).encode()})
         return
     for name, lesson in lessons.lessons().items():
         click.echo(f"{name:<18} {lesson.title}")

@@ -4,6 +4,7 @@ import os
 import shlex
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import click
@@ -14,6 +15,8 @@ from gdviz.engine.settings import Settings
 from gdviz.frozen import Declaration
 from gdviz.scene import Model
 
+INPUT = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
+OUTPUT = click.Path(dir_okay=False, readable=False, allow_dash=True, path_type=Path)
 MODEL, RUN, READING = Model.declared(), Settings.declared(), ReadOptions.declared()
 RECIPE = {
     f"data_{name}": replace(setting, description="For a generated example.")

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from gdviz import limits, storage
+from gdviz import lessons, limits, storage
 from gdviz.api import Run
 from gdviz.cli import flags, outputs
 from gdviz.data.columns import default_target
@@ -36,6 +36,19 @@ def content(path: Path) -> bytes:
             return file.read(limits.FILE_BYTES + 1)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {outputs.reason(error)}.") from None
+
+
+def lesson_file(name: str) -> Path | None:
+    return Path(name) if flags.names_a_file(name) else None
+
+
+def read_lesson(name: str) -> lesson_files.Lesson:
+    """The lesson in the file of this name, or else the built-in one."""
+    if file := lesson_file(name):
+        return lesson_files.from_file(content(file))
+    if Path(name).suffix:
+        raise InputError(f"There is no file {name}.")
+    return lessons.named(name)
 
 
 def read_source(file: Path | None, given: Given) -> Source:

@@ -299,3 +299,10 @@ def test_a_cures_flags_give_the_run_that_was_tested(line, monkeypatch):
     monkeypatch.setattr(gdviz.Run, "cures", remember)
     pasted = re.findall(r"by adding +(--.+)", cli(f"run {line}").stdout)
     assert tested and [summary(line, *shlex.split(flags)) for flags in pasted] == tested
+
+
+def test_several_lessons_are_exported_as_one_deck():
+    for name in ("One", "Two"):
+        Path(f"{name}.toml").write_text(f'title = "{name}"\n[[steps]]\nask = "Why {name}?"\n')
+    assert cli("lessons One.toml Two.toml --html out.html").exit_code == 0
+    assert all(f"Why {name}?" in Path("out.html").read_text(encoding="utf-8") for name in ("One", "Two"))
