@@ -53,8 +53,9 @@ def homework(
     key_rows = [(student, *answer) for student in students for answer in answer_key(lesson, student)]
     if not key_rows:
         raise InputError("No step of this lesson has a goal, so there is nothing to mark. Give a step one.")
-    tables = {key: [("student", *Answer._fields), *key_rows], links: [("student", "link"), *link_rows]}
-    outputs.write({path: _encoded(as_csv(rows), path) for path, rows in tables.items()})
+    key_table = as_csv([("student", *Answer._fields), *key_rows])
+    link_table = as_csv([("student", "link"), *link_rows])
+    outputs.write({key: _encoded(key_table, key), links: _encoded(link_table, links)})
     click.echo(
         f"Wrote the key for {count(len(students), 'student')}, from {students[0]} on, to {key}.", err=True
     )

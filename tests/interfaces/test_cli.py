@@ -181,7 +181,7 @@ def test_lessons_are_listed_by_name_and_exported():
         ("run --example five --data-seed 2", "--data-seed does not apply"),
         ("run two.csv --data-rows 2", "--data-rows does not apply"),
         ("run two.csv --positive 2", "--positive does not apply"),
-        ("run two.csv --rate-changes 10", "rate_changes"),
+        ("run two.csv --rate-changes 10", "a step and a rate"),
         ("run --example six", "no example"),
         ("run --formula x^", "something is missing"),
         ("run two.csv --csv two.csv", "overwrite"),
