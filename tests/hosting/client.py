@@ -14,7 +14,7 @@ from websockets.sync.client import connect
 
 from gdviz.views import STYLES
 
-SLOW_PARTS = {"rateGrid", "cures", "panel"}
+SLOW_PARTS = {"rateGrid", "futureGrid", "wide", "cures", "panel"}
 PATIENCE = 300  # seconds
 
 
