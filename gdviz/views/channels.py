@@ -70,7 +70,7 @@ def _arrows(stage: Stage, trace: Trace, steps: Indices) -> dict[str, Array]:
     taken = (trace.weights[np.minimum(steps + 1, len(trace.weights) - 1)] - w) @ to_frame
     downhill = -gradient @ to_frame
     if settings.method.rate == "gradient":
-        downhill *= np.append(settings.rate_factors(), 0)[steps, None, None] * trace.rates[:, None]
+        downhill *= trace.rates_at(steps[:, None])[..., None]
     else:  # its length means nothing to this solver, so show its direction
         downhill *= np.abs(taken).max(axis=-1, keepdims=True) / np.abs(downhill).max(axis=-1, keepdims=True)
     rise, nudge = frame.rise(w, trace.losses[steps])[..., None], 1e-6 * gradient @ frame.axes * frame.half

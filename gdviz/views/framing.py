@@ -188,8 +188,8 @@ def frame(
 
 
 def _is_bowl(problem: Problem) -> bool:
-    """Whether level sets round the optimum frame it. One with its own window may have kinks."""
-    has_window = bool(problem.window) and not problem.quadratic
+    """Whether level sets round the optimum frame it. Of a typed loss, only its window is known."""
+    has_window = bool(problem.window) and not (problem.quadratic or problem.linear)
     return problem.convex and problem.optimum.weights is not None and not has_window
 
 
@@ -197,7 +197,13 @@ def _hessian_root(problem: Problem, w: Array) -> Array:
     """A matrix R with RᵀR = H, where the loss is convex."""
     if problem.quadratic or not problem.convex:
         return problem.quadratic.factor if problem.quadratic else np.eye(problem.size)
-    hessian = problem.hessian(w)
+    if (
+        problem.linear and problem.predicts_linearly
+    ):  # a loss with kinks has a valley where the squared one does
+        matrix = problem.linear.design.matrix
+        hessian = matrix.T @ matrix / len(matrix)
+    else:
+        hessian = problem.hessian(w)
     scale = np.sqrt(np.maximum(hessian.diagonal(), 1e-300))
     eigenvalues, axes = np.linalg.eigh(hessian / np.outer(scale, scale))
     return np.sqrt(np.maximum(eigenvalues, 0))[:, None] * axes.T * scale
@@ -255,7 +261,13 @@ def _round_the_optimum(bare: Frame, starts: Array, root: Array, zoom: float, hea
     angles = np.linspace(
         0,
         2 * np.pi,
-        121 if problem.quadratic else 73 if problem.cost < 1e4 else 37 if problem.cost < 1e6 else 19,
+        121
+        if problem.quadratic or problem.cost < 1e3
+        else 73
+        if problem.cost < 1e4
+        else 37
+        if problem.cost < 1e6
+        else 19,
     )
     rays = np.stack([np.cos(angles), np.sin(angles)], axis=-1) @ np.linalg.inv(np.linalg.qr(root, mode="r")).T
     rays *= np.sqrt(2 * top)
@@ -297,8 +309,8 @@ def _closer(whole: Frame, bare: Frame, starts: Array, zoom: float) -> Frame:
 def _radii(bare: Frame, rays: Array, top: float) -> Array:
     """How far along each ray a convex loss reaches each ring's level."""
     rim = np.ones(len(rays))
-    for _ in range(5):  # its growth is between linear and quadratic
-        rim *= np.clip(top / bare.rise(bare.lift(rim[:, None] * rays)), 1e-2, 1e2) ** 0.8
+    for _ in range(5 if bare.problem.cost > 1e4 else 12):  # its growth is between linear and quadratic
+        rim *= np.clip(top / bare.rise(bare.lift(rim[:, None] * rays)), 1e-4, 1e4) ** 0.7
     tried = np.array([0, 0.03, 0.1, 0.2, 0.35, 0.55, 0.78, 1, 1.3])[:, None] * rim
     reached = np.sqrt(np.maximum(bare.rise(bare.lift(tried[..., None] * rays)), 0) / top)
     return np.transpose(

@@ -23,6 +23,8 @@ WORDING = {
     "tolerance": "tolerance {}",
     "degree": "degree {}",
     "ridge": "ridge {}",
+    "lasso": "lasso {}",
+    "clip": "clipped at {}",
     "x": "on {}",
     "text": "{}",
 }
@@ -45,19 +47,30 @@ def run_values(run: Settings, model: Model, problem: Problem) -> Values:
 
 def _written(name: str, value: Any, setting: Declaration | None) -> str:
     title = setting.title if setting else name.replace("_", " ")
+    if name == "rate_changes" and not value:
+        return "never changed"
     if value is None or value is False or value == ():
         return f"no {title.lower()}"
     if value is True:
         return title.lower()
     if name in ("leave_out", "validation_rows"):
         return f"{title}: {len(value)}"
+    if name == "rate_changes":
+        return ", ".join(f"changed at step {step}" for step, _ in value)
     if setting and setting.choices and name not in WORDING:
         return setting.choices[value]
     if isinstance(value, tuple):
         text = point(value, 3) if name == "start" else ", ".join(value)
     else:
         text = value if isinstance(value, str) else faithful(value)
+    if name in ("ridge", "lasso") and not value:
+        return ""
     return WORDING.get(name, title + " = {}").format(text)
+
+
+def _joined(words: list[str]) -> str:
+    """Only a penalty of 0 has no words."""
+    return ", ".join(word for word in words if word) or ("no penalty" if words else "")
 
 
 def _follows(name: str, leader: str, runs: Sequence[Values]) -> bool:
@@ -79,7 +92,7 @@ def names(runs: Sequence[Values], rates: Sequence[float | None] | None = None) -
 
     def named(chosen: list[str]) -> list[str]:
         return [
-            ", ".join(_written(name, run[name], settings.get(name)) for name in chosen if name in run)
+            _joined([_written(name, run[name], settings.get(name)) for name in chosen if name in run])
             for run in runs
         ]
 

@@ -84,8 +84,11 @@ def parts(stage: Stage) -> dict[str, Part]:
         wide = replace(drawn, view=drawn.view.replace(zoom=zoom))
         add("wide", _wide, wide, slow=True)
     if settings.method.rate:
-        add("slider", slider.before_runs, problem, settings.replace(lr=None), stage.stability)
+        add("slider", slider.before_runs, problem, drawn.without_rate().settings, stage.stability)
         add("rateGrid", tracks.grid_track, drawn.without_rate(), slow=True)
+        if view.step and view.step < stage.live.trace.ends[0]:
+            future = drawn.with_change_at(view.step)
+            add("futureGrid", tracks.grid_track, future, slider.FUTURE_SHARE, slow=True)
     add("cures", _cures, replace(drawn, view=View(notation=view.notation), pins=(), pin_keys=()), slow=costly)
     if tab := panels.open_tab(stage):
         add("panel", _panel, shown if tab.follows_step else shown.without("step"), slow=costly or tab.slow)

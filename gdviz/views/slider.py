@@ -13,6 +13,7 @@ from gdviz.solvers.theory import Stability
 from gdviz.text import number
 
 GRID_SIZE = 256
+FUTURE_SHARE = 0.4  # of the rates, for the runs that are made again at every pause
 NEAR_THE_LIMIT = (0.4, 1.25)  # these multiples of the limit bound the stretch that is magnified
 MAGNIFIED = 4.5
 

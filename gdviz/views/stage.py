@@ -72,7 +72,14 @@ class Stage:
         )
 
     def without_rate(self) -> "Stage":
-        return replace(self, settings=self.settings.replace(lr=None))
+        """Without the rate that the slider moves, which is the one after the last change."""
+        settings = self.settings
+        changes = settings.current_rate_as(1.0) if settings.used_changes else {"lr": None}
+        return replace(self, settings=settings.replace(**changes))
+
+    def with_change_at(self, step: int) -> "Stage":
+        """The same up to a step, from where the slider moves the rate."""
+        return replace(self, settings=self.settings.replace(**self.settings.rate_from(step, 1.0)))
 
     @property
     def notation(self) -> Notation:
@@ -174,7 +181,7 @@ class Stage:
 
     @property
     def rate(self) -> float | None:
-        return self.settings.lr if self.settings.method.rate else None
+        return self.settings.current_rate if self.settings.method.rate else None
 
     @lazy
     def names(self) -> list[str]:

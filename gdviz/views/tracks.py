@@ -10,7 +10,7 @@ from gdviz.diagnosis.diagnosis import Diagnosis
 from gdviz.diagnosis.rates import rate_grid
 from gdviz.numerics.arrays import Array, Indices, Mask
 from gdviz.text import faithful
-from gdviz.views import channels, slider
+from gdviz.views import channels, rate_strip, slider
 from gdviz.views.figures.data import DataView
 from gdviz.views.figures.theme import encoded, listed
 from gdviz.views.stage import Stage
@@ -43,7 +43,12 @@ def _width(stage: Stage) -> int:
     """The most numbers in one frame of one run."""
     trace = engine.run(stage.problem, stage.settings.replace(steps=0, lr=1))
     climb = 4 if stage.frame.is_self_similar else 0
-    return climb + sum(values.size for values in _channels(stage, trace, np.zeros(1, int), True).values())
+    strip = 0 if stage.settings.has_constant_rate else 2
+    return (
+        climb
+        + strip
+        + sum(values.size for values in _channels(stage, trace, np.zeros(1, int), True).values())
+    )
 
 
 def _leaves(stage: Stage, trace: engine.Trace, run: int, steps: Indices, outside: Array) -> int | None:
@@ -87,9 +92,14 @@ def track(
     trace, found = diagnosis.trace, _channels(stage, diagnosis.trace, steps, live)
     charts = _own_charts(stage, trace, found)
     stalled = _stalled(stage, diagnosis, found) if "u" in found else np.zeros(len(trace.rates))
+    settings, strips = trace.settings, [None] * len(trace.rates)
+    if live and not settings.has_constant_rate:
+        heights, strips = rate_strip.strips(trace, steps, diagnosis.stability.limit)
+        found |= {name: values[..., None] for name, values in heights.items()}
+    changed_at = [0, *(step for step, _ in settings.used_changes)]
     noisy = trace.settings.is_stochastic(trace.problem.rows)
     runs = []
-    for run, rate in enumerate(trace.rates.tolist()):
+    for run, rate in enumerate(trace.segment_rates[-1].tolist()):
         goal = None  # of equal minima, the one that this run is going to
         if live and not stage.problem.convex and diagnosis.statistics.target_is_best[run]:
             goal = listed(stage.frame.readable(diagnosis.statistics.target[run, : channels.SHOWN_WEIGHTS]))
@@ -107,6 +117,11 @@ def track(
                 "stalled": bool(stalled[run]),
                 "noisy": noisy and words.verdict != "diverging",
                 "chart": charts[run],
+                "rateTicks": strips[run],
+                "segments": [
+                    {"from": step, "rate": value, "label": faithful(value)}
+                    for step, value in zip(changed_at, trace.segment_rates[:, run].tolist(), strict=True)
+                ],
                 "goal": goal,
                 "best": None if held is None else int(np.nan_to_num(held[:, run], nan=np.inf).argmin()),
                 "outcome": slider.outcome(words.verdict, rate, diagnosis.stability)[0],
@@ -152,7 +167,10 @@ def grid_work(stage: Stage) -> int:
 
 
 def grid_track(stage: Stage, share: float = 1.0) -> dict[str, Any] | None:
-    """As many rates as time and size allow, or that share of them; none if even a few would take long."""
+    """The runs behind the slider, which differ in the rate after the last change.
+
+    There are as many as time and size allow, or a share of them; none if even a few would take long.
+    """
     settings, width, numbers = stage.settings, _width(stage), int(share * budgets.GRID_NUMBERS)
     recorded = (settings.steps + 1) * stage.problem.size
     grid_size = min(
@@ -164,7 +182,7 @@ def grid_track(stage: Stage, share: float = 1.0) -> dict[str, Any] | None:
     if grid_size < 8:
         return None
     rates = rate_grid(stage.problem, settings, stage.stability, grid_size)
-    trace = engine.run(stage.problem, settings, rates)
+    trace = engine.run(stage.problem, settings, rates, keep_past=True)
     steps = frames(len(trace.losses) - 1, min(400, max(60, numbers // (width * len(rates)))))
     diagnosis = Diagnosis(trace, stage.stability)
     return track(stage, diagnosis, steps) | {

@@ -68,7 +68,7 @@ def test_a_run_of_the_rate_grid_is_the_run_that_its_rate_gives(solver):
     ("change", "touched"),
     [
         ({"run": {"lr": 0.3}}, {"live", "cures"}),
-        ({"view": {"step": 7}}, set()),
+        ({"view": {"step": 7}}, {"futureGrid"}),
         ({"view": {"camera": {"eye": (1, 1, 1)}}}, set()),
         ({"view": {"field": True}}, {"contour"}),
         ({"run": {"solver": "momentum"}}, {"live", "cures", "rateGrid", "slider", "readout"}),

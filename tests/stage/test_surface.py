@@ -88,7 +88,7 @@ def test_each_loss_has_a_pane_and_each_compared_rate_too():
     five = opened("five")
     pins = [five.changed(model={"ridge": 1}).as_pin(), five.changed(run={"lr": 0.1}).as_pin()]
     shown = panes.panes(Stage.of(five.replace(pins=pins)))
-    assert [(pane.title, pane.runs) for pane in shown] == [("ridge 1", [1]), ("ridge 0", [0, 2])]
+    assert [(pane.title, pane.runs) for pane in shown] == [("ridge 1", [1]), ("no penalty", [0, 2])]
     assert [pane.runs for pane in panes.panes(Stage.of(editing.compare_rates(five)))] == [
         [1],
         [0],

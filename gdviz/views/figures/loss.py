@@ -11,6 +11,7 @@ from gdviz.views.figures.theme import Figure, axis, listed, tick_label, ticks
 from gdviz.views.framing import Frame
 
 DECADES = 7  # how far below the start's E − E* the chart goes: a little past where a run has converged
+STRIP = (1.12, 1.62)  # the bottom and top of the strip for a rate that varies; the chart is 1 high
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,9 @@ class LossAxis:
             "showgrid": False,
         }
         layout = {"xaxis": axis("step", 0, 1, **blank), "yaxis": axis(title, 0, 1, **blank)}
-        return {"data": [], "layout": layout | {"meta": {"note": note}}, "chart": self.chart(steps)}
+        figure: Figure = {"data": [], "layout": layout | {"meta": {"note": note}}}
+        taller = figure["layout"] | {"yaxis": axis(title, 0, STRIP[1], **blank)}
+        return figure | {"chart": self.chart(steps), "strip": STRIP, "withStrip": figure | {"layout": taller}}
 
 
 @np.errstate(all="ignore")

@@ -72,16 +72,22 @@ export function rateControl(player) {
   const instead = element("span.gd-instead");
   const hint = element("span.gd-hint", { "aria-hidden": "true" }, "Drag the rate");
   const slider = element("div.gd-slider", {}, bands, range, hint);
-  const node = element("div.gd-rate", {}, name, slider, typed, instead);
+  const whole = iconButton("×", "Use the first rate for the whole run", () =>
+    player.sendRate(player.parts.live.runs[0].segments[0].rate, 0),
+  );
+  const node = element("div.gd-rate", {}, name, slider, typed, whole, instead);
 
   const showBands = onChange((spec, theme) => {
     bands.replaceChildren(...bandsOf(spec, share, (bands.clientWidth || 300) / (16 * theme.scale)));
   });
 
   const showColor = onChange((color) => range.style.setProperty("--live", color));
-  const show = ({ head, parts, run, runs, rate, theme }) => {
+  const show = ({ head, parts, run, runs, branch, theme }) => {
+    const rate = player.state.rate ?? player.segment.rate;
     for (const part of [slider, typed]) setHidden(part, !parts.slider);
-    setText(name, parts.slider ? `Learning rate ${parts.readout.symbols.lr}` : "");
+    const [{ lr }, from] = [parts.readout.symbols, branch ?? player.segment.from];
+    setText(name, !parts.slider ? "" : from ? `${lr} from step ${written(from)}` : `Learning rate ${lr}`);
+    setHidden(whole, !player.online || parts.live.runs[0].segments.length === 1);
     setText(instead, parts.slider ? "" : `${parts.readout.solver} needs no learning rate.`);
     if (!parts.slider) return;
     showBands(player.slider, theme, head.lesson?.controls.join());
@@ -92,7 +98,8 @@ export function rateControl(player) {
       hint.dataset.side = share(rate) > 0.3 ? "left" : "right";
     }
     showColor(runs[0].style.color);
-    const label = rate === run.rate ? run.label : String(Number(rate.toPrecision(6)));
+    const known = [run, player.segment].find((each) => each.rate === rate);
+    const label = known?.label ?? String(Number(rate.toPrecision(6)));
     if (!player.holding) range.value = Math.round(TRAVEL * share(rate));
     range.setAttribute("aria-valuetext", label);
     if (document.activeElement !== typed) typed.value = label;

@@ -14,17 +14,66 @@ function ruling({ stepTicks, lossTicks }, theme) {
   ];
 }
 
+// A line without its parts above the height 1.
+function cutAtTop(points) {
+  if (points.every(([, y]) => !(y > 1))) return points;
+  return points.flatMap(([x, y], i) => {
+    const [lastX, lastY] = points[i - 1] ?? [x, y];
+    const crossing = y > 1 !== lastY > 1 ? [[lastX + ((x - lastX) * (1 - lastY)) / (y - lastY), 1]] : [];
+    return [...crossing, y > 1 ? GAP : [x, y]];
+  });
+}
+
+// The rate at each step against its limit, above the chart and on the same clock.
+function rateStrip(chart, { run, runs, parts, theme, veiled, head }) {
+  if (!run.has("rate")) return [];
+  const [bottom, top] = parts.loss.strip;
+  const lifted = ([x, height]) => [x, bottom + height * (top - bottom)];
+  const xAt = (frame) => Math.min(run.track.steps[frame], run.end) / chart.steps;
+  const stairs = (first, last) =>
+    range(first, last - 1).flatMap((frame) =>
+      [frame, frame + 1].map((end) => lifted([xAt(end), run.at("rate", frame)])),
+    );
+  const { color } = runs[0].style;
+  const hidden = veiled || head.lesson?.secret;
+  const limit = hidden
+    ? []
+    : cutAtTop(range(0, run.last).map((frame) => [xAt(frame), run.at("limit", frame)])).map(lifted);
+  const named = limit.findLast(([, y]) => Number.isFinite(y));
+  const now = lifted([
+    (run.step + run.onward) / chart.steps,
+    run.at("rate", Math.min(run.frame, Math.max(run.last - 1, 0))),
+  ]);
+  return [
+    mark(
+      "area",
+      [
+        [0, 0],
+        [1, 0],
+        [1, 1],
+        [0, 1],
+      ].map(lifted),
+      { color: theme.floor },
+    ),
+    mark("line", limit, { color: theme.diverging, width: 1.6, dash: "dash", keepClear: true }),
+    mark("line", stairs(0, run.last), { color, width: 2.2, alpha: 0.35, keepClear: true }),
+    mark("line", stairs(0, run.frame), { color, width: 2.2 }),
+    dot(now, { color, size: 9, edge: theme.paper }),
+    ...run.rateTicks.map(([at, text]) => mark("tick", [lifted([0, at])], { text, away: [-1, 0] })),
+    mark("tick", [lifted([0, 0.5])], { text: parts.readout.symbols.lr, away: [-1, 0], gap: 2.9, strong: true }),
+    ...(named ? [label([0.8 * named[0], named[1]], "limit", { color: theme.diverging, optional: true })] : []),
+  ];
+}
+
 // A curve that falls below the chart just leaves it, and a triangle on the floor marks its step.
 function lossCurve({ run, style }, chart, { veiled, theme }) {
   const stretch = (run.chart?.top ?? 1) / chart.top;
   const place = (step, height) => [step / chart.steps, Math.min(height * stretch, 50)];
   const pointAt = (channel, frame) => place(Math.min(run.track.steps[frame], run.end), run.at(channel, frame));
-  const curve = (channel, first, last, more) =>
-    mark(
-      "line",
-      range(first, last).map((frame) => pointAt(channel, frame)),
-      { ...style, width: style.width - 0.6, keepClear: true, ...more },
-    );
+  const curve = (channel, first, last, more) => {
+    const points = cutAtTop(range(first, last).map((frame) => pointAt(channel, frame)));
+    return mark("line", points, { ...style, width: style.width - 0.6, keepClear: true, ...more });
+  };
   const marks = [curve("curve", 0, run.frame)];
   if (!veiled) marks.unshift(curve("curve", run.frame, run.last, { alpha: 0.28 }));
   if (run.stopped && !veiled)
@@ -40,6 +89,7 @@ function lossCurve({ run, style }, chart, { veiled, theme }) {
   }
   const [x, y] = place(run.step + run.onward, run.now("curve"));
   const head = { color: style.color, size: style.live ? 12 : 9, edge: theme.paper };
+  if (y > 1) return marks;
   return [...marks, y < 0 ? dot([x, 0.04], { ...head, symbol: "down" }) : dot([x, y], head)];
 }
 
@@ -64,5 +114,5 @@ export function lossMarks(scene) {
   const chart = (!scene.veiled && scene.run.chart) || usual;
   const shared = scene.runs.length > 1 ? { ...chart, steps: usual.steps, stepTicks: usual.stepTicks } : chart;
   const curves = scene.runs.toReversed().flatMap((entry) => lossCurve(entry, shared, scene));
-  return [...ruling(shared, scene.theme), ...curves, ...epochs(shared, scene)];
+  return [...ruling(shared, scene.theme), ...curves, ...epochs(shared, scene), ...rateStrip(shared, scene)];
 }

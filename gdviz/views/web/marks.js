@@ -35,6 +35,6 @@ export function picturesOf(scene) {
     surface: head.panes.map((pane) => surfacePicture(pane, scene)),
     contour: single(parts.contour, contourMarks, { setsStart: true }),
     data: single(parts.data, dataMarks),
-    loss: single(parts.loss, lossMarks),
+    loss: single(scene.run.has("rate") ? parts.loss.withStrip : parts.loss, lossMarks),
   };
 }

@@ -53,7 +53,7 @@ function fadingTrail(run, place, style, tip) {
 }
 
 // Returns the `line` with its steps, the `ball`, and the `labels`, which belong on different levels of a picture.
-export function pathOf({ run, style }, place, { veiled, theme, brief }, ballSize) {
+export function pathOf({ run, style }, place, { veiled, theme, brief, branch, parts }, ballSize) {
   const inside = !place.outside(run.frame);
   const tip = inside && run.onward ? [place.now] : [];
   const points = [...trail(place, 0, run.frame), ...tip];
@@ -61,7 +61,14 @@ export function pathOf({ run, style }, place, { veiled, theme, brief }, ballSize
   if (run.noisy) line.push(...fadingTrail(run, place, style, tip));
   else {
     if (style.live && !veiled && run.frame < run.last && !place.climbs)
-      line.push(mark("line", trail(place, run.frame, run.last), { ...style, width: 1.5, alpha: 0.3, keepClear: true }));
+      line.push(
+        mark("line", trail(place, run.frame, run.last), {
+          ...style,
+          width: branch ? 2.2 : 1.5,
+          alpha: branch ? 0.6 : 0.3,
+          keepClear: true,
+        }),
+      );
     line.push(mark("line", points, { ...style, casing: true, keepClear: true }));
     const steps = range(1, Math.min(run.frame, MARKED_STEPS)).filter((frame) => !place.outside(frame));
     if (style.live) line.push(mark("dots", steps.map(place.at), { color: style.color, size: style.width + 4 }));
@@ -75,6 +82,12 @@ export function pathOf({ run, style }, place, { veiled, theme, brief }, ballSize
     ball.push(dot(exit, { color, symbol: "x", size: Math.max(16, 0.8 * ballSize), edge: theme.paper }));
     const text = named ? `leaves at step ${run.leaves}` : fails && !brief && "diverges";
     if (text) labels.push(label(exit, text, { color: fails ? color : style.ink, prefer: [0, -1] }));
+  }
+  for (const { from, label: rate } of named ? run.segments.slice(1) : []) {
+    const frame = run.frameAt(from);
+    if (from > run.step || place.outside(frame)) continue;
+    line.push(dot(place.at(frame), { size: 11, symbol: "circle-open" }));
+    labels.push(label(place.at(frame), `${parts.readout.symbols.lr} = ${rate} from step ${from}`, { optional: true }));
   }
   if (inside) ball.push(mark("ball", [place.now], { color: style.color, size: ballSize, keepClear: true }));
   if (inside && named && run.stalled && run.frame === run.last)

@@ -63,7 +63,7 @@ export class Player {
   receive({ head, bodies }) {
     for (const [key, body] of Object.entries(bodies)) if (!this.bodies.has(key)) this.bodies.set(key, unpack(body));
     const missing = Object.keys(head.parts).filter((name) => !this.bodies.has(head.parts[name]));
-    if (missing.some((name) => !["rateGrid", "cures", "panel", "wide"].includes(name))) return true;
+    if (missing.some((name) => !["rateGrid", "futureGrid", "cures", "panel", "wide"].includes(name))) return true;
     const turned = head.lesson && this.head?.lesson?.beat === head.lesson.beat - 1 && head.lesson.revealed;
     const opened = this.online && head.lesson?.beat === 0 && head.lesson.title !== this.head?.lesson?.title;
     const first = !this.head;
@@ -117,10 +117,10 @@ export class Player {
   // Drawing
 
   // The live run and then the pinned ones, each with its name and style. A run on another loss has its `own` surface.
-  runsAt(step, { parts, head, rate, theme, veiled }) {
-    const index = parts.rateGrid?.runs.findIndex((run) => run.rate === rate) ?? -1;
-    const kept = index < 0 || rate === parts.live.runs[0].rate;
-    const run = kept ? new Run(parts.live, 0, step) : new Run(parts.rateGrid, index, step);
+  runsAt(step, { parts, head, rate, grid, theme, veiled }) {
+    const index = grid?.runs.findIndex((run) => run.rate === rate) ?? -1;
+    const kept = index < 0 || (grid === parts.rateGrid && rate === parts.live.runs[0].rate);
+    const run = kept ? new Run(parts.live, 0, step) : new Run(grid, index, step);
     const runOf = (track) => track && new Run(track, 0, step);
     const fails = run.verdict === "diverging" && !veiled;
     const [color, ink] = fails ? [theme.diverging, theme.diverging] : [theme.live, theme.liveInk];
@@ -152,6 +152,8 @@ export class Player {
       veiled,
       theme: this.theme ?? themeOf(this),
       following: state.following,
+      branch: this.branch,
+      grid: state.rate === null ? null : this.rateGrid,
       rate: state.rate ?? parts.live.runs[0].rate,
     };
     return { ...scene, ...this.runsAt(state.step, scene) };
@@ -169,6 +171,7 @@ export class Player {
     this.handles = this.pointerMode === "line" ? lineHandles(scene, marks) : [];
     for (const point of this.state.grip ?? this.handles)
       marks?.push(dot(point, { size: 20, color: this.theme.live, edge: this.theme.paper }));
+    if (marks) pictures.data[0].figure = this.heldStill(pictures.data[0].figure);
     if (marks && scene.view.hands && !this.online) pictures.data[0].note = "Dragging here needs the dashboard";
     if (this.pointerMode === "points") pictures.data[0].note = "Click to add or delete; drag to move";
     for (const view of Object.values(this.views))
@@ -176,6 +179,14 @@ export class Player {
     for (const piece of [this.page, ...Object.values(this.pieces)]) piece.show(scene);
     this.root.dataset.state = "moving";
     this.restSoon();
+  }
+
+  // While a point is dragged, new data keeps the old axes, which would otherwise run away under the pointer.
+  heldStill(figure) {
+    if (!this.state.grip) this.held = { source: figure, figure };
+    else if (this.held.source !== figure)
+      this.held = { source: figure, figure: { ...figure, layout: this.held.figure.layout } };
+    return this.held.figure;
   }
 
   update(changes = {}) {
@@ -240,9 +251,27 @@ export class Player {
       window.addEventListener(type, release, { signal: released.signal });
   }
 
+  // Paused in the middle of a run, a new rate holds from this step on. Otherwise it is null.
+  get branch() {
+    const { step, playing } = this.state;
+    const paused = this.online && !playing && this.parts.slider && step >= 1 && step < this.parts.live.runs[0].end;
+    return paused ? Math.floor(step) : null;
+  }
+
+  // The runs that the slider chooses from, if they have come.
+  get rateGrid() {
+    if (this.branch === null) return this.parts.rateGrid;
+    return this.head.view.step === this.branch ? this.parts.futureGrid : null;
+  }
+
+  // The stretch of the live run whose rate the slider shows.
+  get segment() {
+    return this.parts.live.runs[0].segments.findLast(({ from }) => from <= (this.branch ?? Infinity));
+  }
+
   // Coloured by theory at first, and by real runs once they have come.
   get slider() {
-    return this.parts.rateGrid?.slider ?? this.parts.slider;
+    return this.rateGrid?.slider ?? this.parts.rateGrid?.slider ?? this.parts.slider;
   }
 
   get rates() {
@@ -255,11 +284,15 @@ export class Player {
   }
 
   keepRate() {
-    if (this.state.rate !== null) this.send({ do: "change", run: { lr: this.state.rate } });
+    if (this.state.rate !== null) this.sendRate(this.state.rate);
+  }
+
+  sendRate(lr, step = this.branch) {
+    this.send({ do: "rate", lr, step });
   }
 
   nudgeRate(by) {
-    const [rates, now] = [this.rates, this.scene().rate];
+    const [rates, now] = [this.rates, this.state.rate ?? this.segment.rate];
     if (!rates.length) return;
     const next = by > 0 ? rates.find((rate) => rate > now) : rates.findLast((rate) => rate < now);
     this.tryRate(Number.isFinite(by) ? (next ?? now) : rates.at(by > 0 ? -1 : 0));
@@ -267,7 +300,7 @@ export class Player {
   }
 
   typeRate(text) {
-    if (this.online) return this.send({ do: "change", run: { lr: text } });
+    if (this.online) return this.sendRate(text);
     const [top, bottom = 1] = text.replace(",", ".").split("/").map(Number);
     if (!(top / bottom > 0 && top / bottom < Infinity))
       return this.tell("Type a rate above 0, such as 0.01, 3e-7 or 8/17.");

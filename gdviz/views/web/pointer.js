@@ -87,13 +87,21 @@ function dragPoint(player, pane, first) {
   const gaps = x.map((_, i) => distance(pane.geometry.project(x[i], y[i]), pane.pixelOf(first)));
   const nearest = gaps.indexOf(Math.min(...gaps));
   const point = gaps[nearest] < GRAB_PIXELS ? { row: rows[nearest], at: [x[nearest], y[nearest]] } : null;
+  let moved = false;
+  const send = (place) => {
+    player.send({ do: "edit_point", ...(moved ? { row: point.row } : point), ...place, merge: moved });
+    moved = true; // one drag is one step to undo
+  };
   return {
-    move: (event) => player.update({ grip: [anywhere(pane, event)] }),
-    release(event, dragged, cancelled) {
-      player.update({ grip: null });
-      if (cancelled) return;
+    move(event) {
       const [x, y] = anywhere(pane, event);
-      player.send({ do: "edit_point", ...point, ...((dragged || !point) && { x, y }) });
+      player.update({ grip: [[x, y]] });
+      if (point && !player.waiting) send({ x, y }); // so that the fits follow it
+    },
+    release(event, dragged, cancelled) {
+      const [x, y] = anywhere(pane, event);
+      player.update({ grip: null });
+      if (!cancelled) send(dragged || !point ? { x, y } : {});
     },
   };
 }
