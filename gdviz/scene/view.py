@@ -8,7 +8,20 @@ from gdviz import limits
 from gdviz.errors import InputError
 from gdviz.frozen import Frozen, Number
 
-Panel = Literal["race", "rates", "momentum", "basins", "theory", "step", "solve", "fit", "data"]
+Panel = Literal[
+    "race",
+    "rates",
+    "range",
+    "penalty",
+    "momentum",
+    "basins",
+    "theory",
+    "step",
+    "solve",
+    "fit",
+    "data",
+    "code",
+]
 Vector = tuple[float, float, float]
 
 

@@ -197,9 +197,7 @@ def _hessian_root(problem: Problem, w: Array) -> Array:
     """A matrix R with RᵀR = H, where the loss is convex."""
     if problem.quadratic or not problem.convex:
         return problem.quadratic.factor if problem.quadratic else np.eye(problem.size)
-    if (
-        problem.linear and problem.predicts_linearly
-    ):  # a loss with kinks has a valley where the squared one does
+    if problem.linear and problem.predicts_linearly:  # kinks or not, its valley is the squared loss's
         matrix = problem.linear.design.matrix
         hessian = matrix.T @ matrix / len(matrix)
     else:
@@ -235,6 +233,9 @@ def _choose_weights(
     can_turn = _is_bowl(problem) and size - flat.shape[1] >= 2
     if flat.size and plane is None:  # show the line of optima
         return tuple(sorted(np.argsort(-np.abs(flat[:, 0]))[:2].tolist()))
+    if plane is None and problem.linear and problem.linear.penalized and size > 2:
+        first = int(problem.linear.design.intercept)  # two penalized weights show the circle or the diamond
+        return first, first + 1
     is_narrow = _thickness(root) < NEEDLE or (not window and _length_over_width(root) > NARROW)
     return None if can_turn and (plane == "valley" or size > 2 or is_narrow) else (0, 1)
 

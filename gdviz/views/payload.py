@@ -8,8 +8,8 @@ from typing import Any
 
 from gdviz import budgets
 from gdviz.cache import Cache
-from gdviz.diagnosis.cures import cures
 from gdviz.problems.base import Problem
+from gdviz.replays import cures
 from gdviz.scene import Pin, View
 from gdviz.views import channels, panels, panes, slider, tracks
 from gdviz.views.figures import landscape, theme
@@ -86,7 +86,7 @@ def parts(stage: Stage) -> dict[str, Part]:
     if settings.method.rate:
         add("slider", slider.before_runs, problem, drawn.without_rate().settings, stage.stability)
         add("rateGrid", tracks.grid_track, drawn.without_rate(), slow=True)
-        if view.step and view.step < stage.live.trace.ends[0]:
+        if view.step and not settings.log and view.step < stage.live.trace.ends[0]:
             future = drawn.with_change_at(view.step)
             add("futureGrid", tracks.grid_track, future, slider.FUTURE_SHARE, slow=True)
     add("cures", _cures, replace(drawn, view=View(notation=view.notation), pins=(), pin_keys=()), slow=costly)
@@ -109,6 +109,7 @@ def head(stage: Stage, parts: dict[str, Part]) -> dict[str, Any]:
         "parts": {name: part.key for name, part in parts.items()},
         "view": stage.view.model_dump(mode="json"),
         "length": stage.length,
+        "replayed": bool(stage.settings.log),
         "live": stage.differences[0],
         "ratesDiffer": any(pinned.rate != stage.rate for pinned in stage.pin_stages),
         "pins": [_pin(pin, name) for (pin, _), name in zip(stage.pins, stage.names[1:], strict=True)],

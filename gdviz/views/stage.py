@@ -12,11 +12,11 @@ from gdviz import engine
 from gdviz.cache import Cache, key_of
 from gdviz.data.table import Table
 from gdviz.diagnosis.diagnosis import Diagnosis
-from gdviz.diagnosis.rates import resolve
 from gdviz.engine.settings import Settings
 from gdviz.lazy import lazy
 from gdviz.numerics.arrays import Array
 from gdviz.problems.base import Problem
+from gdviz.replays import diagnose, resolve
 from gdviz.scene import Model, Pin, Scene, View, footprint
 from gdviz.solvers.theory import Stability
 from gdviz.text import NOTATIONS, Notation, faithful
@@ -149,7 +149,7 @@ class Stage:
     @lazy
     def live(self) -> Diagnosis:
         size = self.settings.steps * (self.problem.size + 2) * 16
-        return self.computed(_diagnose, self.problem, self.settings, self.stability, extra=size)
+        return self.computed(diagnose, self.problem, self.settings, self.stability, extra=size)
 
     @lazy
     def pin_stages(self) -> list["Stage"]:
@@ -177,7 +177,10 @@ class Stage:
         """What sets the live run and each pinned run apart, besides its rate."""
         stages = [self, *self.pin_stages]
         values = [naming.run_values(stage.settings, stage.model, stage.problem) for stage in stages]
-        return naming.names(values, [stage.rate for stage in stages])
+        names = naming.names(values, [stage.rate for stage in stages])
+        return [
+            "your code" if stage.settings.log else name for stage, name in zip(stages, names, strict=True)
+        ]
 
     @property
     def rate(self) -> float | None:
@@ -211,10 +214,6 @@ def _value_of(argument: object) -> object:
     if is_dataclass(argument):
         return [_value_of(getattr(argument, item.name)) for item in fields(argument)]
     return argument
-
-
-def _diagnose(problem: Problem, settings: Settings, stability: Stability) -> Diagnosis:
-    return Diagnosis(engine.run(problem, settings), stability)
 
 
 def _span(trace: engine.Trace) -> int:

@@ -9,6 +9,7 @@ from gdviz import budgets, engine
 from gdviz.diagnosis.diagnosis import Diagnosis
 from gdviz.diagnosis.rates import rate_grid
 from gdviz.numerics.arrays import Array, Indices, Mask
+from gdviz.replays import Replay
 from gdviz.text import faithful
 from gdviz.views import channels, rate_strip, slider
 from gdviz.views.figures.data import DataView
@@ -114,6 +115,7 @@ def track(
                 "leaves": _leaves(stage, trace, run, steps, found["outside"][:, run, 0])
                 if "u" in found
                 else None,
+                "parts": diagnosis.finding.parts_at if isinstance(diagnosis, Replay) else None,
                 "stalled": bool(stalled[run]),
                 "noisy": noisy and words.verdict != "diverging",
                 "chart": charts[run],

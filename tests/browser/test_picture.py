@@ -214,7 +214,7 @@ def test_a_click_on_the_basin_map_runs_exactly_that_cell(visit):
     visitor = visit(f"?scene={storage.to_link(scene)[0]}")
     area = visitor.page.locator(".gd-figure .nsewdrag")
     visitor.drag_to(area, 0.8, 0.8)
-    assert "to (3.58, −1.85)" in visitor.page.locator(".gd-figure .hovertext").text_content()
+    expect(visitor.page.locator(".gd-figure .hovertext")).to_contain_text("to (3.58, −1.85)", timeout=60_000)
     visitor.grab(area, 0.8, 0.8)
     visitor.release()
     assert visitor.weights[0][:2] == ["3.5844", "−1.8481"]
@@ -228,3 +228,31 @@ def test_a_right_click_adds_no_point(visit):
     visitor.page.mouse.click(*visitor.spot(visitor.view("data"), 0.5, 0.3), button="right")
     visitor.rest()
     assert visitor.view("data").locator(".point").count() == 5
+
+
+def test_paused_in_mid_run_the_slider_moves_only_the_future(visit):
+    visitor = visit(link(run={"lr": 0.51, "steps": 60}))
+    visitor.press("Home", *["ArrowRight"] * 4)
+    past, slider = visitor.weights[0], visitor.slider("Learning rate")
+    visitor.grab(slider, 0.8)
+    visitor.drag_to(slider, 0.6)
+    assert "Diverging" not in visitor.verdict and visitor.weights[0] == past and "limit" in visitor.texts
+    seen = visitor.rate, visitor.verdict
+    visitor.release()
+    assert (visitor.rate, visitor.verdict) == seen and visitor.weights[0] == past
+    assert f"η = {visitor.rate} from step 4" in visitor.texts
+    visitor.click("Use the first rate for the whole run")
+    assert visitor.rate == "0.51" and "Diverging" in visitor.verdict
+
+
+def test_the_fit_follows_a_point_while_it_is_dragged(visit):
+    visitor = visit(link(view={"hands": "points"}))
+    data, before = visitor.view("data"), visitor.weights[1]
+    visitor.grab(data.locator(".point").nth(4), 0.5)
+    for down in (0.5, 0.7):
+        visitor.drag_to(data, 0.9, down)
+    expect(visitor.page.get_by_role("table", name="Weights")).not_to_contain_text("0.35", timeout=60_000)
+    visitor.release()
+    assert data.locator(".point").count() == 5
+    visitor.click("↶ Undo")
+    assert visitor.weights[1] == before

@@ -27,7 +27,7 @@ def race(*changes):
         ),
         ([{}, {"run": {"start": (1, 1)}}], ["live: from (−4, 2)", "from (1, 1)"]),
         ([{}, {"run": {"steps": 7}}], ["live: 200 steps", "7 steps"]),
-        ([{}, {"model": {"ridge": 2}}], ["live: no penalty", "ridge 2"]),
+        ([{}, {"model": {"ridge": 2}}], ["live: no penalty", "ridge λ = 2"]),
         (
             [{}, {"model": {"scaling": "standardize"}, "run": {"lr": 1, "start": (-1, 2)}}],
             ["live: Raw, η = 0.25", "Standardized, η = 1"],

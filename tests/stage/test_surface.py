@@ -88,7 +88,7 @@ def test_each_loss_has_a_pane_and_each_compared_rate_too():
     five = opened("five")
     pins = [five.changed(model={"ridge": 1}).as_pin(), five.changed(run={"lr": 0.1}).as_pin()]
     shown = panes.panes(Stage.of(five.replace(pins=pins)))
-    assert [(pane.title, pane.runs) for pane in shown] == [("ridge 1", [1]), ("no penalty", [0, 2])]
+    assert [(pane.title, pane.runs) for pane in shown] == [("ridge λ = 1", [1]), ("no penalty", [0, 2])]
     assert [pane.runs for pane in panes.panes(Stage.of(editing.compare_rates(five)))] == [
         [1],
         [0],
@@ -141,3 +141,26 @@ def test_the_map_of_rates_says_what_each_run_did():
         opened("five").problem(), lr=slowest["x"][0], start=[-4, 2], **slowest["meta"]["run"]
     )
     assert alone.summary()["converged_at"] == slowest["y"][0] > 200
+
+
+def test_the_runs_behind_a_paused_slider_share_the_past():
+    scene = editing.change(opened("five"), run={"lr": 0.49, "steps": 30}, view={"step": 10})
+    grid = bodies(scene, "futureGrid")["futureGrid"]
+    for run, weights in list(zip(grid["runs"], channel(grid, "w"), strict=True))[::9]:
+        changes = [(10, run["rate"])]
+        alone = gdviz.descend(scene.problem(), lr=0.49, start=[-4, 2], steps=30, rate_changes=changes)
+        assert weights == pytest.approx(alone.weights, rel=1e-5, abs=1e-6)
+
+
+def test_the_strip_shows_the_rate_against_the_limit():
+    scene = editing.change(opened("five"), run={"lr": 0.6, "steps": 20, "rate_changes": [(5, 0.25)]})
+    live = bodies(scene, "live")["live"]
+    ratio = (channel(live, "rate") / channel(live, "limit")).ravel()
+    assert ratio == pytest.approx([0.6 / 0.5] * 5 + [0.25 / 0.5] * 16)
+
+
+@pytest.mark.parametrize("model", [{"loss": "mae"}, {"loss": "huber"}, {"lasso": 1}])
+def test_a_loss_with_kinks_is_a_bowl_whose_rings_are_level(model):
+    frame = Stage.of(editing.change(opened("five"), model=model)).frame
+    uv, rise = frame.mesh
+    assert frame.rise(frame.lift(uv)) == pytest.approx(rise, abs=0.02 * frame.top)

@@ -9,8 +9,10 @@ from gdviz.numerics.arrays import Array
 from gdviz.numerics.objective import Objective
 from gdviz.problems.base import Problem
 from gdviz.text import Notation
+from gdviz.views.figures.penalty import constraint
 from gdviz.views.figures.theme import (
     GREEN,
+    GREY,
     LEVEL_LINE,
     PURPLE,
     Figure,
@@ -114,6 +116,10 @@ def contour(frame: Frame, notation: Notation, box: Array, field: bool, zero_line
     if frame.problem.validation:
         traces.append(_validation_lines(frame, frame.problem.validation))
         notes.append("dotted: validation")
+    if found := constraint(frame):
+        traces.append(_level_lines(frame, found.excess, (0, 0, 1), color=GREY, dash="dash", width=2))
+        traces.append(line(*np.round(found.edge, 5).T, PURPLE, 3))
+        notes.append(found.note)
     if field:
         traces.append(_gradient_field(frame, box))
     if zero_lines:

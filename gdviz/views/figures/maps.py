@@ -51,7 +51,7 @@ def _cells(found: Map, z: Array, **style: object) -> Figure:
     return {"type": "heatmap", **cells, "hoverongaps": False, **style}
 
 
-def _rule_at(x: float, label: str, color: str, dash: str, side: str) -> Figure:
+def rule_at(x: float, label: str, color: str, dash: str, side: str) -> Figure:
     text = {
         "text": label,
         "textposition": "middle",
@@ -104,8 +104,8 @@ def steps_by_rate(found: Map, lr: float, limit: float | None, notation: Notation
     ]
     sides = ("top", "bottom") if limit and lr > limit else ("bottom", "top")  # the labels face apart
     rules = [
-        _rule_at(lr, "this run", LIVE, "solid", sides[0]),
-        *([_rule_at(limit, f"limit {number(limit)}", GREY, "dash", sides[1])] if limit else []),
+        rule_at(lr, "this run", LIVE, "solid", sides[0]),
+        *([rule_at(limit, f"limit {number(limit)}", GREY, "dash", sides[1])] if limit else []),
     ]
     layout = {
         "xaxis": {"type": "log", "title": {"text": f"learning rate {notation.lr}"}, "dtick": 1},

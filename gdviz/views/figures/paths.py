@@ -7,7 +7,7 @@ import numpy as np
 from gdviz.diagnosis.rate_in_time import RangeTest
 from gdviz.numerics.arrays import Array
 from gdviz.text import Notation, number, rounded
-from gdviz.views.figures.maps import BASIN_COLORS, LEGEND, _rule_at
+from gdviz.views.figures.maps import BASIN_COLORS, LEGEND, rule_at
 from gdviz.views.figures.theme import (
     BLUE,
     GREEN,
@@ -43,9 +43,9 @@ def loss_by_rate(test: RangeTest, limit: float | None, notation: Notation) -> Fi
     curve = line(rates, np.minimum(test.losses, ceiling + fall), BLUE, 3, hovertext=texts, hoverinfo="text")
     curve["meta"] = {"run": CONSTANT, "names": {"x": "lr"}}
     thumb = rounded(test.rule_of_thumb)
-    rules = [_rule_at(thumb, f"rule of thumb {number(thumb)}", GREEN, "dot", "bottom")]
+    rules = [rule_at(thumb, f"rule of thumb {number(thumb)}", GREEN, "dot", "bottom")]
     if limit:
-        rules.append(_rule_at(limit, f"exact limit {number(limit)}", GREY, "dash", "top"))
+        rules.append(rule_at(limit, f"exact limit {number(limit)}", GREY, "dash", "top"))
     layout = {
         "xaxis": _log_axis(f"learning rate {notation.lr}", [*rates, thumb, limit or thumb]),
         "yaxis": ruled(f"loss {notation.E}", lowest - 0.05 * fall, ceiling),
@@ -72,6 +72,6 @@ def weights_by_penalty(strengths: Array, weights: Array, names: Sequence[str], s
     layout = {
         "xaxis": _log_axis("penalty λ", [*strengths, strength or strengths[0]]),
         "yaxis": ruled("weight", *padded(np.append(weights, 0)), zeroline=True, zerolinecolor=GREY),
-        "shapes": [_rule_at(strength, "this run", LIVE, "solid", "bottom")] if strength else [],
+        "shapes": [rule_at(strength, "this run", LIVE, "solid", "bottom")] if strength else [],
     }
     return {"data": traces, "layout": layout | LEGEND}

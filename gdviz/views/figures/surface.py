@@ -14,12 +14,12 @@ from gdviz.views.figures.theme import BLUE, Figure, axis, encoded, line, listed,
 from gdviz.views.framing import Frame
 
 # The camera's elevation in degrees and the surface's height, from the widest pane to the tallest.
-BOWL, VALLEY, SHEET = ((19, 34), (0.42, 1.2)), ((24, 52), (0.22, 0.55)), ((22, 44), (0.3, 0.65))
+BOWL, VALLEY, SHEET = ((16, 34), (0.46, 1.2)), ((24, 52), (0.22, 0.55)), ((22, 44), (0.3, 0.65))
 # A bowl is seen half along its valley. A zig-zag then swings from side to side, and sinks or climbs.
 # A narrow valley is seen more from the side, since its length is what it has to show.
 TURN, SLIGHT_TURN = np.radians(55), np.radians(24)
-UNTURNED = np.radians(18)  # the widest pane takes back so much of a bowl's turn, which makes it wider
-BOWL_FLOOR = 0.64  # the height of the level line that bounds a bowl's floor
+UNTURNED = np.radians(24)  # the widest pane takes back so much of a bowl's turn, which makes it wider
+BOWL_FLOOR = 0.49  # the height of the level line that bounds a bowl's floor
 LIGHTING = {"ambient": 0.8, "diffuse": 0.27, "specular": 0.12, "roughness": 0.55, "fresnel": 0.2}
 
 
@@ -154,7 +154,7 @@ def _shape(frame: Frame, notation: Notation, matrix: Array, points: Array) -> di
         ground = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)], dtype=float)
     else:
         ground = frame.rings[np.abs(frame.mesh[1][:, 0] / frame.top - BOWL_FLOOR).argmin()]
-    floor = -0.22 if frame.rings is not None else -0.25 if glass else -0.45
+    floor = -0.2 if frame.rings is not None else -0.25 if glass else -0.45
     elevations, depths = BOWL if frame.rings is not None else VALLEY if frame.is_narrow else SHEET
     unturned = 0.0
     if frame.rings is not None and not frame.is_narrow:

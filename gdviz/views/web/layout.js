@@ -26,6 +26,18 @@ function keepAspect(layout, margin, room) {
   for (const side of sides) margin[side] += Math.round((room[i] * (1 - span / spans[i] / factor)) / 2);
 }
 
+// Keep every second or third tick, if they would otherwise crowd each other.
+function thinTicks(axis, length, roomFor) {
+  const { tickvals, ticktext, range } = axis;
+  if (!(tickvals?.length > 2)) return;
+  const spacing = (length * (tickvals[1] - tickvals[0])) / (range[1] - range[0]);
+  const shown = ticktext.filter((_, i) => tickvals[i] >= range[0] && tickvals[i] <= range[1]);
+  const stride = Math.ceil(Math.max(1, ...shown.map(roomFor)) / Math.abs(spacing));
+  const first = Math.max(0, ticktext.indexOf("0"));
+  const kept = (_, i) => (i - first) % stride === 0;
+  Object.assign(axis, { tickvals: tickvals.filter(kept), ticktext: ticktext.filter(kept), tickangle: 0 });
+}
+
 // `top` is the height that a title or a note takes.
 export function flatGeometry(figure, [width, height], theme, top) {
   const layout = { ...themed(figure.layout, theme), width, height };
@@ -41,6 +53,8 @@ export function flatGeometry(figure, [width, height], theme, top) {
   if (layout.meta?.aspect) keepAspect(layout, margin, room());
   layout.margin = { ...margin, autoexpand: false };
   const box = [margin.l, margin.t, ...room()];
+  thinTicks(layout.xaxis, box[2], (text) => em * (0.6 * text.length + 0.7));
+  thinTicks(layout.yaxis, box[3], () => 1.3 * em);
   const [[x0, x1], [y0, y1]] = [layout.xaxis.range, layout.yaxis.range];
   return {
     layout,

@@ -110,9 +110,11 @@ export class Pane {
     });
   }
 
+  // The old plot is not purged, since Plotly keeps asking it whether its context is back.
   restart() {
-    this.purge();
-    this.plotted = null;
+    const lost = this.plot;
+    Object.assign(this, { plot: element("div.gd-plot"), plotted: null });
+    lost.replaceWith(this.plot);
     this.replot();
   }
 

@@ -89,6 +89,14 @@ export function pathOf({ run, style }, place, { veiled, theme, brief, branch, pa
     line.push(dot(place.at(frame), { size: 11, symbol: "circle-open" }));
     labels.push(label(place.at(frame), `${parts.readout.symbols.lr} = ${rate} from step ${from}`, { optional: true }));
   }
+  const parting = style.live && !veiled && run.parts && run.parts <= run.step ? run.frameAt(run.parts) : null;
+  if (parting && !place.outside(parting)) {
+    ball.push(
+      dot(place.at(parting), { color: style.color, symbol: "diamond", size: 0.8 * ballSize, edge: theme.paper }),
+    );
+    if (named)
+      labels.push(label(place.at(parting), `parts at step ${run.parts}`, { color: style.ink, prefer: [-1, -1] }));
+  }
   if (inside) ball.push(mark("ball", [place.now], { color: style.color, size: ballSize, keepClear: true }));
   if (inside && named && run.stalled && run.frame === run.last)
     labels.push(label(place.now, "stalled here", { color: style.ink, prefer: [-0.3, 1] }));

@@ -254,8 +254,8 @@ export class Player {
   // Paused in the middle of a run, a new rate holds from this step on. Otherwise it is null.
   get branch() {
     const { step, playing } = this.state;
-    const paused = this.online && !playing && this.parts.slider && step >= 1 && step < this.parts.live.runs[0].end;
-    return paused ? Math.floor(step) : null;
+    const canChange = this.online && this.parts.slider && !this.head.replayed;
+    return canChange && !playing && step >= 1 && step < this.parts.live.runs[0].end ? Math.floor(step) : null;
   }
 
   // The runs that the slider chooses from, if they have come.
