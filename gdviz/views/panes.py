@@ -8,6 +8,7 @@ from gdviz.numerics.arrays import Array
 from gdviz.scene import View
 from gdviz.text import rounded
 from gdviz.views import naming
+from gdviz.views.figures.penalty import constraint
 from gdviz.views.stage import Stage
 
 SMALL_MULTIPLES = 4  # from so many runs that differ only in their rate, each gets its own picture
@@ -79,6 +80,9 @@ def contour_box(stage: Stage) -> Array:
         trace = diagnosis.trace
         if diagnosis.verdicts[0] != "diverging" and stage.shares_weights(trace.problem):
             points.append(frame.place(stage.own_weights(trace.problem, trace.weights[:, 0])))
+    penalty = stage.computed(constraint, frame)
+    if penalty and np.isfinite(penalty.edge).all():  # a whole circle or diamond
+        points.append(penalty.edge)
     reached = np.clip(np.nan_to_num(np.concatenate(points)), -1, 1)
     low, high = reached.min(axis=0), reached.max(axis=0)
     if (high - low).max() < 0.05:  # it starts at the optimum

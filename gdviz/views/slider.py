@@ -21,6 +21,7 @@ MAGNIFIED = 4.5
 OUTCOMES = {
     "converged": ("converges", "good"),
     "converging": ("slow", "slow"),
+    "undecided": ("undecided", "slow"),
     "plateau": ("plateau", "slow"),
     "no_optimum": ("keeps falling", "slow"),
     "noise_floor": ("hovers", "wary"),
