@@ -41,6 +41,12 @@ def number(value: float, digits: int = 3) -> str:
     return "−" + text[1:] if text.startswith("-") else text
 
 
+def exact(value: float) -> str:
+    """With the fewest digits that give the same number when typed back."""
+    digits = next(digits for digits in range(1, 18) if rounded(value, digits) == value)
+    return number(value, digits).replace(",", "")
+
+
 def faithful(value: float) -> str:
     """A setting as it can be typed back, and never rounded to look simpler: 0.4999999 is not 0.5."""
     digits = 6

@@ -78,7 +78,7 @@ def sure_candidates(failed: Diagnosis) -> Iterator[Candidate]:
     yield from map(Candidate, changes)
     if problem.size <= SPELLED_WEIGHTS:
         beside = optimum + problem.widths * np.resize([0.02, -0.01], problem.size)
-        for point, digits in ((beside, 2), (optimum, 2), (optimum, 4), (optimum, 15)):
+        for point, digits in ((beside, 2), (optimum, 2), (optimum, 4), (optimum, 17)):
             yield Candidate(changes[0] | {"start": tuple(rounded(w, digits) + 0.0 for w in point)})
 
 

@@ -17,7 +17,7 @@ from gdviz.problems.base import Problem
 from gdviz.problems.build import with_options
 from gdviz.problems.linear import LinearModel
 from gdviz.problems.options import Options
-from gdviz.text import Notation, count, faithful, listing
+from gdviz.text import Notation, count, exact, listing
 
 MOST = 2
 RESTLESS = (Verdict.DIVERGING, Verdict.CYCLING, Verdict.NOISE_FLOOR)
@@ -149,17 +149,17 @@ def _label(candidate: Candidate, run: dict[str, Any], notation: Notation) -> str
 def _phrase(name: str, value: Any, notation: Notation) -> str:
     setting = (Options.declared() | Settings.declared())[name]
     if name == "start":
-        return f"the start ({', '.join(map(faithful, value))})" if any(value) else "a start at zero"
+        return f"the start ({', '.join(map(exact, value))})" if any(value) else "a start at zero"
     if name == "steps":
         return count(value, "step")
     if name == "batch_size":
         return f"batches of {value}" if value else "all the rows"
     if name == "rate_changes":
-        changes = [f"{notation.lr} = {faithful(rate)} from step {step}" for step, rate in value]
+        changes = [f"{notation.lr} = {exact(rate)} from step {step}" for step, rate in value]
         return listing(changes) if changes else "no change of rate"
     if value is None:
         return f"no {name}"
     if setting.choices:
         return setting.choices[value] if name == "solver" else f"the {setting.choices[value]} {name}"
     symbol = {"lr": notation.lr, "beta": "β"}.get(name, name.replace("_", " "))
-    return f"{symbol} = {faithful(value)}"
+    return f"{symbol} = {exact(value)}"
