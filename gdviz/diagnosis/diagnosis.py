@@ -58,6 +58,7 @@ class Diagnosis:
     def explain(self, run: int = 0, notation: Notation = NOTATIONS["w"]) -> Explanation:
         report, verdict = Report(self.statistics, run, notation), self.rules[run].verdict
         title, (headline, evidence) = verdict.heading, self.rules[run].explain(report)
+        warns = False
         if self.trace.validation is not None:
             held, best = self.trace.validation[:, run], int(self.trace.best_steps[run])
             lowest = f"The validation loss was lowest at step {best:,}: {number(held[best], 4)}"
@@ -68,13 +69,14 @@ class Diagnosis:
                     f"It keeps that step, where {notation.E} = {number(self.trace.losses[best, run], 4)}.",
                 ]
             elif self.overfitting[run] and not report.settings.patience:
+                warns = True
                 title, headline = "Overfitting.", "The fit has got worse on the validation rows."
                 evidence = [f"{lowest}, against {number(held[-1], 4)} now.", report.progress_to_best()]
             elif report.settings.patience:
                 evidence = [f"{lowest}. It keeps that step.", *evidence]
             else:
                 evidence.append(f"The validation loss is {number(held[-1], 4)}.")
-        return Explanation(verdict.value, title, headline, _fitted([report.stopping(), *evidence]))
+        return Explanation(verdict.value, title, headline, _fitted([report.stopping(), *evidence]), warns)
 
 
 def _fitted(sentences: Iterable[str]) -> str:

@@ -193,7 +193,8 @@ class Targets:
             errors -= errors @ null_space @ null_space.T
         if self.problem.quadratic:
             return self.problem.quadratic.gap(w), errors
-        return np.abs(self.trace.losses[steps, self.runs[runs]] - level[runs]), errors
+        gaps = self.trace.losses[steps, self.runs[runs]] - level[runs]
+        return gaps.clip(0) if self.has_one_target else np.abs(gaps), errors
 
     def _tolerance(self, point: Array, level: Array) -> Tolerance:
         return Tolerance.of(

@@ -27,6 +27,7 @@ class Explanation:
     title: str
     headline: str
     evidence: str
+    warns: bool = False  # the news is bad, whatever the verdict on the training loss
 
     def __str__(self) -> str:
         return f"{self.title} {self.headline} {self.evidence}".strip()

@@ -79,7 +79,7 @@ class Trapped(Rule):
 
     def explain(self, run: Report) -> Words:
         return f"It is trapped {run.place}.", [
-            "Every small step that was tried from here goes uphill.",
+            "It has settled in a dip, where the loss was higher on every side that was tried.",
             run.better(),
         ]
 
