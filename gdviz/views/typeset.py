@@ -37,7 +37,7 @@ ATTRIBUTES = {
 }
 # A macro that uses another twice grows without bound in a few lines.
 DEFINITION = re.compile(r"\\(newcommand|def|newenvironment|DeclareMathOperator)(?![a-zA-Z])")
-NUMBER = re.compile(r"\\num\{([-−]?)([0-9][0-9.,]*)(?:e([-−]?[0-9]+))?\}")
+NUMBER = re.compile(r"\\num\{([-−]?)([0-9][0-9.,]*)(?:e\+?([-−]?)0*([0-9]+))?\}")
 SLOT = "\ue000"  # stands for a number's digits; no font or command uses this character
 RELATIONS, SIGNS, UPRIGHT = set("=←⇒⟹⟺≈<>≤≥"), set("+−"), set("∂∇ΓΔΘΛΞΠΣΦΨΩ")
 # Written as \left and \right, or else Firefox does not stretch them.
@@ -106,11 +106,11 @@ def _without_digits(latex: str) -> tuple[str, list[str]]:
     digits: list[str] = []
 
     def slot(match: re.Match[str]) -> str:
-        sign, mantissa, exponent = match.groups()
+        sign, mantissa, exponent_sign, exponent = match.groups()
         digits.append("−" + mantissa if sign else mantissa)
         if not exponent:
             return SLOT
-        digits.append(exponent.replace("-", "−"))
+        digits.append("−" + exponent if exponent_sign else exponent)
         return rf"{{{SLOT} \times 10^{SLOT}}}"
 
     return NUMBER.sub(slot, latex), digits

@@ -1,5 +1,6 @@
 """The tabs Fit, Data and Theory, and the formulas above the views."""
 
+import json
 import re
 
 import numpy as np
@@ -12,7 +13,7 @@ from gdviz.scene import Scene
 from gdviz.solvers import SOLVERS
 from gdviz.text import NOTATIONS
 from gdviz.views import typeset
-from gdviz.views.panels import readout
+from gdviz.views.panels import TABS, readout
 from gdviz.views.stage import Stage
 from tests.lessons.board import lines, of_type, stage_of, tab, value
 from tests.lessons.reading import read
@@ -95,3 +96,22 @@ def test_a_prediction_takes_one_value_for_a_category_and_names_it():
 def test_numbers_to_predict_at_may_be_parted_in_any_usual_way(typed):
     stage = stage_of(view={"new_x": typed}, solver="closed_form")
     assert of_type(tab(stage, "fit"), "table")[0]["rows"] == [["1", "3", "3"], ["2.5", "6", "6"]]
+
+
+@pytest.mark.parametrize("steps", [0, 30])
+@pytest.mark.parametrize(
+    ("model", "run"),
+    [
+        ({"loss": "mae"}, {"schedule": "warmup_cosine"}),
+        ({"loss": "huber", "scaling": "minmax"}, {"rate_changes": [(5, 0.01)], "clip": 1}),
+        ({"lasso": 1e-7}, {"solver": "proximal"}),
+        ({"loss": "half_sse", "ridge": 1, "degree": 3}, {"solver": "bfgs"}),
+        ({"kind": "curve", "text": "a*exp(b*x)"}, {"solver": "levenberg_marquardt"}),
+    ],
+)
+def test_every_tab_of_text_is_written_and_typeset_for_any_setting(model, run, steps):
+    stage = stage_of(model=model, steps=steps, **run)
+    for name in ("theory", "step", "solve", "fit", "data"):
+        if TABS[name].suits(stage):
+            sent = json.dumps([TABS[name].build(stage), readout.formulas(stage)], allow_nan=False)
+            assert "<code>" not in sent and "<mi>\\" not in sent

@@ -26,6 +26,7 @@ def shown(latex, notation=W):
         (r"\begin{bmatrix} 1 & 2 \\ 3 & 4 \end{bmatrix}", "[1, 2; 3, 4]"),
         (r"\begin{aligned} a &= b \\ &= c \end{aligned}", "a, = b; , = c"),
         (r"\num{−2.75} + \num{6.04e-7} + \num{25,508}", "−2.75 + 6.04e-7 + 25,508"),
+        (r"\num{1e-07} + \num{2e+06}", "1e-7 + 2e6"),
         (r"\num{1} + \num{2}", "1 + 2"),
         (r"\num{3} + \num{4}", "3 + 4"),
     ],

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from gdviz.losses import LOSSES
 from gdviz.solvers import SOLVERS
 from tests.lessons.board import check_sums, lines, of_type, pages, result, stage_of, tab, value
 
@@ -104,7 +105,7 @@ def test_nesterov_looks_ahead():
 
 def test_a_schedule_shows_the_rate_of_this_step():
     page = lines(on_five(1, schedule="step", period=1))
-    assert "The schedule has η = 0.125 here." in page and " − 0.125 × " in page[3]
+    assert "At this step, η = 0.125." in page and " − 0.125 × " in page[3]
 
 
 def test_ridge_pulls_on_the_slope_only():
@@ -123,6 +124,23 @@ def test_every_solver_lands_where_its_run_does(solver):
         landing = [result(page, f"{name} ←") for name in ("w₀", "w₁")]
         assert landing == pytest.approx(stage.live.trace.weights[t + 1, 0], rel=1e-5)
     assert "The run ends here." in " ".join(lines(last))
+
+
+@pytest.mark.parametrize("loss", [name for name, loss in LOSSES.items() if not loss.classifies])
+@pytest.mark.parametrize("penalties", [{}, {"lasso": 0.3}, {"ridge": 0.2, "lasso": 0.3}])
+def test_each_loss_and_penalty_is_worked_with_its_true_slope(loss, penalties):
+    stage = stage_of(model={"loss": loss} | penalties, start=[2.1, -0.3], lr=0.01, steps=1)
+    page, nudges = pages(stage)[0], 1e-6 * np.eye(2)
+    slopes = (stage.problem.loss(stage.start + nudges) - stage.problem.loss(stage.start - nudges)) / 2e-6
+    assert [result(page, f"∂E/∂{name}") for name in ("w₀", "w₁")] == pytest.approx(slopes, rel=1e-5)
+    assert check_sums(page) >= 2 and lines(page)[4].startswith("w₁ ← w₁ − η")
+
+
+def test_a_changed_rate_and_a_clipped_gradient_are_shown_as_used():
+    assert " − 0.1 × " in lines(on_five(2, rate_changes=[(2, 0.1)]))[3]
+    clipped = on_five(clip=1)
+    assert result(clipped, "w₀ ←") == pytest.approx(-4 + 0.25 * 5 / np.hypot(5, 7.5), rel=1e-5)
+    assert "is first cut to that length" in lines(clipped)[-1]
 
 
 def test_one_weight():

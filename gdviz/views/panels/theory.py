@@ -58,7 +58,7 @@ def _error_by_axis(stage: Stage, quadratic: Quadratic) -> Block:
     steps, axes = frames(min(int(trace.ends[0]), 60), 61), [0, -1][: len(quadratic.eigenvalues)]
     errors = quadratic.components(trace.weights[steps, 0])
     names = ["steep axis", "shallow axis"][: len(axes)] if len(axes) > 1 else ["error"]
-    if modes and stage.settings.schedule == "constant":
+    if modes and stage.settings.has_constant_rate and not stage.settings.clip:
         for i, factor in enumerate(modes.factor[0, axes]):
             size = abs(factor) if factor.imag else factor.real
             digits = int(np.clip(2 - np.log10(abs(1 - abs(size)) + 1e-16), 3, 13))
@@ -69,7 +69,7 @@ def _error_by_axis(stage: Stage, quadratic: Quadratic) -> Block:
 
 def _curvature_on_path(stage: Stage) -> list[Block]:
     trace, settings = stage.live.trace, stage.settings
-    if settings.method.rate != "gradient":
+    if settings.method.rate != "gradient" or not stage.problem.smooth:  # at a kink, curvature says nothing
         return []
     affordable = budgets.HESSIANS_WORK / (stage.problem.cost * stage.problem.size)
     steps = frames(int(trace.ends[0]), int(np.clip(affordable, 12, 400)))
@@ -78,9 +78,7 @@ def _curvature_on_path(stage: Stage) -> list[Block]:
     steepest = np.where(
         finite, np.linalg.eigvalsh(np.where(finite[:, None, None], hessians, 0))[:, -1], np.nan
     )
-    rates = (
-        trace.rates[0] * np.append(settings.rate_factors(), 1)[np.minimum(steps, max(settings.steps - 1, 0))]
-    )
+    rates = trace.rates_at(np.minimum(steps, max(trace.ends[0] - 1, 0)), 0)
     return [figure(pictures.local_load(steps, rates * steepest, stage.notation))]
 
 

@@ -88,7 +88,7 @@ class WorkedGradient:
 
     @property
     def penalties(self) -> Array:
-        return self.count * self.model.ridge * self.w
+        return self.count * (self.model.ridge * self.w + self.model.lasso * np.sign(self.w))
 
     @lazy
     def gradient(self) -> Array:
@@ -98,20 +98,27 @@ class WorkedGradient:
             self.sums + self.penalties, np.abs(self.penalties)
         )
 
+    def penalty_terms(self, i: int, name: str) -> dict[str, str]:
+        """What each penalty adds to a weight's sum: its formula, and the same with numbers."""
+        ridge, lasso, terms = self.model.ridge[i], self.model.lasso[i], {}
+        if ridge:
+            terms[rf"n\lambda {name}"] = rf"{self.count} \times {num(ridge)} \times {operand(self.w[i])}"
+        if lasso:
+            formula = rf"n\lambda{'_1' if ridge else ''} \operatorname{{sign}}({name})"
+            terms[formula] = rf"{self.count} \times {num(lasso)} \times {operand(np.sign(self.w[i]))}"
+        return terms
+
     def line(self, i: int, name: str, notation: Notation) -> Block:
         """One partial derivative: its formula, the numbers in it and its value."""
         sides = [partial(name)]
         if self.problem.linear:
             constant, numbers = Constant.of(self.model, self.count), operand(self.sums[i])
             total = rf"\sum {self.model.criterion.slope_symbol} {symbol(features(self.model)[i])}"
-            if ridge := self.model.ridge[i]:
-                penalty = rf"{self.count} \times {num(ridge)} \times {operand(self.w[i])}"
-                total, numbers = (
-                    rf"\left({total} + n\lambda {name}\right)",
-                    f"({num(self.sums[i])} + {penalty})",
-                )
+            if terms := self.penalty_terms(i, name):
+                total = rf"\left({' + '.join([total, *terms])}\right)"
+                numbers = f"({' + '.join([num(self.sums[i]), *terms.values()])})"
             sides.append(constant.times(total))
-            if ridge or constant.value != 1:
+            if terms or constant.value != 1:
                 sides.append(constant.times(numbers, r"\times"))
         return equation(" = ".join([*sides, num(self.gradient[i])]), notation)
 

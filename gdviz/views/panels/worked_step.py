@@ -71,7 +71,7 @@ class WorkedSteps:
             [symbol(name) for name in stage.problem.names(stage.notation)],
         )
         self.last, self.shown = int(self.trace.ends[0]), range(min(stage.problem.size, SHOWN_WEIGHTS))
-        self.rates = self.trace.rates[0] * self.settings.rate_factors()
+        self.rates = self.trace.rates_at(np.arange(self.last), 0)
         self.batches: dict[int, Indices] = {}
         if self.settings.is_stochastic(self.problem.rows):
             wanted = {*steps, *(t - 1 for t in steps)}
@@ -106,8 +106,10 @@ class WorkedSteps:
             notes.append(
                 f"This step sees only {count(len(self.batches[t]), 'row')} of {self.problem.rows:,}."
             )
-        if t < self.last and self.settings.method.rate and self.settings.schedule != "constant":
-            notes.append(f"The schedule has {self.notation.lr} = {decimal(self.rates[t])} here.")
+        if t < self.last and self.settings.method.rate and not self.settings.has_constant_rate:
+            notes.append(f"At this step, {self.notation.lr} = {decimal(self.rates[t])}.")
+        if t < self.last and self.settings.clip:
+            notes.append(f"A gradient longer than {decimal(self.settings.clip)} is first cut to that length.")
         if more:
             notes.append(f"Not shown: {count(more, 'more weight')}.")
         return [text(*notes)] if notes else []

@@ -28,7 +28,8 @@ export function verdict() {
     const waits = veiled && !lesson.goal;
     node.dataset.verdict = waits ? "veiled" : run.verdict;
     node.classList.toggle("gd-stale", Boolean(parts.slider) && rate !== run.rate);
-    const word = `${SIGNS[run.verdict] ?? "■"} ${run.title}`;
+    node.classList.toggle("gd-warns", Boolean(run.warns));
+    const word = `${run.warns ? "!" : (SIGNS[run.verdict] ?? "■")} ${run.title}`;
     if (waits) write("", "The verdict comes with the reveal.", "");
     else if (lesson?.secret)
       write(word, "", ""); // its sentences name the limit
