@@ -68,6 +68,7 @@ def _page(title: str, beats: list[tuple[Stage, dict[str, Any]]], grid_share: flo
     for stage, texts in beats:
         parts = payload.parts(stage)
         del parts["cures"]  # applying one needs Python
+        parts.pop("futureGrid", None)  # so does changing the rate in mid-run
         grid, caption = parts.pop("rateGrid", None), texts["lesson"]
         if grid and (not caption or "rate" in caption["controls"]):
             parts["rateGrid"] = payload.Part(

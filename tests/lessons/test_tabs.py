@@ -113,5 +113,7 @@ def test_every_tab_of_text_is_written_and_typeset_for_any_setting(model, run, st
     stage = stage_of(model=model, steps=steps, **run)
     for name in ("theory", "step", "solve", "fit", "data"):
         if TABS[name].suits(stage):
-            sent = json.dumps([TABS[name].build(stage), readout.formulas(stage)], allow_nan=False)
+            sent = json.dumps(
+                [TABS[name].build(stage), readout.formulas(stage)], allow_nan=False, ensure_ascii=False
+            )
             assert "<code>" not in sent and "<mi>\\" not in sent
