@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from gdviz.diagnosis.diagnosis import Diagnosis
+from gdviz.diagnosis.rate_in_time import limits_along
 from gdviz.engine.settings import Settings
 from gdviz.numerics.arrays import Array
 from gdviz.problems.base import Problem
@@ -93,6 +94,7 @@ class RunAtStep:
 # Each gives a number or several, or None where the scene has no such thing.
 FACTS: dict[str, Callable[[RunAtStep], Any]] = {
     "rate": lambda at: at.settings.lr,
+    "rate_now": lambda at: at.diagnosis.trace.rates_at(np.array([min(at.step, at.last - 1)]), 0),
     "beta": lambda at: at.settings.hyperparameters.get("beta"),
     "patience": lambda at: at.settings.patience,
     "start": lambda at: at.settings.start,
@@ -100,6 +102,7 @@ FACTS: dict[str, Callable[[RunAtStep], Any]] = {
     "steps": lambda at: at.last,
     "needed": RunAtStep.needed,
     "limit": lambda at: at.diagnosis.stability.limit,
+    "local_limit": lambda at: limits_along(at.diagnosis.trace, np.array([at.step])),
     "best_rate": lambda at: at.diagnosis.stability.best,
     "curvatures": lambda at: at.problem.quadratic and at.problem.quadratic.eigenvalues[[0, -1]],
     "condition": lambda at: at.problem.quadratic and at.problem.quadratic.condition,

@@ -35,6 +35,12 @@ FIGURES = {
     "logistic": ["(−0.607, 1.214)"],
     "symmetry": ["reaches (0.5, 2)", "0.901887"],
     "overfitting": ["lowest at step 21", "degree 9", "patience of 50"],
+    "cut-the-rate": ["from 0.52 to 0.25", "drops to 0.351", "0.68 against 0.351"],
+    "warm-up": ["still falls at η = 1.3", "only 0.071", "Begin at 0.03", "in 21 steps", "needs 90"],
+    "adam": ["(−8, 200)", "To (−3.9, 0.9)", "536 steps, against 135"],
+    "outliers": ["slope is 0.26", "slope of 1.9", "slope of 1.8"],
+    "lasso": ["are (2, 0.5)", "to (1, 0.25)", "optimum is (1, 0)", "w₂ is exactly 0"],
+    "sharpness": ["1.7 at the start and 0.13", "limit, 0.258,", "limit of 0.438"],
 }
 # Digits that describe a set-up or a formula. Every result is a placeholder.
 TYPED = (
