@@ -78,7 +78,9 @@ def test_a_video_made_under_load_has_every_step(show):
     visitor.context.new_cdp_session(visitor.page).send("Emulation.setCPUThrottlingRate", {"rate": 3})
     with av.open(io.BytesIO(video_of(visitor))) as video:
         (stream,) = video.streams
-        assert "mp4" in video.format.name and stream.codec.name == "h264" and stream.pix_fmt.endswith("420p")
+        assert (
+            "mp4" in video.format.name and stream.codec.name == "h264" and stream.format.name.endswith("420p")
+        )
         assert video.duration == pytest.approx(1e6 * (STEPS + PAUSE) / 30)
         assert_every_step([frame.to_ndarray(format="gray").astype(np.int16) for frame in video.decode()])
 
