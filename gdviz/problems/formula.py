@@ -23,7 +23,7 @@ from gdviz.symbolic.evaluator import Program, derivatives, second_derivatives
 from gdviz.symbolic.functions import Call
 from gdviz.symbolic.numpy_source import Source
 from gdviz.symbolic.parser import Expression, read
-from gdviz.symbolic.printing import Latex, PlainText, labels
+from gdviz.symbolic.printing import Latex, labels
 from gdviz.text import Notation
 
 
@@ -95,9 +95,6 @@ class Formula(Problem):
 
     def names(self, notation: Notation) -> list[str]:
         return list(labels(self._variables, notation).values())
-
-    def loss_formula(self, notation: Notation) -> str:
-        return f"{notation.E} = {PlainText(labels(self._variables, notation)).write(self._typed.value)}"
 
     def latex(self, notation: Notation) -> list[str]:
         """The loss, then each partial derivative."""

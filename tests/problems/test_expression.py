@@ -10,7 +10,7 @@ from gdviz.errors import InputError
 from gdviz.problems.formula import Formula
 from gdviz.symbolic.evaluator import Program
 from gdviz.symbolic.parser import read
-from gdviz.symbolic.printing import PlainText, labels
+from gdviz.symbolic.printing import Latex, labels
 from gdviz.text import NOTATIONS
 
 seeded = settings(derandomize=True, deadline=None, max_examples=300, database=None)
@@ -187,5 +187,5 @@ def test_random_expressions_keep_their_value_when_read_and_when_written_again(pa
     text, expected = pair
     assert value_of(text) == pytest.approx(expected, rel=1e-7, abs=1e-7)
     typed = read(text)
-    line = PlainText(labels(typed.variables, NOTATIONS["w"])).write(typed.value)
+    line = Latex(labels(typed.variables, NOTATIONS["w"])).write(typed.value)
     assert value_of(f"{line} + 0x y") == pytest.approx(expected, rel=1e-5, abs=1e-5)

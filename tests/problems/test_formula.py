@@ -180,7 +180,7 @@ def test_the_window_is_at_the_landscapes_own_scale():
 def test_names_follow_the_notation_only_for_w():
     problem = Formula("5(w0 - 1)^2 + speed")
     assert problem.names(NOTATIONS["theta"]) == ["speed", "θ₀"]
-    assert problem.loss_formula(NOTATIONS["b"]) == "C = speed + 5(b₀ − 1)²"
+    assert problem.latex(NOTATIONS["b"])[0] == r"C = \mathit{speed} + 5\,{(b_{0} − 1)}^{2}"
     assert Formula("w^2 + b^2").names(NOTATIONS["b"]) == ["b", "w"]
 
 

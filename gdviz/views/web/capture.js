@@ -56,9 +56,11 @@ function paintPicture(pen, picture, { geometry, image, corner }, theme) {
   paint(pen, [...under, ...shadows], geometry, theme);
   pen.drawImage(image, 0, 0, width, height);
   paint(pen, marks, geometry, theme, paint(pen, over, geometry, theme));
-  if (picture.title) write(pen, picture.title, [em, 0.8 * em], em, picture.color ?? theme.ink, theme, width - 2 * em);
-  else write(pen, picture.figure.layout.meta?.note ?? "", [em, 0.7 * em], 0.8 * em, theme.muted, theme, width - 2 * em);
-  write(pen, picture.zoom ?? "", [em, height - em], em, theme.diverging, theme);
+  const { title, color, figure, zoom } = picture;
+  const left = title ? Math.max(em, (width - widthOf(pen, title, em, theme, 600)) / 2) : em;
+  if (title) write(pen, title, [left, 0.8 * em], em, color ?? theme.ink, theme, width - 2 * em, 600);
+  else write(pen, figure.layout.meta?.note, [left, 0.7 * em], 0.8 * em, theme.muted, theme, width - 2 * em);
+  write(pen, zoom, [0.3 * em, height - 0.6 * em], 0.8 * em, theme.diverging, theme);
   pen.restore();
 }
 
@@ -71,12 +73,12 @@ function captionOf(scene, width, step) {
   const live = named.includes(rate) ? named : [named, rate].filter(Boolean).join(", ");
   const entries = runs.map(({ name, style }, i) => ({ style, text: i ? name : live || "this run" }));
   const changed = (head.changed ?? []).filter((text) => !text.endsWith(`: ${named}`));
-  entries.push(...[...changed, `step ${step}`].map((text) => ({ text })));
+  entries.push(...[...changed, `at step ${step}`].map((text) => ({ text })));
   const top = veiled ? 0 : 1.8 * em;
   let [x, y] = [0, top + 0.7 * em];
   for (const entry of entries) {
     // The step's number changes in a video, and must not move anything.
-    const longest = entry === entries.at(-1) ? `step ${head.length}` : entry.text;
+    const longest = entry === entries.at(-1) ? `at step ${head.length}` : entry.text;
     const length = (entry.style ? 2.4 * em : 0) + widthOf(ruler, longest, em, theme);
     if (x && x + length > width) [x, y] = [0, y + 1.4 * em];
     Object.assign(entry, { x, y });
