@@ -38,6 +38,8 @@ class Middle:
         self.text, self.delimiter = text[start : end + 1], file.delimiter
         self.lines = np.arange(file.first_line + END_LINES, file.last_line - END_LINES + 1)
         top, bottom = file.rows(text[:start], file.first_line), file.rows(text[end + 1 :], self.lines[-1] + 1)
+        if len(self.text) / len(self.lines) > 3 * (len(text) - len(self.text)) / (2 * END_LINES):
+            raise NotClean  # its lines are far longer than those at the ends, and one may be enormous
         self.ends = Grid.of(chain(top, bottom))
 
     def place(self, lines: Rows) -> int:

@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from gdviz import limits
 from gdviz.data.cells import quoted
 from gdviz.data.grid import SPARE_LINES, Grid, require_size
 from gdviz.data.layout import is_value
@@ -49,9 +50,11 @@ class TextFile:
 
     def rows(self, text: str, first_line: int) -> Iterator[tuple[int, list[str]]]:
         """Each row of a part of the text, with the line that it starts on."""
+        if self.delimiter != " ":  # blanks may only pad the cells
+            require_size(1, text.count(self.delimiter))
         line, width = first_line, 1
         try:
-            for row in _split(io.StringIO(text, newline=None), self.delimiter):
+            for row in _split(map(self._splittable, io.StringIO(text, newline=None)), self.delimiter):
                 breaks = "".join(row).count("\n")
                 if breaks and self._hides_rows(row, width):
                     raise csv.Error
@@ -63,6 +66,14 @@ class TextFile:
                 if '"' in text
                 else f"Line {line} is far too long for a table. Put each row on a line of its own."
             ) from None
+
+    def _splittable(self, line: str) -> str:
+        """Even a series that lies in a row has a limit, and a list of its cells would fill the memory."""
+        if len(line) > limits.ROWS:
+            limits.require(
+                line.count(self.delimiter), limits.ROWS, "cells in one line", "Use a sample of them."
+            )
+        return line
 
     def _hides_rows(self, row: list[str], width: int) -> bool:
         """Whether a quoted cell holds a line that would be a whole row with a number."""

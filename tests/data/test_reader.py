@@ -251,6 +251,7 @@ def test_options_overrule():
         (b'x,y,note\n1,2,"\n3,4,"\n5,6,b\n', "line 2 is not closed"),
         (b'who,x,y\nAl,1,2\n"Bo,3,4\nCy,5,6\nDi,7,8\n', "line 3 is not closed"),
         pytest.param(b"1,2\n" * (limits.ROWS + 5000), "Too many rows", id="rows"),
+        pytest.param(b"1 " * (limits.ROWS + 5), "cells in one line", id="one long line"),
         pytest.param(b"1," * 5000, "Too many columns", id="columns"),
         pytest.param(b"1,2\n" * 1000 + b"1," * 10**6, "Too many cells", id="one wide row"),
     ],
