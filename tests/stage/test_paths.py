@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from gdviz.scene import Scene
-from gdviz.session.editing.comparing import pick
+from gdviz.session.editing.comparing import pick, try_range
 from gdviz.views.figures.penalty import constraint
 from gdviz.views.panels import penalty, range_test
 from gdviz.views.stage import Stage
@@ -23,8 +23,9 @@ def of_type(blocks, kind):
 
 
 def test_the_range_test_is_a_real_run_beside_the_exact_limit():
-    drawn, words, use, watch = range_test.tab(Stage.of(FIVE))
-    first, w, losses = watch["action"]["run"]["lr"], np.array([-4.0, 2]), []
+    drawn, words, use, _ = range_test.tab(Stage.of(FIVE))
+    watched = try_range(FIVE)
+    first, w, losses = watched.run.lr, np.array([-4.0, 2]), []
     rates = first * 2 ** (np.arange(112) / 8)
     for rate in rates:
         w = w - rate * X.T @ (X @ w - Y) / 5
@@ -34,7 +35,6 @@ def test_the_range_test_is_a_real_run_beside_the_exact_limit():
     thumb, limit = (shape["x0"] for shape in drawn["figure"]["layout"]["shapes"])
     assert thumb == pytest.approx(rates[lowest] / 10, rel=0.05) and f"{thumb:g}" in words["text"]
     assert limit == pytest.approx(2 / np.linalg.eigvalsh(X.T @ X / 5)[-1])
-    watched = pick(FIVE, watch["action"]["run"])
     assert Stage.of(watched).live.trace.losses[lowest + 1, 0] == pytest.approx(losses[lowest])
     assert Stage.of(pick(watched, use["action"]["run"])).settings.has_constant_rate
 

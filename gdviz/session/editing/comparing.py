@@ -69,7 +69,8 @@ def compare_rates(scene: Scene) -> Scene:
 
 def try_range(scene: Scene) -> Scene:
     """The learning-rate range test: one run whose rate grows from far too small to far too large."""
-    return scene.replace(run=range_test(scene.problem(), scene.run)).changed(view={"step": None, "zoom": 1})
+    view = {"step": None, "zoom": 1, "panel": "range", "enlarged": None}
+    return scene.replace(run=range_test(scene.problem(), scene.run)).changed(view=view)
 
 
 def pick(scene: Scene, run: Changes) -> Scene:

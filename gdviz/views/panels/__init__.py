@@ -6,7 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from gdviz.errors import InputError
-from gdviz.views.panels import closed_form, code, data, fit, maps, race, theory, worked_step
+from gdviz.views.panels import (
+    closed_form,
+    code,
+    data,
+    fit,
+    maps,
+    penalty,
+    race,
+    range_test,
+    theory,
+    worked_step,
+)
 from gdviz.views.panels.blocks import Block, text
 from gdviz.views.stage import Stage
 
@@ -25,8 +36,10 @@ TABS = {
     "theory": Tab("Theory", theory.theory),
     "race": Tab("Race", race.race),
     "rates": Tab("Rates", maps.rates, lambda stage: stage.settings.method.rate, slow=True),
+    "range": Tab("Range test", range_test.tab, lambda stage: stage.settings.method.rate, slow=True),
     "momentum": Tab("Momentum", maps.momentum, slow=True),
     "basins": Tab("Basins", maps.basins, lambda stage: not stage.problem.convex, slow=True),
+    "penalty": Tab("Penalty", penalty.tab, penalty.suits, slow=True),
     "step": Tab("This step", worked_step.step, lambda stage: not stage.settings.log, follows_step=True),
     "solve": Tab(
         "Closed form", closed_form.solve, lambda stage: stage.problem.linear and stage.problem.quadratic

@@ -10,14 +10,15 @@ from gdviz.views.figures.paths import CONSTANT, loss_by_rate
 from gdviz.views.panels.blocks import Block, button, figure, text
 from gdviz.views.stage import Stage
 
-TEST_SETTINGS = {"lr", "schedule", "period", "steps", "rate_changes", "clip", "tolerance", "patience"}
-
 
 def _tested(problem: Problem, settings: Settings) -> RangeTest:
     trace = engine.run(problem, settings)
     if trace.ends[0] < 2:
         raise InputError("The run ends at once from this start, so there is nothing to test. Move the start.")
-    return RangeTest.of(trace)
+    test = RangeTest.of(trace)
+    if test.lowest_at == test.rates[0]:
+        raise InputError("The loss did not fall as the rate grew, so the test suggests none. Move the start.")
+    return test
 
 
 def tab(stage: Stage) -> list[Block]:
@@ -27,7 +28,6 @@ def tab(stage: Stage) -> list[Block]:
     constant = settings.replace(lr=None, start=None, steps=0, seed=0, schedule="constant")
     limit = stage.computed(Settings.stability, constant, stage.problem).limit
     symbol, thumb = stage.notation.lr, rounded(test.rule_of_thumb)
-    growing = settings.model_dump(mode="json", include=TEST_SETTINGS)
     return [
         figure(loss_by_rate(test, limit, stage.notation), "pick"),
         text(
@@ -35,7 +35,7 @@ def tab(stage: Stage) -> list[Block]:
             *_findings(test, limit, symbol),
         ),
         button(f"Use {symbol} = {number(thumb)}", "pick", run={"lr": thumb, **CONSTANT}),
-        button("Watch the test run", "pick", run=growing),
+        button("Watch the test run", "range_test"),
     ]
 
 
@@ -51,7 +51,7 @@ def _findings(test: RangeTest, limit: float | None, symbol: str) -> list[str]:
     share = rounded(test.rule_of_thumb) / limit
     if share >= 1:
         return [*found, f"That is above the exact limit, {number(limit)}, so the rule fails here."]
-    found.append(f"That is {number(100 * share, 2)}% of the exact limit, {number(limit)}.")
+    found.append(f"That is {number(rounded(100 * share))}% of the exact limit, {number(limit)}.")
     if test.lowest_at > limit:
         found.append("The loss went on falling past the limit, since divergence takes some steps to show.")
     return found
