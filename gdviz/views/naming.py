@@ -18,7 +18,6 @@ WORDING = {
     "steps": "{} steps",
     "batch_size": "batch {}",
     "order": "{} order",
-    "schedule": "{} rate",
     "period": "period {}",
     "tolerance": "tolerance {}",
     "degree": "degree {}",

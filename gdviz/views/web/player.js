@@ -144,7 +144,7 @@ export class Player {
     const { head, parts, state } = this;
     const panel = head.tabs.some(([name]) => name === state.panel) ? state.panel : null;
     const view = { ...head.view, panel, enlarged: parts[state.enlarged] ? state.enlarged : null };
-    const veiled = Boolean(head.lesson && !head.lesson.revealed);
+    const veiled = Boolean(head.lesson && !head.lesson.revealed && !head.lesson.goal);
     const scene = {
       head,
       parts,
@@ -279,7 +279,7 @@ export class Player {
   }
 
   tryRate(rate) {
-    if (this.state.playing === this.intro) Object.assign(this.state, { playing: false, step: null });
+    if (this.intro && this.state.playing === this.intro) Object.assign(this.state, { playing: false, step: null });
     this.update({ rate: this.rates[nearest(this.rates, rate)], notice: null, following: false, rateTried: true });
   }
 
