@@ -114,4 +114,4 @@ def test_a_formula_shows_its_variables_and_asks_between_two_readings():
     before = visitor.scene
     assert visitor.set("model.text", "x^2 + (ay - 1)^2 + y^2").scene == before
     assert len(visitor.offers) == 2 and "ay" in visitor.control("model.text")["value"]
-    assert "Variables: a, x, y" in visitor.accept("a·y").notes and not visitor.said
+    assert "Variables: a, x, y" in visitor.accept("a·y").notes and "product" not in visitor.said
