@@ -148,7 +148,7 @@ class ReplayedRun(Run):
     """Someone else's run. `settings` are those of the correct run from the same start and rate."""
 
     @lazy
-    def diagnosis(self) -> replays.Replay:  # type: ignore[override]
+    def diagnosis(self) -> replays.Replay:
         return replays.Replay(self.problem, self.settings)
 
     def _run(self) -> engine.Trace:
@@ -191,6 +191,11 @@ class Sweep:
 
 class Rates(Frozen):
     lrs: tuple[Number, ...]
+
+
+def run_of(problem: Problem, settings: Settings) -> Run:
+    """The run of a scene's settings, which may hold a log."""
+    return (ReplayedRun if settings.log else Run)(problem, settings)
 
 
 def _require_problem(problem: object) -> None:

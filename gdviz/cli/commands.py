@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from gdviz import lessons, storage
-from gdviz.api import Run
+from gdviz.api import run_of
 from gdviz.cli import flags, inputs, outputs, report, terminal
 from gdviz.cli.flags import INPUT, OUTPUT
 from gdviz.cli.homework import homework
@@ -95,7 +95,7 @@ def run(file: Path | None, as_json: bool, **options: Any) -> None:
     outputs.check(file, paths.values())
     source = inputs.read_source(file, given)
     scene = inputs.scene_of(source, given)
-    result = Run(scene.problem(), scene.run)
+    result = run_of(scene.problem(), scene.run)
     exports: dict[str, Callable[[], bytes]] = {
         "html": lambda: standalone.of_stage(Stage.of(scene), differences(scene)).encode(),
         "figure": lambda: figure.of_stage(Stage.of(scene), paths["figure"].suffix, view, differences(scene)),

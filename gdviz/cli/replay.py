@@ -10,15 +10,13 @@ import click
 from gdviz import storage
 from gdviz.api import ReplayedRun
 from gdviz.cli import flags, inputs, outputs
+from gdviz.cli.flags import INPUT, OUTPUT
 from gdviz.errors import InputError
 from gdviz.exports import standalone
 from gdviz.scene import replayed
 from gdviz.session.editing.notices import differences
 from gdviz.text import number
 from gdviz.views.stage import Stage
-
-INPUT = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
-OUTPUT = click.Path(dir_okay=False, readable=False, allow_dash=True, path_type=Path)
 
 
 @click.command(cls=flags.Command)

@@ -10,7 +10,7 @@ from gdviz.errors import InputError
 from gdviz.frozen import native
 from gdviz.lazy import lazy
 from gdviz.numerics import trust_region, windows
-from gdviz.numerics.arrays import Array, Window
+from gdviz.numerics.arrays import Array, Mask, Window
 from gdviz.numerics.classification import is_regular, local_kinds
 from gdviz.numerics.objective import Optimum
 from gdviz.problems.base import Problem
@@ -95,9 +95,6 @@ class Function(Problem):
     def names(self, notation: Notation) -> list[str]:
         return [notation.weight(index) for index in range(self.size)]
 
-    def loss_formula(self, notation: Notation) -> str:
-        return f"{notation.E} = your function"
-
 
 def _numbers(value: Any, what: str) -> Array:
     if isinstance(value, list | tuple):
@@ -148,7 +145,7 @@ def gradient_fault(problem: Function) -> str | None:
     return " ".join(["The gradient does not match the loss.", *faults[:4]]) if faults else None
 
 
-def _fault(index: int, points: Array, given: Array, measured: Array, slack: Array, usable: Array) -> str:
+def _fault(index: int, points: Array, given: Array, measured: Array, slack: Array, usable: Mask) -> str:
     points, given, measured, slack = points[usable], given[usable], measured[usable], slack[usable]
     own, true, name = given[:, index], measured[:, index], f"gradient[{index}]"
     factor = float(own @ true / (true @ true))

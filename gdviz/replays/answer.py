@@ -181,11 +181,11 @@ class Writer:
             or not finding.problem.quadratic
         ):
             return ""
-        own, *others = conventions(finding.problem, finding.batch_rows).items()
+        here, *others = conventions(finding.problem, finding.batch_rows).items()
         twins = [
             f"{number(self.match.rate / factor, 4)} under {name}" for name, factor in others if factor == 2
         ]
-        return f"That rate is for {own[0]}; the same steps come from {twins[0]}." if twins else ""
+        return f"That rate is for {here[0]}; the same steps come from {twins[0]}." if twins else ""
 
     def doubt(self) -> str:
         others = listing(word.replace("_", " ") for word in self.match.also) if self.match.also else ""
@@ -251,13 +251,15 @@ class Writer:
         before, theirs = finding.path[earlier], finding.path[step]
         gradient, correct = finding.problem.gradient(before), finding.correct.weights[step, 0]
         by_hand = settings.method.momentum == 0 and not finding.rule.batch_size and earlier == step - 1
-        head = ["Weight", f"Step {earlier:,}", notation.write("∇{E}"), "Correct step", "Your step"]
-        rows = []
+        head = ["", f"Step {earlier:,}", notation.write("∇{E}"), "Correct", "Yours"]
+        if by_hand:
+            head = ["", notation.write("Correct: {w} − {lr} × ∇{E}"), "Yours"]
+        rows, lr = [], settings.lr or 0
         for index, name in enumerate(self.names[:SHOWN_WEIGHTS]):
-            w, g, lr = before[index], gradient[index], settings.lr or 0
-            right = number(correct[index], 5)
+            w, g = before[index], gradient[index]
+            cells = [number(value, 5) for value in (w, g, correct[index])]
             if by_hand:
-                factor = f"({number(g, 5)})" if g < 0 else number(g, 5)
-                right = f"{number(w, 5)} − {number(lr, 5)} × {factor} = {number(w - lr * g, 5)}"
-            rows.append([name, number(w, 5), number(g, 5), right, number(theirs[index], 5)])
+                factor = f"({cells[1]})" if g < 0 else cells[1]
+                cells = [f"{cells[0]} − {number(lr, 5)} × {factor} = {number(w - lr * g, 5)}"]
+            rows.append([name, *cells, number(theirs[index], 5)])
         return Worked(f"Step {step:,}, worked by hand", head, rows)

@@ -11,6 +11,7 @@ from gdviz.replays import mistakes, thresholds
 from gdviz.replays.candidates import ADAM, BETA, MOMENTUM, PLAIN, POWER, Candidate
 from gdviz.replays.fitting import Fit
 from gdviz.replays.observed import Observed
+from gdviz.solvers.base import State
 from gdviz.text import rounded
 
 SIZES = (1, 32, 16, 8, 4, 10, 2, 5, 20, 64, 50, 100, 128, 256)  # the likeliest first
@@ -180,7 +181,9 @@ def _regressed(
     elif solver == "gd" and carries:
         candidate, values = MOMENTUM, {"beta": min(round(float(beta), 2), BETA.high)}
     if rate < 0:
-        climbs = np.mean(np.vecdot(steps, gradient) > 0) > 0.6
+        # Under the wrong columns a descent may seem to climb, but its steps do not grow.
+        early, _, late = (np.median(part) for part in np.array_split(np.linalg.norm(steps, axis=1), 3))
+        climbs = late > early and np.mean(np.vecdot(steps, gradient) > 0) > 0.75
         if candidate.mistake or not climbs or -rate < thresholds.SURE * rate_error:
             return None
         candidate = replace(candidate, variant=mistakes.WrongSign())
@@ -234,7 +237,7 @@ def within_spread(fit: Fit, seen: Observed, batch_size: int) -> Shuffled | None:
     fit.simulation.work.spend(int(updates.sum()) * (40_000 + 6 * runs * batch_size * model.size))
 
     random, rule = np.random.RandomState(0), candidate.rule({})
-    lr, ends, state, t = np.repeat(rates, SIMULATED)[:, None], [], {}, 0
+    lr, ends, state, t = np.repeat(rates, SIMULATED)[:, None], [], State(), 0
     waiting = np.zeros((SIMULATED, 0), int)
     for row, steps in enumerate(updates.tolist()):
         w = np.tile(seen.weights[row], (runs, 1))

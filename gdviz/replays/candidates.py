@@ -36,6 +36,7 @@ class Decay:
     k: Free
 
 
+MOST_PAIRS = 10
 BETA = Free("beta", (0.9, 0.5, 0.8, 0.7, 0.95, 0.3, 0.99), 0.05, thresholds.LARGEST_BETA)
 BETA2 = Free("beta2", (0.999, 0.9, 0.99), 0.3, 0.99999)
 WEIGHT_DECAY = Free("weight_decay", (0.01,), 1e-7, 100)
@@ -122,22 +123,23 @@ def _turns(size: int) -> list[tuple[tuple[int, ...], ...]]:
     """One weight at a time, or the intercept and the others as a vector, from either end."""
     if size == 1:
         return []
-    singly, others = [(index,) for index in range(size)], tuple(range(1, size))
-    turns = [singly, [*singly[1:], (0,)], [others, (0,)], [(0,), others], singly[::-1]]
-    return list(dict.fromkeys(map(tuple, turns)))
+    singly, others = tuple((index,) for index in range(size)), tuple(range(1, size))
+    return list(dict.fromkeys([singly, (*singly[1:], (0,)), (others, (0,)), ((0,), others), singly[::-1]]))
 
 
 def _pairs(problem: Problem, seen: Observed) -> list[tuple[int, int]]:
-    """Every pair of a few weights; of many, the two whose first move fits their gradient least."""
-    if problem.size <= 4:
-        return list(combinations(range(problem.size), 2))
-    pairs = []
+    """Every pair of a few weights; of many, those whose swap turns the gradient along the first move."""
+    pairs = list(combinations(range(problem.size), 2))
+    if len(pairs) <= MOST_PAIRS:
+        return pairs
+    i, j = np.transpose(pairs)
+    likeliest = []
     for order in orders(problem.size):
         first, second = seen.weights[:2, order]
-        rates = (first - second) / problem.gradient(first)
-        odd = np.argsort(np.abs(np.log(np.abs(rates / np.median(rates)))) + (rates < 0))[-2:]
-        pairs.append((int(odd.min()), int(odd.max())))
-    return list(dict.fromkeys(pairs))
+        gradient, move = problem.gradient(first), first - second
+        gains = (gradient[i] - gradient[j]) * (move[j] - move[i])
+        likeliest += [pairs[index] for index in np.argsort(-gains)[:3]]
+    return list(dict.fromkeys(likeliest))
 
 
 def _other_solvers(problem: Problem) -> list[Candidate]:

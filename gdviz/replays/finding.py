@@ -67,7 +67,7 @@ class Finding:
     @lazy
     def convention(self) -> tuple[str, float] | None:
         """The loss that the author descends, as a multiple of the problem's, if their rate or losses tell."""
-        if not self.is_explained or SOLVERS[self.rule.solver].rate != "gradient":
+        if not self.is_explained or self._is_summed or SOLVERS[self.rule.solver].rate != "gradient":
             return None
         factor = self.times_stated or (self.loss_check and self.loss_check.factor)
         known = losses.conventions(self.problem, self.batch_rows).items()

@@ -231,7 +231,7 @@ def _refitted(
 
     best = _improved(simulation, lambda parameters, _: scaled(misses(parameters)), guess[None], 5)[0][0]
     count = len(simulation.candidate.free)
-    options = [
+    rounder = [
         [
             rounded(best[0], rate_digits),
             *(rounded(value, digits) for value in best[1 : 1 + count]),
@@ -239,7 +239,7 @@ def _refitted(
         ]
         for rate_digits, digits in sorted(product(range(1, 8), range(1, 5 if count else 2)), key=sum)
     ]
-    options = np.array([*options, best])
+    options = np.array([*rounder, best])
     for index, free in enumerate(simulation.candidate.free):
         options[:, 1 + index] = options[:, 1 + index].clip(free.low, free.high)
     found = misses(options)
@@ -255,24 +255,22 @@ def with_changing_rate(fit: Fit, seen: Observed) -> Fit | None:
     for rows in (thresholds.HEAD + 1, len(seen.steps)):
         part = seen.head(rows)
         simulation = fit.simulation if rows <= thresholds.HEAD + 1 else fit.simulation.unlimited()
-        simulation = replace(simulation, factors=_factors(simulation, parameters, part))
+        factors = _factors(simulation, parameters, part)
+        simulation = replace(simulation, factors=factors)
         misses, each, _ = simulation.tolerance(parameters, part)
         moves = np.abs(np.diff(part.weights, axis=0))
         each += np.where(part.gaps > 1, thresholds.UNEVEN_RATE, 0)[:, None] * moves
-        each += moves * (each / moves).min(
-            axis=1, keepdims=True, where=moves > 0, initial=1
-        )  # the rate's own error
+        rate_error = (each / moves).min(axis=1, keepdims=True, where=moves > 0, initial=1)
+        each += rate_error * moves
         clear = part.clear
-        if not (np.abs(misses) <= each).all() or (simulation.factors[clear] <= 0).any() or clear.sum() < 3:
+        if not (np.abs(misses) <= each).all() or (factors[clear] <= 0).any() or clear.sum() < 3:
             return None
     # Along a straight line every step is downhill or uphill, so only a rate with one peak is a schedule.
-    rates = simulation.factors[clear]
+    rates = factors[clear]
     lowest_of_peaks = np.minimum(np.maximum.accumulate(rates), np.maximum.accumulate(rates[::-1])[::-1])
     if seen.is_straight and (rates < 0.8 * lowest_of_peaks).any():
         return None
-    factors = np.where(
-        clear, simulation.factors, np.interp(np.arange(len(clear)), np.flatnonzero(clear), rates)
-    )
+    factors = np.where(clear, factors, np.interp(np.arange(len(clear)), np.flatnonzero(clear), rates))
     parameters[0] *= rates.max()
     return replace(fit, simulation=replace(simulation, factors=factors / rates.max()), parameters=parameters)
 

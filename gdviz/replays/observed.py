@@ -35,7 +35,7 @@ class Observed:
     @property
     def constant(self) -> Mask:
         """For each column, whether it never changes."""
-        return (self.weights == self.weights[0]).all(axis=0)
+        return np.ptp(self.weights, axis=0) == 0
 
     @property
     def clear(self) -> Mask:
@@ -48,6 +48,11 @@ class Observed:
         moves = np.diff(self.weights, axis=0)
         spread = np.linalg.svd(moves / (np.abs(moves).max() or 1), compute_uv=False)
         return bool(spread[1:].sum() <= thresholds.STRAIGHT * spread[0])
+
+    @property
+    def is_coarse(self) -> bool:
+        """Whether it has so few digits that unrelated rules might both fit."""
+        return bool(np.ptp(self.weights, axis=0).max() < thresholds.COARSE * self.rounding.max())
 
     def head(self, rows: int) -> "Observed":
         return Observed(self.steps[:rows], self.weights[:rows], self.rounding[:rows])

@@ -22,14 +22,16 @@ MOST_BYTES = 20 * limits.LOG_NUMBERS  # a number takes up to about 20 characters
 FIRST_BYTES = 4000  # which tell a log from a table of data
 
 # What a column holds, by its name in lower case. The first that matches decides.
+BEFORE, AFTER = r"(.*[ _./])?", r"([ _./(].*)?"  # other words
 ROLES = {
-    "other": r".*in data units.*|(val|test|dev).*|.*(grad|deriv|acc|time|sec|norm|delta|∇|∂).*"
-    r"|d[jlec]?[_/]?d?([wbm]|theta)[\w\[\]]*|g_?[wb\d]?|v_?[wb\d]?|r2|unnamed.*|index",
-    "step": r"(.*[ _])?(steps?|iter(ation)?s?|itr|epochs?|after)([ _](no|num\w*))?|it|i|t|k|n",
-    "loss": r".*(loss|cost|error|mse|sse|rss|objective).*|[jel](\(.*\))?|err|bce|nll|f\(.*\)",
+    "other": rf"{BEFORE}(val|valid\w*|test|grad|gradients?|acc|accuracy|time|norm|r2|data units){AFTER}"
+    r"|(d[jlec]?[_/]?d?|g_?|v_?|grad)([wbm]|theta)[\d_\[\]]*|[∇∂].*|unnamed.*|index",
+    "step": rf"{BEFORE}(steps?|iter(ation)?s?|itr|epochs?|after)([ _](no|num\w*))?|it|i|t|k|n",
+    "loss": rf"{BEFORE}(loss(es)?|costs?|err(or)?|r?mse|sse|rss|bce|nll|objective){AFTER}"
+    r"|[jel](\(.*\))?|f\(.*\)",
     "lr": r"lr|(learning[ _])?rate|alpha|eta|α|η",
-    "intercept": r"(.*[ ._])?(b|c|bias|intercept_?|const(ant)?)",
-    "weight": r"(.*[ ._])?(w|b|m|a|theta|θ|beta|β|weights?|coefs?|slope|params?)_?(\d+|[₀-₉]+|\[\d+\])?",
+    "intercept": rf"{BEFORE}(b|c|bias|intercept_?|const(ant)?)",
+    "weight": rf"{BEFORE}(w|b|m|a|theta|θ|beta|β|weights?|coefs?|slope|params?)_?(\d+|[₀-₉]+|\[\d+\])?",
 }
 
 
@@ -45,23 +47,27 @@ def role_of(name: str) -> str:
 
 
 def is_log(raw: bytes) -> bool:
-    """Whether a file or a pasted text is the log of a run, and not data to fit."""
+    """Whether a file is the log of a run. In doubt it is data, since a log can also be pasted as such."""
     text = raw[:FIRST_BYTES].decode("utf-8-sig", errors="replace")
-    printed = _printed(text)
-    names = list(printed) or re.split(
-        r'"?\s*[,;\t]\s*"?|\s{2,}', text.strip().partition("\n")[0].strip('"# \r')
+    if printed := _printed(text):
+        return len(printed) > 1 and len(next(iter(printed.values()))) > 1
+    head, *lines = (
+        re.split(r"\s*[,;\t]\s*|\s{2,}", line.strip("# \r")) for line in text.strip().split("\n")[:4]
     )
-    names = names if len(names) > 1 else names[0].split()
+    names = [name.strip('"').lower() for name in head]
     roles = [role_of(name) for name in names if name]
     weights = roles.count("weight") + roles.count("intercept")
-    # A single letter, such as t or b, may name a column of data too.
-    step, loss = (any(role_of(name) == role and len(name) > 1 for name in names) for role in ("step", "loss"))
-    numbered = [name for name in names if re.fullmatch(r"(w|theta|θ)_?[\d₀-₉]+", name.lower())]
-    if step and loss:
-        return weights > 0 or len(names) <= 2 or bool(printed) or "intercept" in roles or "" not in roles
-    if printed:
-        return step or loss or weights == len(roles)
-    return "" not in roles and ((weights >= 2 and (step or loss)) or len(numbered) == len(roles) > 1)
+    counts_steps = False
+    for place, name in enumerate(names):
+        cells = [line[place] for line in lines if place < len(line)]
+        if role_of(name) == "step" and len(name) > 1 and all(map(str.isdecimal, cells)):
+            counts_steps |= [int(cell) for cell in cells] == sorted({int(cell) for cell in cells})
+    if counts_steps and "loss" in roles:
+        return weights > 0 or names[1:] == ["loss"]
+    # Without a step and a loss, only a first weight's usual names are telling.
+    telling = {"w0", "w_0", "theta0", "theta_0", "θ0", *(["w", "bias", "intercept"] if counts_steps else [])}
+    is_weight_and_bias = {"w", "b"} < set(names) and "loss" in roles
+    return "" not in roles and weights > 1 and (is_weight_and_bias or bool(telling & set(names)))
 
 
 def _printed(text: str) -> printouts.Columns:

@@ -68,8 +68,6 @@ class Search:
             for match in filter(None, self._attempts()):
                 if not match.mistake:
                     return replace(match, also=self._mistakes_that_fit(match))
-                if not self.faults:
-                    self.work.left = min(self.work.left, thresholds.SECOND_OPINION)
                 self.faults.append(match)
             complete = True
         if self.faults:
@@ -101,6 +99,7 @@ class Search:
             yield from stage
             if self.faults:
                 scaling = self.faults[0].scaling
+                self.work.left = min(self.work.left, thresholds.SECOND_OPINION)
                 yield from self._each(scaling, candidates.rarer_rules(scaling.problem))
                 return
 
@@ -109,8 +108,10 @@ class Search:
 
     def _usual(self, scalings: list[Scaling]) -> Iterator[Match | None]:
         for scaling in scalings:
-            if not self.faults:
+            # A weight may stand still for other reasons under other columns, so those are named too.
+            if not self.faults or self.seen.constant.any():
                 yield from self._each(scaling, candidates.usual_mistakes(scaling.problem, self.seen))
+            if not self.faults or scaling is self.faults[0].scaling or self.seen.is_coarse:
                 yield from self._each(scaling, USUAL[1:])
 
     def _rarer(self) -> Iterator[Match | None]:

@@ -9,6 +9,7 @@ JITTERS = 12  # copies of the log, moved within its precision, that show how far
 MARGIN = 3.0  # the true error may be this many times the largest that those copies show
 VAGUE = 0.02  # a prediction less sure than this share of the way travelled would fit anything
 CLEAR = 20.0  # a move of so many times the log's precision has a direction that can be trusted
+COARSE = 3000  # a path that spans fewer roundings than this is drawn with few digits
 SETTLED = 0.002  # a distance of this share of the weights, or a move of this share of the largest, is nothing
 STRAIGHT = 0.003  # a path whose moves stray less than this share from one line shows no turn
 
@@ -33,6 +34,6 @@ SPREAD = (0.1, 3.0)  # the squared distance from simulated runs, as a multiple o
 
 # Work, in the operations of `gdviz.budgets`
 SEARCH = 2_500_000_000  # all the rules, when none fits
-SECOND_OPINION = 120_000_000  # looking for a correct rule that fits, after a mistake has
+SECOND_OPINION = 120_000_000  # looking for a rarer correct rule that fits, after a mistake has
 ROW_GRADIENTS = 4_000_000  # numbers held when each row's own gradient is compared with the steps
 EPOCH_UPDATES = 1500  # updates in one simulation of shuffled batches

@@ -39,7 +39,7 @@ def with_log_file(scene: Scene, raw: bytes, name: str, lr: str | None = None, wi
         if not (widen and scene.problem().linear):
             raise
         others = [column for column in usable_columns(scene.data.load()) if column != scene.model.y]
-        if len(others) + scene.model.intercept != error.width:
+        if len(others) <= len(scene.model.x) or len(others) + scene.model.intercept != error.width:
             raise
     wider = scene.replace(pins=(), view=scene.view.replace(plane=None, window=None))
     return with_log_file(wider.changed(model={"x": others, "degree": 1}), raw, name, lr, widen=False)

@@ -9,6 +9,8 @@ from gdviz.data.reader import read_bytes
 from gdviz.data.workbook import is_workbook, read_workbook
 from gdviz.errors import InputError
 from gdviz.lessons import lesson as lesson_files
+from gdviz.replays.reading import is_log
+from gdviz.session import logs
 from gdviz.session.editing import loading, notices
 from gdviz.session.editing.edits import carried_over
 from gdviz.session.history import Upload
@@ -22,6 +24,8 @@ def drop(state: State, name: str, raw: bytes) -> None:
         state.show(storage.from_file(raw))
     elif lesson_files.is_lesson(raw):
         state.open_lesson(lesson_files.from_file(raw))
+    elif is_log(raw):
+        logs.drop(state, name, raw)
     else:
         read(state, Upload(name, raw), {})
 
