@@ -16,13 +16,14 @@ def record_the_drag(visitor):
     visitor.page.get_by_test_id("stSidebarCollapseButton").locator("button").dispatch_event("click")
     visitor.rest()
     slider, frames = visitor.slider("Learning rate"), []
-    visitor.grab(slider, 0.45)
-    for across in [*np.linspace(0.45, 0.7, 10), *np.linspace(0.71, 0.84, 30)]:
+    visitor.grab(slider, 0.3)
+    for across in [*np.linspace(0.3, 0.66, 8), *np.linspace(0.68, 0.86, 22)]:
         visitor.drag_to(slider, across)
         frames.append(Image.open(io.BytesIO(visitor.page.screenshot())).convert("RGB"))
-    swatch = Image.fromarray(np.vstack(frames[::8])).quantize(128, Image.Quantize.FASTOCTREE)
+    visitor.context.close()
+    swatch = Image.fromarray(np.vstack(frames[::-6])).quantize(255, Image.Quantize.MEDIANCUT)
     first, *others = (frame.quantize(palette=swatch, dither=Image.Dither.NONE) for frame in frames)
-    pauses = [900, *[130] * (len(frames) - 2), 2500]
+    pauses = [900, *[170] * (len(frames) - 2), 2500]
     first.save(HERE / "drag.gif", save_all=True, append_images=others, duration=pauses, loop=0)
 
 

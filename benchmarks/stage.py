@@ -11,6 +11,7 @@ from gdviz.session import editing
 from tests.browser.harness import GDVIZ, Server, Visitor, chromium
 
 SIZE, REPEATS = (1920, 1080), 7
+RACERS = ("sgd", "momentum", "nesterov", "adam", "rmsprop")
 ORDINARY = [
     *(sys.executable, "-m", "streamlit", "run", str(Path(__file__).with_name("ordinary_app.py"))),
     *("--server.port={port}", "--server.headless=true", "--server.address=127.0.0.1"),
@@ -60,8 +61,8 @@ def to_picture(page, picture, act):
 
 
 def first_picture(browser, url, picture):
-    """In a browser with nothing cached. Returns the page too."""
-    page = browser.new_page(viewport={"width": SIZE[0], "height": SIZE[1]})
+    """In a browser with nothing cached. Returns the page too, which holds still for later stopwatches."""
+    page = browser.new_page(viewport={"width": SIZE[0], "height": SIZE[1]}, reduced_motion="reduce")
     page.add_init_script(STOPWATCH.replace("PICTURE", picture))
     page.goto(url)
     return page, page.evaluate("stopwatch")
@@ -86,14 +87,17 @@ def motion(browser, server):
     five, houses = editing.opening(), editing.open_example(Scene(), "houses")
     scenes = {
         "one run": five,
-        "six runs": editing.compare_rates(five).replace(
+        "six rates": editing.compare_rates(five).replace(
             pins=(*editing.compare_rates(five).pins, *editing.pin(five.changed(run={"lr": 0.1})).pins)
+        ),
+        "six solvers": five.replace(
+            pins=[editing.change(five, run={"solver": solver}).as_pin() for solver in RACERS]
         ),
         "10,000 rows, 5,000 steps": editing.change(houses, recipe={"rows": 10_000}, run={"steps": 5000}),
         "Rosenbrock": editing.open_landscape(Scene(), "rosenbrock"),
     }
     for name, scene in scenes.items():
-        visitor = Visitor(browser, link(server, scene), SIZE)
+        visitor = Visitor(browser, link(server, scene), SIZE, reduced_motion="no-preference")
         idle, frames = visitor.page.evaluate(FRAMES), []
         for slider in map(visitor.slider, ("Learning rate", "Step")):
             visitor.grab(slider, 0.5)

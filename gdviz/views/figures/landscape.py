@@ -182,6 +182,7 @@ def landmarks(frame: Frame) -> list[dict[str, Any]]:
                     "z": listed(z),
                     "symbol": symbol,
                     "name": label,
+                    "text": label.removesuffix(" (numerical)"),  # a long label would hide the path
                 }
             )
     return marks

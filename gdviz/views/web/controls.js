@@ -70,7 +70,7 @@ export function rateControl(player) {
   const name = element("span.gd-name");
   const bands = element("div.gd-bands", { "aria-hidden": "true" });
   const instead = element("span.gd-instead");
-  const hint = element("span.gd-hint", { "aria-hidden": "true" }, "Drag the rate");
+  const hint = element("span.gd-hint", { "aria-hidden": "true" }, "← Drag the rate →");
   const slider = element("div.gd-slider", {}, bands, range, hint);
   const whole = iconButton("×", "Use the first rate for the whole run", () =>
     player.sendRate(player.parts.live.runs[0].segments[0].rate, 0),
@@ -81,6 +81,15 @@ export function rateControl(player) {
     bands.replaceChildren(...bandsOf(spec, share, (bands.clientWidth || 300) / (16 * theme.scale)));
   });
 
+  const placeHint = onChange((at) => {
+    hint.style.setProperty("--thumb", `calc(0.7em + ${at} * (100% - 1.4em))`);
+    const { left, right } = hint.getBoundingClientRect();
+    for (const name of bands.querySelectorAll(".gd-band-name")) {
+      name.classList.remove("gd-covered");
+      const box = name.getBoundingClientRect();
+      name.classList.toggle("gd-covered", box.right > left && box.left < right);
+    }
+  });
   const showColor = onChange((color) => range.style.setProperty("--live", color));
   const show = ({ head, parts, run, runs, branch, theme }) => {
     const rate = player.state.rate ?? player.segment.rate;
@@ -93,10 +102,7 @@ export function rateControl(player) {
     showBands(player.slider, theme, head.lesson?.controls.join());
     const isNew = !player.state.rateTried && !head.lesson && !head.undo && !player.state.presenting;
     setHidden(hint, !isNew);
-    if (isNew) {
-      hint.style.setProperty("--thumb", `calc(0.7em + ${share(rate)} * (100% - 1.4em))`);
-      hint.dataset.side = share(rate) > 0.3 ? "left" : "right";
-    }
+    if (isNew) placeHint(share(rate), player.slider, theme);
     showColor(runs[0].style.color);
     const known = [run, player.segment].find((each) => each.rate === rate);
     const label = known?.label ?? String(Number(rate.toPrecision(6)));

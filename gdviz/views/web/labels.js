@@ -95,7 +95,7 @@ export class Labels {
         const box = this.beside(point, direction, distance * em, [width + 0.6 * em, height + 0.15 * em]);
         const agreement = (direction[0] * prefer[0] + direction[1] * prefer[1]) / (Math.hypot(...prefer) || 1);
         const stays = last?.ring === ring && last.turn === turn;
-        const cost = 1.5 * this.covered(box) + 1.6 * ring - agreement - (stays ? 2.5 : 0);
+        const cost = 2.5 * this.covered(box) + 1.6 * ring - agreement - (stays ? 2.5 : 0);
         if ((!best || cost < best.cost) && this.isFree(box)) best = { ...box, ring, turn, cost, plate: true };
       }
     }

@@ -11,7 +11,7 @@ function landmarks(spots, start, { view, theme }, ballSize, inRelief) {
   const shown = view.hide_optimum ? [] : spots;
   const crowded = shown.length > CROWD;
   const found = { under: [], over: [], labels: [] };
-  for (const [i, { u, v, z, symbol, name }] of shown.entries()) {
+  for (const [i, { u, v, z, symbol, text: name }] of shown.entries()) {
     const [points, best] = [u.map((_, j) => [u[j], v[j], z[j]]), symbol === "diamond"];
     if (best)
       found.over.push(dot(points[0], { symbol, size: 0.45 * ballSize, color: theme.optimum, edge: theme.optimumEdge }));
@@ -19,7 +19,7 @@ function landmarks(spots, start, { view, theme }, ballSize, inRelief) {
     else if (!crowded) found.under.push(dot(points[0], { symbol, size: 10, edge: symbol === "x" && theme.paper }));
     else if (!inRelief) found.under.push(dot(points[0], { symbol, size: 4.5, keepClear: false }));
     const at = symbol === "line" ? points[0].map((value, axis) => 0.8 * value + 0.2 * points[1][axis]) : points[0];
-    if (shown.findIndex((spot) => spot.name === name) === i && (best || !crowded))
+    if (shown.findIndex((spot) => spot.text === name) === i && (best || !crowded))
       found.labels.push(
         best ? mark("text", [at, start], { text: name, beside: true }) : label(at, name, { optional: true }),
       );
