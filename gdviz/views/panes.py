@@ -12,6 +12,7 @@ from gdviz.views.figures.penalty import constraint
 from gdviz.views.stage import Stage
 
 SMALL_MULTIPLES = 4  # from so many runs that differ only in their rate, each gets its own picture
+WHOLE_FRAME = np.array([[-1.0, -1.0], [1.0, 1.0]])
 
 
 @dataclass(frozen=True)
@@ -69,11 +70,20 @@ def contour_box(stage: Stage) -> Array:
     That is the starts, their mirror images across the valley, and the pinned runs. The live run is left out,
     so that the map holds still while its rate moves.
     """
-    frame, whole = stage.frame, np.array([[-1.0, -1.0], [1.0, 1.0]])
+    frame = stage.frame
     if frame.rings is None or frame.optimum is None or stage.view.zoom != 1:
-        return whole
+        return WHOLE_FRAME
+    places = frame.place(stage.starts)
+    box = _box_round(stage, np.delete(places, 1, axis=0))
+    holds_the_start = ((box[0] <= places[1]) & (places[1] <= box[1])).all()
+    return box if holds_the_start else _box_round(stage, places)  # a click in the map leaves it as it is
+
+
+def _box_round(stage: Stage, starts: Array) -> Array:
+    frame = stage.frame
+    assert frame.optimum is not None
     steep = np.linalg.svd(frame.hessian_root).Vh[0]
-    errors = (frame.place(stage.starts) - frame.optimum) * frame.half
+    errors = (starts - frame.optimum) * frame.half
     across = np.outer(errors @ steep, steep)
     points = [frame.optimum + way / frame.half for way in (errors, errors - 2 * across, across, -across)]
     for diagnosis in stage.pinned:
@@ -86,6 +96,6 @@ def contour_box(stage: Stage) -> Array:
     reached = np.clip(np.nan_to_num(np.concatenate(points)), -1, 1)
     low, high = reached.min(axis=0), reached.max(axis=0)
     if (high - low).max() < 0.05:  # it starts at the optimum
-        return whole
+        return WHOLE_FRAME
     margin = np.maximum(0.12 * (high - low), 0.06 * (high - low).max())
     return np.array([low - margin, high + margin])

@@ -18,6 +18,12 @@ from tests.browser.harness import blue, crimson, orange
 pytestmark = pytest.mark.slow
 
 PANE = "document.querySelector('[data-view=surface] .gd-pane').pane"
+# It holds no text, and drawing it without a GPU would take most of the time.
+SKIP_THE_MESH = """() => {
+    const { react } = Plotly;
+    Plotly.react = (plot, data, layout, config) =>
+        layout.scene ? Plotly.purge(plot) : react(plot, data, layout, config);
+}"""
 MESH_ONLY = ".gd-pane > :not(.gd-plot) { visibility: hidden }"
 
 
@@ -70,6 +76,7 @@ def test_no_labels_overlap_in_a_lesson(visit, tmp_path, name):
     (tmp_path / "lesson.html").write_text(standalone.of_lesson(lesson), encoding="utf-8")
     visitor = visit((tmp_path / "lesson.html").as_uri())
     visitor.page.evaluate("delete Element.prototype.requestFullscreen")  # which would fix the window's size
+    visitor.page.evaluate(SKIP_THE_MESH)
     visitor.press("p")
     visitor.page.evaluate("window.player = document.querySelector('.gd').player")
     for (width, height), by in [((1280, 720), 1), ((1920, 1080), -1)]:

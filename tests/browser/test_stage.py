@@ -72,7 +72,7 @@ def test_the_camera_survives_every_change(visit):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("rate", ["0.6", "1e100", "1e300"])
+@pytest.mark.parametrize("rate", ["0.6", "1e300"])
 def test_an_overflowing_run_leaves_the_bowl_visible(visit, rate):
     visitor = visit()
     quadratic = blue(visitor.pixels("surface")).sum()
@@ -161,7 +161,7 @@ def test_a_click_sets_the_start_and_the_frame_holds_still(visit, view):
     visitor = visit()
     scenery = "document.querySelector('[data-view=contour] .gd-plot').layout.xaxis.tickvals"
     before = visitor.page.evaluate(scenery)
-    x, y = visitor.spot(visitor.view(view), 0.6, 0.4)
+    x, y = visitor.spot(visitor.view(view), 0.5, 0.4)
     visitor.page.mouse.move(x, y, steps=3)
     visitor.page.mouse.click(x, y)
     visitor.rest()

@@ -164,3 +164,10 @@ def test_a_loss_with_kinks_is_a_bowl_whose_rings_are_level(model):
     frame = Stage.of(editing.change(opened("five"), model=model)).frame
     uv, rise = frame.mesh
     assert frame.rise(frame.lift(uv)) == pytest.approx(rise, abs=0.02 * frame.top)
+
+
+def test_a_click_in_the_contour_map_leaves_it_as_it_is():
+    before = Stage.of(opened("five"))
+    low, high = panes.contour_box(before)
+    after = Stage.of(editing.place(opened("five"), *(0.3 * low + 0.7 * high)))
+    assert payload.parts(after)["contour"].key == payload.parts(before)["contour"].key
