@@ -13,9 +13,11 @@ import numpy as np
 import pytest
 
 import gdviz
-from gdviz import limits, progress, storage
+from gdviz import lessons, limits, progress, storage
+from gdviz.data.roster import read_roster
 from gdviz.engine.settings import Settings
 from gdviz.lessons import lesson
+from gdviz.replays import reading as logs
 from gdviz.session import editing
 from gdviz.views import maps
 
@@ -50,6 +52,10 @@ def descend(**options):
     return gdviz.descend(gdviz.linear(FIVE, "x", "y"), **options)
 
 
+def replay(weights, **options):
+    return gdviz.replay(gdviz.linear(FIVE, "x", "y"), weights, **options)
+
+
 WAVES = "+".join(f"sin({i}x+y)" for i in range(1, 30))
 CASES = {
     "file": (lambda: read(b"1,2\n" * (limits.FILE_BYTES // 4 + 1)), "limit of 100 MB"),
@@ -61,7 +67,7 @@ CASES = {
     "link of 100 MB": (lambda: storage.from_link(link(limits.FILE_BYTES + 1)), "This link"),
     "one row too many": (lambda: read(b"x,y\n" + b"1,2\n" * (limits.ROWS + 1)), "rows: 2,000,001"),
     "a file full of rows": (lambda: read(b"1,2\n" * (limits.FILE_BYTES // 4)), "Too many rows"),
-    "a file full of columns": (lambda: read(b"1," * (limits.FILE_BYTES // 2)), "columns|line"),
+    "a file full of columns": (lambda: read(b"1," * (limits.FILE_BYTES // 2)), "columns|line|cells"),
     "a file full of cells": (lambda: read((b"1," * 99 + b"1\n") * 500_000), "Too many cells"),
     "rows in memory": (lambda: gdviz.linear(*columns(limits.ROWS + 1, 1)), "rows: 2,000,001"),
     "generated rows": (
@@ -74,6 +80,34 @@ CASES = {
     "rows × powers": (lambda: gdviz.logistic(*columns(limits.ROWS, 1), degree=99), "rows × weights"),
     "rows × a long model": (lambda: gdviz.curve(*columns(limits.ROWS, 1), model=WAVES), "rows × operations"),
     "steps": (lambda: descend(steps=limits.STEPS + 1), "steps cannot be 100001"),
+    "changes of rate": (lambda: descend(rate_changes=[(step, 0.1) for step in range(101)]), "at most 100"),
+    "numbers in a log": (
+        lambda: replay(np.ones((limits.LOG_NUMBERS, 2))),
+        "Too many (numbers|steps) in the log",
+    ),
+    "steps in a log": (lambda: replay([[0, 0], [1, 1]], at=[0, 10**9]), "Too many steps in the log"),
+    "a log file": (
+        lambda: logs.from_file(gdviz.linear(FIVE, "x", "y"), b"1,2\n" * 25_000_000),
+        "bytes in the log",
+    ),
+    "a deck": (lambda: lessons.deck([lessons.named("edge")] * 100), "deck"),
+    "a roster": (lambda: read_roster(b"a\n" * (limits.ROSTER_BYTES // 2)), "Too many (students|rows)"),
+    "categories": (
+        lambda: gdviz.linear(
+            {"x": [f"kind {row % 21}" for row in range(10**6)], "y": np.ones(10**6)}, "x", "y"
+        ),
+        "20",
+    ),
+    "weights of categories": (
+        lambda: gdviz.linear(
+            dict.fromkeys("abcdef", list("abcdefghijklmnopqrst") * 50) | {"y": np.ones(1000)},
+            list("abcdef"),
+            "y",
+        ),
+        "Too many",
+    ),
+    "variables": (lambda: gdviz.formula("+".join(f"x{i}^2" for i in range(17))), "Too many variables"),
+    "pasted LaTeX": (lambda: gdviz.formula(r"\frac{1}{x}+" * 400 + "1"), "4,?000"),
     "recorded weights": (
         lambda: gdviz.sweep(gdviz.linear(FIVE, "x", "y"), lrs=[0.1] * 1000, steps=limits.STEPS),
         "weights to record",
@@ -103,6 +137,8 @@ def try_all_under_caps():
             attempt()
         except gdviz.InputError as error:
             print(f"{name}: {error}", flush=True)
+        except MemoryError:
+            print(f"{name}: out of memory", flush=True)
 
 
 @pytest.fixture(scope="module")

@@ -111,6 +111,14 @@ def test_the_step_table_is_exact_and_no_heading_is_a_spreadsheet_formula(name):
     assert table[-1, 3:5].tolist() == run.summary()["coefficients"]
 
 
+def test_categories_stay_text_in_every_export():
+    kinds = ["a", "</script><b>", "b;=1+1", '"); import os; os.abort() #']
+    table = {"kind": kinds * 2, "y": np.random.RandomState(0).rand(8)}
+    run = gdviz.descend(gdviz.linear(table, "kind", "y", scaling="center"), steps=5)
+    reproduces(run)
+    assert ";" not in run.csv() and kinds[1] not in run.html()
+
+
 @pytest.mark.parametrize(
     ("problem", "lr", "scenery", "best"),
     [
