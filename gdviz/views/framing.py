@@ -168,7 +168,7 @@ def frame(
     optimum = problem.optimum
     through = starts[0] if optimum.weights is None else optimum.weights
     root = _hessian_root(problem, through)
-    weights = _choose_weights(problem, plane, root, window)
+    weights = _choose_weights(problem, plane or _penalized_plane(problem, starts[0]), root, window)
     if weights is None:
         directions = problem.quadratic.eigenvectors.T if problem.quadratic else np.linalg.svd(root).Vh
         axes = directions[[problem.size - problem.null_space.shape[1] - 1, 0]].T
@@ -222,6 +222,17 @@ def _thickness(root: Array) -> float:
     )
 
 
+def _penalized_plane(problem: Problem, start: Array) -> Plane:
+    """Two penalized weights show the circle or the diamond, unless the run is mostly off their plane."""
+    optimum = problem.optimum.weights
+    if not (problem.linear and problem.linear.penalized and problem.size > 2) or optimum is None:
+        return None
+    first = int(problem.linear.design.intercept)
+    projected = optimum.copy()
+    projected[first : first + 2] = start[first : first + 2]
+    return (first, first + 1) if problem.gap(projected) > 0.1 * problem.gap(start) else None
+
+
 def _choose_weights(
     problem: Problem, plane: Plane, root: Array, window: Window | None
 ) -> tuple[int, ...] | None:
@@ -233,9 +244,6 @@ def _choose_weights(
     can_turn = _is_bowl(problem) and size - flat.shape[1] >= 2
     if flat.size and plane is None:  # show the line of optima
         return tuple(sorted(np.argsort(-np.abs(flat[:, 0]))[:2].tolist()))
-    if plane is None and problem.linear and problem.linear.penalized and size > 2:
-        first = int(problem.linear.design.intercept)  # two penalized weights show the circle or the diamond
-        return first, first + 1
     is_narrow = _thickness(root) < NEEDLE or (not window and _length_over_width(root) > NARROW)
     return None if can_turn and (plane == "valley" or size > 2 or is_narrow) else (0, 1)
 

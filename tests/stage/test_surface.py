@@ -6,6 +6,7 @@ import pytest
 import gdviz
 from gdviz.scene import Scene
 from gdviz.session import editing
+from gdviz.session.editing import pointer
 from gdviz.views import maps, panes, payload
 from gdviz.views.figures import levels, surface
 from gdviz.views.figures.maps import basin_colors
@@ -169,5 +170,5 @@ def test_a_loss_with_kinks_is_a_bowl_whose_rings_are_level(model):
 def test_a_click_in_the_contour_map_leaves_it_as_it_is():
     before = Stage.of(opened("five"))
     low, high = panes.contour_box(before)
-    after = Stage.of(editing.place(opened("five"), *(0.3 * low + 0.7 * high)))
+    after = Stage.of(pointer.place(opened("five"), *(0.3 * low + 0.7 * high)))
     assert payload.parts(after)["contour"].key == payload.parts(before)["contour"].key
