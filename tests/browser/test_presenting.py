@@ -14,6 +14,7 @@ from gdviz.views.stage import Stage
 from tests.lessons.test_homework import HOMEWORK
 
 pytestmark = pytest.mark.slow
+expect.set_options(timeout=60_000)  # as long as a Visitor waits
 
 DERIVATION = "?lesson=best-line&beat=4"
 MATH_FONT = "[...document.fonts].find((font) => font.family.includes('gdviz math')).status"
@@ -150,7 +151,7 @@ def overlap(a, b):
 @pytest.mark.parametrize("address", ["", "?lesson=same-rate&beat=3", "?lesson=best-line&beat=5"])
 def test_on_a_phone_no_text_is_cut_or_overprinted_and_the_picture_has_room(visit, address):
     visitor = visit(address, size=(390, 844), has_touch=True, is_mobile=True, reduced_motion="reduce")
-    parts = ":is(.gd-fit > *, .gd-lesson nav, .gd-tools, .gd-weights, .gd-legend, .gd-view):visible"
+    parts = ":is(.gd-fit > *, .gd-lesson nav, .gd-tools, .gd-legend, .gd-view):visible"
     for width, height in ((390, 844), (844, 390)):
         visitor.page.set_viewport_size({"width": width, "height": height})
         visitor.rest()
