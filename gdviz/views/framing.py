@@ -101,9 +101,8 @@ class Frame:
     @lazy
     def _knee(self) -> float:
         """The share of the top at which a logarithmic height turns linear."""
-        return float(
-            np.clip(np.nan_to_num(np.nanquantile(self.mesh[1], LINEAR_SHARE)) / self.top, 1e-6, 0.05)
-        )
+        rises = self.mesh[1][np.isfinite(self.mesh[1])]
+        return float(np.clip(np.quantile(rises, LINEAR_SHARE) / self.top, 1e-6, 0.05)) if rises.size else 1.0
 
     def grid(self, points: int) -> Array:
         """(v, u, 2), as Plotly wants it; (u, 1) for one weight."""
@@ -181,7 +180,7 @@ def frame(
         whole = _round_the_optimum(bare, starts, root @ axes, zoom, headroom)
         return _cut_to_the_run(whole, starts, zoom) if whole.is_narrow else _closer(whole, bare, starts, zoom)
     sheet = _over_a_window(bare, starts, window, zoom)
-    is_flat_tub = np.nanmedian(sheet.mesh[1]) < FLAT_TUB * sheet.top
+    is_flat_tub = np.mean(sheet.mesh[1] < FLAT_TUB * sheet.top) > 0.5
     if is_flat_tub and not (log or problem.quadratic or problem.size == 1):
         return _over_a_window(replace(bare, log=True), starts, window, zoom)
     return sheet

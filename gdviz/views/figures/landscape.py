@@ -80,7 +80,7 @@ def _level_lines(frame: Frame, z: Array, levels: tuple[float, float, float], **s
 
 def _validation_lines(frame: Frame, validation: Objective) -> Figure:
     losses = validation.loss(frame.lift(frame.grid(fineness(frame.problem))))
-    shares = np.sqrt(np.minimum((losses - np.nanmin(losses)) / frame.top, 4))
+    shares = np.sqrt(np.minimum((losses - np.fmin.reduce(losses, axis=None)) / frame.top, 4))
     return _level_lines(frame, shares, (0.07, 1, 0.2), color=GREEN, dash="dot", width=1.6)
 
 
@@ -100,7 +100,10 @@ def _scenery(frame: Frame) -> list[Figure]:
     """Level lines, shaded between."""
     if frame.rings is not None:
         shaded = {"fill": "toself", "fillcolor": SHADE.format(0.05)}
-        return [line(*np.round(ring, 4).T, LEVEL_LINE, 1, **shaded) for ring in frame.rings[DRAWN_RINGS]]
+        return [
+            line(u, v, LEVEL_LINE, 1) | shaded
+            for u, v in np.round(frame.rings[DRAWN_RINGS], 4).swapaxes(1, 2)
+        ]
     z = np.clip(frame.height(frame.mesh[1]), 0, 2)
     # On a costly loss's coarse grid, the lowest line would break into islands, like local minima.
     lowest = 0.06 if frame.problem.cost < 1e4 else 0.15
@@ -118,14 +121,15 @@ def contour(frame: Frame, notation: Notation, box: Array, field: bool, zero_line
         notes.append("dotted: validation")
     if found := constraint(frame):
         traces.append(_level_lines(frame, found.excess, (0, 0, 1), color=GREY, dash="dash", width=2))
-        traces.append(line(*np.round(found.edge, 5).T, PURPLE, 3))
+        u, v = np.round(found.edge, 5).T
+        traces.append(line(u, v, PURPLE, 3))
         notes.append(found.note)
     if field:
         traces.append(_gradient_field(frame, box))
     if zero_lines:
         slopes = frame.problem.gradient(frame.lift(frame.grid(fineness(frame.problem)))) @ frame.axes
         for i, (color, dash) in enumerate([(GREEN, "dash"), (PURPLE, "dot")]):
-            shares = slopes[..., i] / np.nanmax(np.abs(slopes[..., i]))
+            shares = slopes[..., i] / np.fmax.reduce(np.abs(slopes[..., i]), axis=None)
             traces.append(_level_lines(frame, shares, (0, 0, 1), color=color, dash=dash, width=2.5))
             notes.append(f"{'dashed' if i == 0 else 'dotted'}: ∂{notation.E}/∂{names[i]} = 0")
     aspect: float | None = float(frame.half[0] / frame.half[1])

@@ -173,7 +173,9 @@ def _shape(frame: Frame, notation: Notation, matrix: Array, points: Array) -> di
         "rim": listed(rim, 4) if glass else [],
         "levels": encoded(level_lines(frame), "f4"),
         "floor": floor,
-        "floorUpTo": 1 if frame.rings is None else float(frame.height(1.01 * BOWL_FLOOR * frame.top)),
+        "floorUpTo": 1
+        if frame.rings is None
+        else float(frame.height(np.array(1.01 * BOWL_FLOOR * frame.top))),
         "ground": listed(ground, 4),
         "axes": _floor_axes(frame, notation, ground),
         "height": {"name": _height_name(frame, notation), "ticks": height_ticks(frame)},
