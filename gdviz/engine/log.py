@@ -12,6 +12,8 @@ from gdviz.errors import InputError
 from gdviz.frozen import Frozen, Number, Whole
 from gdviz.text import count
 
+LARGEST = 1e150  # beyond this weight, a squared loss overflows
+
 Rate = Annotated[Number, Field(ge=1e-300, le=1e300)]
 Loss = Annotated[
     float | None, BeforeValidator(lambda value: None if value != value else value)
@@ -43,6 +45,8 @@ class Log(Frozen):
         for name, values in (("step number", self.at), ("loss value", self.losses)):
             if values and len(values) != rows:
                 raise InputError(f"The log has {count(rows, 'row')}, but {count(len(values), name)}.")
+        if np.abs(self.weights).max() >= LARGEST:
+            raise InputError("The log holds weights too large to square. End it before they overflow.")
         if (np.diff(self.steps) <= 0).any():
             raise InputError("The step numbers of the log must rise. Give one run at a time.")
         limits.require(

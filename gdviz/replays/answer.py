@@ -79,8 +79,8 @@ class Writer:
             doubt = "If it should have moved, the log may hold one array again and again: append a copy."
             evidence = _present("There is no step to check.", doubt, self.loss_check)
             return Answer("Nothing is wrong here.", "Every row is at the optimum.", evidence, self.notes())
-        code = "Your code looks right" if self.match.estimated else "Your code is right"
-        evidence = [self.rule(), self.nan(), verdict.evidence, self.rate(), self.doubt()]
+        code = "Your code looks right" if self.match.estimated or self.match.also else "Your code is right"
+        evidence = [self.rule(), self.doubt(), self.nan(), verdict.evidence, self.rate()]
         wrong_loss = finding.loss_check and not finding.loss_check.right
         evidence.insert(0 if wrong_loss else len(evidence), self.loss_check)
         title, headline = f"{code}.", f"{verdict.title} {verdict.headline}"
@@ -189,7 +189,7 @@ class Writer:
 
     def doubt(self) -> str:
         others = listing(word.replace("_", " ") for word in self.match.also) if self.match.also else ""
-        return others and f"The log cannot rule out another mistake ({others}): log more steps or digits."
+        return others and f"The log cannot rule out every mistake ({others}): log more steps or digits."
 
     def nan(self) -> str:
         log = self.finding.log

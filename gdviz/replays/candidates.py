@@ -39,7 +39,7 @@ class Decay:
 MOST_PAIRS = 10
 BETA = Free("beta", (0.9, 0.5, 0.8, 0.7, 0.95, 0.3, 0.99), 0.05, thresholds.LARGEST_BETA)
 BETA2 = Free("beta2", (0.999, 0.9, 0.99), 0.3, 0.99999)
-WEIGHT_DECAY = Free("weight_decay", (0.01,), 1e-7, 100)
+WEIGHT_DECAY = Free("weight_decay", (0.01,), 1e-7, 1)
 DECAY = Free("decay", (0.01,), 1e-7, 100)
 POWER = Decay("(t + 1)^−{k}", lambda t, k: (t + 1.0) ** -k, Free("k", (0.25, 0.5), 0.01, 2))
 DECAYS = (

@@ -1,6 +1,7 @@
 """All that follows from a log and a problem: the rule, the mistake, their path and the correct one."""
 
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from gdviz.numerics.arrays import Array, Indices
 from gdviz.problems.base import Problem
 from gdviz.replays import clues, fitting, losses, thresholds
 from gdviz.replays.candidates import PLAIN, Candidate
-from gdviz.replays.columns import as_given, orders
+from gdviz.replays.columns import as_given, orders, scalings
 from gdviz.replays.observed import Observed
 from gdviz.replays.reading import require_width
 from gdviz.replays.search import Match, find
@@ -186,8 +187,9 @@ def _resting(problem: Problem, seen: Observed, log: Log) -> tuple[Match, bool] |
             if find(problem, seen).candidate or clues.is_at_optimum(problem, end, error)
             else (Match(scaling, order), True)
         )
-    if end.any() and clues.is_at_optimum(problem, end, error):
-        return Match(scaling, order, PLAIN, also=("aliased_history",)), False
+    for columns, each in product(scalings(problem), tried):
+        if end.any() and clues.is_at_optimum(columns.problem, seen.weights[-1, each], seen.error[-1, each]):
+            return Match(columns, each, PLAIN, also=("aliased_history",)), False
     # A run that never left its start has round numbers, or a rate too small to show.
     stated = log.lr or log.optimizer_lr or np.inf
     unseen = (stated * (seen.steps[-1] - seen.steps[0]) * np.abs(problem.gradient(end)) <= error).all()

@@ -160,8 +160,8 @@ def _improved(
     for _ in range(rounds):
         if costs.min() < 1e-17 or (stalls[costs <= 30 * costs.min()] >= 2).all():
             break
-        lengths = np.linalg.norm(slopes, axis=2) + 1e-200
-        unit = slopes / lengths[..., None]
+        lengths = np.linalg.norm(slopes, axis=2) + 1e-150
+        unit = (slopes / lengths[..., None]).clip(-1, 1)  # a length may have underflowed
         pull = np.matvec(unit, np.where(np.isfinite(values), values, 0))
         steps = np.linalg.solve(unit @ unit.mT + damping[:, None, None] * np.eye(size), pull[..., None])
         trial = np.nan_to_num(points - steps[..., 0] / lengths).clip(low, high)
@@ -199,10 +199,10 @@ def confirmed(fit: Fit, seen: Observed) -> Fit | None:
     return fit
 
 
-def reproduces(simulation: Simulation, parameters: Array, seen: Observed) -> bool:
+def reproduces(fit: Fit, seen: Observed) -> bool:
     """Whether it does so with these very numbers."""
     parts = (seen.head(3), seen)
-    return all(_worst(*simulation.tolerance(parameters, part)) <= 1 for part in parts)
+    return all(_worst(*fit.simulation.tolerance(fit.parameters, part)) <= 1 for part in parts)
 
 
 def _worst(misses: Array, each: Array, summed: Array) -> Array:

@@ -10,7 +10,7 @@ from gdviz import limits
 from gdviz.data.arrays import is_list, is_table, named_columns
 from gdviz.data.reader import read_bytes
 from gdviz.data.workbook import is_workbook
-from gdviz.engine.log import Log
+from gdviz.engine.log import LARGEST, Log
 from gdviz.errors import InputError
 from gdviz.frozen import native
 from gdviz.numerics.arrays import Array
@@ -258,7 +258,7 @@ def _log(problem: Problem, weights: Array, at: Any = None, losses: Any = None, *
     for name, values in (("step number", at), ("loss value", losses)):
         if values is not None and len(values) != len(weights):
             raise InputError(f"The log has {count(len(weights), 'row')}, but {count(len(values), name)}.")
-    finite = (np.abs(weights) < 1e150).all(axis=1)  # beyond this, the loss overflows
+    finite = (np.abs(weights) < LARGEST).all(axis=1)
     kept, broken = int(np.append(finite, False).argmin()), np.flatnonzero(~np.isfinite(weights).all(axis=1))
     if kept < 2 <= len(weights):
         raise InputError(

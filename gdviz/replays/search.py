@@ -66,17 +66,35 @@ class Search:
         complete = False
         with suppress(OutOfWork):
             for match in filter(None, self._attempts()):
-                if not match.mistake:
-                    return replace(match, also=self._mistakes_that_fit(match))
-                self.faults.append(match)
+                if match.mistake:
+                    self.faults.append(match)
+                    continue
+                self.faults += self._mistakes_like(match)
+                if not any(self._is_far_closer(fault, match) for fault in self.faults):
+                    return self._with_doubts(match)
+                if match.candidate is PLAIN:
+                    return self._with_doubts(min(self.faults, key=self._miss))
             complete = True
         if self.faults:
-            first = self.faults[0]
-            others = dict.fromkeys(
-                str(match.mistake) for match in self.faults if match.mistake != first.mistake
-            )
-            return replace(first, also=tuple(others))
+            return self._with_doubts(self.faults[0])
         return replace(self._likeliest_reading(), complete=complete)
+
+    def _miss(self, match: Match) -> float:
+        """The typical miss, in units of the log's precision."""
+        if not match.fit or match.factors is not None:
+            return np.inf
+        seen = self.seen.ordered(match.order).head(thresholds.CHECKS[0])
+        misses = match.fit.simulation.unlimited().misses(match.fit.parameters[None], seen.weights, seen.gaps)
+        return float(np.sqrt(np.mean((misses[-len(seen.gaps) :, 0] / seen.error[1:]) ** 2)))
+
+    def _is_far_closer(self, fault: Match, correct: Match) -> bool:
+        """A correct rule may fit only by the allowance for float32, which a log in float64 does not need."""
+        return thresholds.FAR_CLOSER * max(self._miss(fault), thresholds.FLOAT32) < self._miss(correct)
+
+    def _with_doubts(self, match: Match) -> Match:
+        rivals = [fault for fault in self.faults if not self._is_far_closer(match, fault)]
+        words = dict.fromkeys(str(fault.mistake) for fault in rivals if fault.mistake != match.mistake)
+        return replace(match, also=tuple(words))
 
     def _attempts(self) -> Iterator[Match | None]:
         """From the likeliest explanation to the loosest. A correct rule overrules a mistake."""
@@ -96,7 +114,8 @@ class Search:
             self._noisy_steps(likely, [True]),
         ]
         for stage in stages:
-            yield from stage
+            with suppress(np.linalg.LinAlgError):  # numbers that extreme are none of this stage's runs
+                yield from stage
             if self.faults:
                 scaling = self.faults[0].scaling
                 self.work.left = min(self.work.left, thresholds.SECOND_OPINION)
@@ -211,21 +230,17 @@ class Search:
             if found:
                 yield max(found, key=lambda pair: pair[0])[1]
 
-    def _mistakes_that_fit(self, match: Match) -> tuple[str, ...]:
-        """The mistakes that a log of plain descent is too coarse or too short to rule out."""
+    def _mistakes_like(self, match: Match) -> Iterator[Match]:
+        """The mistakes that fit a log of plain descent too, at the same rate."""
         if match.candidate is not PLAIN or not match.fit or match.factors is not None:
-            return ()
-        problem, found = match.scaling.problem, []
+            return
+        problem, work = match.scaling.problem, Work(thresholds.SECOND_OPINION / 4)
         seen = self.seen.ordered(match.order).head(thresholds.CHECKS[0])
-        self.work.left = thresholds.SECOND_OPINION / 4
         with suppress(OutOfWork):
             for candidate in candidates.usual_mistakes(problem, self.seen):
-                simulation = Simulation(candidate, problem, self.work)
-                if candidate.order in (None, match.order) and fitting.reproduces(
-                    simulation, match.fit.parameters, seen
-                ):
-                    found.append(str(candidate.mistake))
-        return tuple(dict.fromkeys(found))
+                fit = replace(match.fit, simulation=Simulation(candidate, problem, work))
+                if candidate.order in (None, match.order) and fitting.reproduces(fit, seen):
+                    yield Match.of(match.scaling, fit)
 
     def _likeliest_reading(self) -> Match:
         """The given columns, in the order in which the log ends lowest."""

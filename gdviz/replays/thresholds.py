@@ -18,6 +18,7 @@ HEAD = 8  # rows of a full log that the search uses; a thinned log needs fewer
 CHECKS = (64, 10**9)  # then the rule is checked on so many rows, so that a wrong one is dropped early
 FAR = 0.1  # a single step that is off by this share of the first move is not mended by other numbers
 HOPELESS = 50.0  # a misfit of so many tolerances is not mended by a closer fit
+FAR_CLOSER = 30.0  # a correct run is never so many times nearer to a mistake than to its own rule
 LARGEST_BETA = 0.995  # above this, momentum cannot be told from a gradient that is never reset
 STRONGEST_DECAY = 0.2  # of a weight, in one step. Code that takes all of it has overwritten the weights.
 SAME_RATE = 0.02  # rates within this share are the same rate, as people round them

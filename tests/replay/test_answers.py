@@ -73,6 +73,8 @@ def test_a_log_that_ends_in_nan():
 def test_a_run_at_the_optimum_is_not_accused_unless_its_rows_are_one_array():
     best = np.polyfit(X, Y, 1)[::-1].copy()
     assert gdviz.replay(problem(), [best.round(4) for _ in range(9)]).summary()["mistake"] is None
+    standardized = np.polyfit((X - X.mean()) / X.std(), Y, 1).round(4).tolist()
+    assert gdviz.replay(problem(), np.tile(standardized, (9, 1))).summary()["mistake"] is None
     assert gdviz.replay(problem(), [best] * 9).summary()["mistake"] == "aliased_history"
     assert gdviz.replay(problem(), loop(0.1, 900)[-30:, :2]).summary()["mistake"] is None
 
@@ -172,3 +174,13 @@ def test_any_numbers_get_an_answer(seed):
     run = gdviz.replay(which, rows, at=at, losses=random.normal(size=len(rows)))
     json.dumps(run.summary(), allow_nan=False)
     assert run.report() and run.csv()
+
+
+def test_an_exact_log_shows_a_mistake_that_float32_would_hide():
+    area, w, b, rows = 1000 * X, 0.0, 0.0, []
+    for _ in range(30):
+        rows.append((b, w))
+        b -= 2e-8 * np.mean(w * area + b - Y)
+        w -= 2e-8 * np.mean((w * area + b - Y) * area)
+    assert gdviz.replay(gdviz.linear(area, Y), rows).summary()["mistake"] == "sequential_update"
+    assert gdviz.replay(gdviz.linear(area, Y), loop(1e-8, x=area)[:, :2]).summary()["mistake"] is None
