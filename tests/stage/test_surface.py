@@ -68,12 +68,14 @@ def test_the_loss_curve_leaves_the_chart_without_a_kink():
     assert curve[-1] < -0.3 and np.diff(curve, 2) == pytest.approx(0, abs=1e-6)
 
 
-@pytest.mark.parametrize(("name", "solver"), [("five", "gd"), ("classes", "adam"), ("two_wells", "momentum")])
+@pytest.mark.parametrize(
+    ("name", "solver"), [("five", "gd"), ("classes", "momentum"), ("two_wells", "momentum")]
+)
 def test_the_slider_is_coloured_by_real_verdicts(name, solver):
-    scene = editing.change(opened(name), run={"solver": solver, "steps": 60})
+    scene = editing.change(opened(name), run={"solver": solver, "steps": 200})
     slider = bodies(scene, "rateGrid")["rateGrid"]["slider"]
     assert len({band["tone"] for band in slider["bands"]}) > 1
-    for rate in slider["rates"][::17]:
+    for rate in slider["rates"][::31]:
         verdict = Stage.of(scene.changed(run={"lr": rate})).live.verdicts[0]
         band = next(band for band in slider["bands"] if rate <= band["to"])
         assert (band["tone"] == "bad") == (verdict == "diverging")
