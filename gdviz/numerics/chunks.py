@@ -20,13 +20,15 @@ def blocks(count: int, size: int) -> Iterator[slice]:
 
 def chunked(compute: Callable[[Array], Array], w: Array, rows: int = 1) -> Array:
     """Apply `compute` to w shaped (..., d). It takes points shaped (k, d), and works on `rows` rows each."""
-    points = np.ascontiguousarray(w, dtype=float).reshape(-1, np.shape(w)[-1])
-    size = max(1, NUMBERS // max(rows, 1))
+    w, size = np.ascontiguousarray(w, dtype=float), max(1, NUMBERS // max(rows, 1))
+    if w.ndim == 2 and len(w) <= size:  # every step of a run comes this way
+        return compute(w)
+    points = w.reshape(-1, w.shape[-1])
     if len(points) <= size:
         result = compute(points)
     else:
         result = np.concatenate([compute(points[part]) for part in blocks(len(points), size)])
-    return result.reshape(np.shape(w)[:-1] + result.shape[1:])
+    return result.reshape(w.shape[:-1] + result.shape[1:])
 
 
 def summed(compute: Callable[[slice, Array], Array], w: Array, rows: int, width: int = 1) -> Array:

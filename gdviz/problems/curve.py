@@ -132,7 +132,7 @@ class Curve(Fit):
         return self._model.smooth
 
     @property
-    def variables_found(self) -> str:
+    def variables_found(self) -> str:  # type: ignore[override]
         weights, columns = (
             ", ".join(map(str, names)) for names in (self._model.weights, self._model.columns)
         )

@@ -42,11 +42,13 @@ class Formula(Problem):
         limits.require(
             len(variables), limits.TYPED_WEIGHTS, "variables in the formula", "Replace some with numbers."
         )
+        self.variables_found = f"Variable{'s' if self.size > 1 else ''}: {', '.join(map(str, variables))}"
         gradient = derivatives([(typed.value, variable) for variable in variables])
         hessian, self._hessian_indices = second_derivatives(gradient, variables)
         self._loss, self._gradient, self._hessian = (
             Program(outputs, variables, typed.guards) for outputs in ([typed.value], gradient, hessian)
         )
+        self._is_polynomial = proofs.degree(typed.value) < np.inf
         self.smooth = proofs.is_smooth(typed.value)
         self.is_quadratic = not typed.guards and _is_quadratic(typed.value, hessian)
         self.is_quadratic &= bool(np.isfinite(self.hessian(np.zeros(self.size))).all())
@@ -57,10 +59,6 @@ class Formula(Problem):
             raise InputError(
                 "The formula has no finite real value anywhere tried. Check its roots and logarithms."
             )
-
-    @property
-    def variables_found(self) -> str:
-        return f"Variable{'s' if self.size > 1 else ''}: {', '.join(map(str, self._variables))}"
 
     @property
     def size(self) -> int:
@@ -87,8 +85,8 @@ class Formula(Problem):
 
     def _derivative(self, program: Program, points: Array) -> Array:
         result = _columns(program, points)
-        if (undefined := np.isnan(result)).any():
-            again = undefined.any(axis=1) & np.isfinite(self.loss(points))
+        if not self._is_polynomial and np.isnan(result).any():  # in a polynomial, that is only overflow
+            again = np.isnan(result).any(axis=1) & np.isfinite(self.loss(points))
             if again.any():
                 result[again] = _columns(program, points[again], absorb=True)
         return result
