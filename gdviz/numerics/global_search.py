@@ -51,8 +51,9 @@ class GlobalSearch:
     @lazy
     def _ends(self) -> tuple[Array, Array]:
         """Where the descents from the starts end, and the scale of each."""
-        ends = minimize(self.problem, self.points[self._starts], self.scales[self._starts], steps=60)
-        return ends, np.maximum(self.scales[self._starts], 1e-3 * np.abs(ends))
+        starts, scales = self.points[self._starts], self.scales[self._starts]
+        ends = minimize(self.problem, starts, scales, steps=30, max_step=0.3)  # any basin will do
+        return ends, np.maximum(scales, 1e-3 * np.abs(ends))
 
     def _loss_scale(self, points: Array) -> float:
         """A typical gap above the lowest loss at these points; at most 1, since walls can be any height."""
@@ -83,7 +84,8 @@ class GlobalSearch:
         lines = w + axes[:, None] * scale * shifts
         on_axes = lines[np.arange(d), np.nan_to_num(problem.loss(lines), nan=np.inf).argmin(axis=1)]
         together = np.where(problem.loss(on_axes) < problem.loss(w), on_axes.diagonal(), w)
-        targets = np.vstack([np.outer(valleys.OUTWARDS, w), self.anchors[-1]])[:, None]
+        factors = [*valleys.OUTWARDS, *valleys.INWARDS[1:8]]  # a descent may have passed a shallow minimum
+        targets = np.vstack([np.outer(factors, w), self.anchors[-1]])[:, None]
         floors = valleys.valley_floor(problem, np.where(axes, targets, w), axes, scale).reshape(-1, d)
         lowest = np.nan_to_num(problem.loss(scattered), nan=np.inf).argsort()[:20]
         return np.vstack([scattered[lowest], on_axes, together, floors])

@@ -129,10 +129,11 @@ def test_a_loss_that_keeps_falling_has_no_optimum(text):
             (text, 0)
             for text in ("(x y - 1)^2", "(y - exp(x) - 1)^2", "|x - y - 3|", "max(0, 1 - exp(x - 3))")
         ],
+        ("(1e4x y - 1)^2 + (exp(-x) + exp(-y) - 1.0001)^2", 0),  # a shallow minimum before an asymptote
         *[("sin(x y)", -1), ("(x y - 2)^2 + (x y - 4)^2", 2), ("max(0, 1 - x) + max(0, 1 - y)", 0)],
     ],
 )
-def test_a_level_valley_or_region_of_minima_has_an_optimum(text, lowest):
+def test_a_level_or_nearly_level_valley_may_have_an_optimum(text, lowest):
     assert Formula(text).optimum.loss == pytest.approx(lowest, abs=1e-9)
 
 
