@@ -145,7 +145,7 @@ class Report:
         """Whether the rate is to blame, where theory gives no count of steps."""
         stats, index = self.stats, self.index
         if self.method.rate == "unit step" and stats.target_is_minimum[index]:
-            step, distance = np.linalg.norm(stats.last_move[index]), stats.distance[index]
+            step, distance = float(np.linalg.norm(stats.last_move[index])), stats.distance[index]
             if 0 < step * max(self.steps, 100) < distance:
                 return f"Its last step was only {number(step, 2)} long, with {number(distance, 2)} to go."
         limit = self.limit or min(stats.limit_at_start[index], stats.limit_at_target[index])
