@@ -1,9 +1,11 @@
 """The site in Chromium, from a plain file server and under a sub-path."""
 
+import io
 import json
 import threading
 
 import pytest
+from PIL import Image
 
 from gdviz import lessons
 from tests.browser.harness import blue, orange
@@ -40,6 +42,10 @@ def test_a_file_a_solver_and_a_formula_give_the_native_numbers(visit, server):
     book = workbook(Runs=[["u", "v"], [1, 2], [2, 5], [3, 5], [4, 9]])
     visitor.upload("runs.xlsx", book)
     assert_as_native(visitor, native.upload("runs.xlsx", book))
+    log = "".join(f"Iteration {i}: b={1 - 0.5**i}, w={2 - 2 * 0.5**i}\n" for i in range(8))
+    visitor.upload("log.txt", log)
+    assert_as_native(visitor, native.upload("log.txt", log))
+    assert native.scene.run.log
     assert not [line for line in server.requests if "sympy" in line]
 
     visitor.choose("Data", "Type your own loss")
@@ -63,6 +69,8 @@ def test_links_and_exports_pass_between_the_dashboard_and_the_site(visit, tmp_pa
 
     assert visitor.download("NumPy script") == native.download("NumPy script")
     assert json.loads(visitor.download("Scene file")) == json.loads(native.download("Scene file"))
+    visitor.view("contour").hover()
+    assert Image.open(io.BytesIO(visitor.download("Save the contour as PNG"))).width > 300
     (tmp_path / "export.html").write_bytes(visitor.download("This picture as HTML"))
     export = type(visitor)(browser, (tmp_path / "export.html").as_uri())
     assert export.verdict == visitor.verdict and not export.errors
