@@ -22,14 +22,8 @@ READY = """async () => {
 
 
 def as_fast(name, ours, theirs, target):
-    return (
-        name,
-        ms(ours),
-        ms(theirs),
-        f"{theirs / ours:.1f}x as fast",
-        f"{target}x",
-        met(theirs >= target * ours),
-    )
+    ratio = theirs / ours
+    return name, ms(ours), ms(theirs), f"{ratio:.1f}x as fast", f"{target}x", met(ratio >= target)
 
 
 def first_visits(browser, site, ordinary):
