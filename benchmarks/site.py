@@ -1,6 +1,7 @@
 """The static site in Chromium, from a plain file server, beside an ordinary Streamlit app."""
 
 import tempfile
+from itertools import chain
 from pathlib import Path
 from statistics import median
 
@@ -72,5 +73,5 @@ if __name__ == "__main__":
         folder = Path(scratch, "site")
         build(folder, say=lambda line: None)
         with FileServer(folder) as site, Server(ORDINARY) as ordinary, chromium() as browser:
-            rows = [*first_visits(browser, site, ordinary), *changes(browser, site, ordinary)]
-    print_table(["Work", "Site", "Baseline", "Ratio", "Target", "Met"], rows)
+            rows = chain(first_visits(browser, site, ordinary), changes(browser, site, ordinary))
+            print_table(["Work", "Site", "Baseline", "Ratio", "Target", "Met"], rows)
