@@ -12,16 +12,16 @@ HERE = Path(__file__).parent
 
 
 def record_the_drag(visitor):
-    visitor.type("Steps", "60")
+    visitor.type("Steps", "150")
     visitor.page.get_by_test_id("stSidebarCollapseButton").locator("button").dispatch_event("click")
     visitor.rest()
     slider, frames = visitor.slider("Learning rate"), []
     visitor.grab(slider, 0.3)
-    for across in [*np.linspace(0.3, 0.66, 8), *np.linspace(0.68, 0.86, 22)]:
+    for across in [*np.linspace(0.3, 0.66, 8), *np.linspace(0.68, 0.8, 14), *np.linspace(0.805, 0.832, 8)]:
         visitor.drag_to(slider, across)
         frames.append(Image.open(io.BytesIO(visitor.page.screenshot())).convert("RGB"))
     visitor.context.close()
-    swatch = Image.fromarray(np.vstack(frames[::-6])).quantize(255, Image.Quantize.MEDIANCUT)
+    swatch = Image.fromarray(np.vstack(frames[::-4])).quantize(255, Image.Quantize.MAXCOVERAGE)
     first, *others = (frame.quantize(palette=swatch, dither=Image.Dither.NONE) for frame in frames)
     pauses = [900, *[170] * (len(frames) - 2), 2500]
     first.save(HERE / "drag.gif", save_all=True, append_images=others, duration=pauses, loop=0)
