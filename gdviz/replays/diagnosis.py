@@ -27,7 +27,7 @@ ROOM = 210  # characters of evidence that can be read on a projector
 FIX = curing.Cure("Run the correct code", {"log": None})
 # An entry keeps its problem alive, so that problem's id is not used again.
 FINDINGS = Cache[Finding](
-    100, lambda found: 10**6 + 100 * found.seen.weights.size + 50 * found.given.rows * found.given.size
+    16, lambda found: 10**5 + 100 * found.seen.weights.size + 50 * found.given.rows * found.given.size
 )
 
 

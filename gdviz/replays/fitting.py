@@ -68,11 +68,9 @@ def search(simulation: Simulation, seen: Observed) -> Fit:
     best = np.argsort(dips, kind="stable")[:GUESSES]
     order_of = which[best]
     found, costs = guesses[best], dips[best]
-    if (
-        found.shape[1] > 1
-        or head.gaps[0] * simulation.candidate.updates > 1
-        or costs[0] < 9 * thresholds.FAR**2
-    ):
+    # A single step from a known start has given its rate already, so a far miss is final.
+    is_final = head.gaps[0] * simulation.candidate.updates == 1 and not simulation.candidate.lead
+    if not is_final or costs[0] < (5 * thresholds.FAR) ** 2:
         found, costs = _improved(simulation, lambda values, run: residuals(values, order_of[run]), found)
     # Of orders that fit equally, the problem's own is the likeliest.
     winner = int(np.argmin(costs * (1 + 0.05 * order_of) + 1e-20 * order_of))
@@ -107,7 +105,8 @@ def _first_rates(simulation: Simulation, weights: Array, others: Array) -> Array
     single = replace(simulation, candidate=replace(simulation.candidate, lead=0, updates=1))
     count, weights = weights.shape[1], np.repeat(weights, len(others), axis=1)
     rates, twice = np.ones(weights.shape[1]), np.tile(weights[:2], (1, 2, 1))
-    for _ in range(2):  # a step is linear in its rate, or nearly so once the rate is about right
+    # A step is linear in its rate. Steps in turn are nearly so, once the rate is about right.
+    for _ in range(2 if simulation.candidate.rule({}).in_turn else 1):
         probes = np.column_stack([np.append(0 * rates, rates), np.tile(others, (2 * count, 1))])
         still, moved = np.split(single.predict(probes, twice, np.ones(1, int))[0], 2)
         wanted = np.abs(weights[1:] - still).max(axis=2) / np.arange(1, len(weights))[:, None]
@@ -157,8 +156,9 @@ def _improved(
     points, damping, stalls = guesses.copy(), np.full(count, 1e-6), np.zeros(count)
     values, slopes = linearized(points)
     costs = _costs(values)
-    for _ in range(rounds):
-        if costs.min() < 1e-17 or (stalls[costs <= 30 * costs.min()] >= 2).all():
+    for done in range(rounds):
+        hopeless = done >= 2 and costs.min() > (4 * thresholds.FAR) ** 2 and simulation.candidate.lead == 1
+        if hopeless or costs.min() < 1e-17 or (stalls[costs <= 30 * costs.min()] >= 2).all():
             break
         lengths = np.linalg.norm(slopes, axis=2) + 1e-150
         unit = (slopes / lengths[..., None]).clip(-1, 1)  # a length may have underflowed

@@ -82,7 +82,7 @@ class WrongSign(Variant):
 
 
 class SequentialUpdate(Variant):
-    word = "sequential_update"
+    word, in_turn = "sequential_update", True
 
     groups: tuple[tuple[int, ...], ...]  # the weights that move together, in the order in which they move
 

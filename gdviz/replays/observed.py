@@ -35,7 +35,7 @@ class Observed:
     @property
     def constant(self) -> Mask:
         """For each column, whether it never changes."""
-        return np.ptp(self.weights, axis=0) == 0
+        return np.asarray(np.ptp(self.weights, axis=0) == 0)
 
     @property
     def clear(self) -> Mask:

@@ -207,7 +207,7 @@ class Search:
         """Rows that are many batches apart: first with the rows in order, which is exact, then shuffled."""
         if not self.problem.linear:
             return
-        likely = sorted(likely, key=lambda scaling: self.plain[scaling].misfit)[:2]
+        likely = sorted(filter(self._descends, likely), key=lambda scaling: self.plain[scaling].misfit)[:2]
         rules = list(batches.epochs(self.problem.linear, self.seen))
         for scaling in likely:
             plain = [
@@ -229,6 +229,12 @@ class Search:
                         found += [(each.likelihood, _shuffled(scaling, fit.order, each)) for each in spreads]
             if found:
                 yield max(found, key=lambda pair: pair[0])[1]
+
+    def _descends(self, scaling: Scaling) -> bool:
+        """Whether the log gets well down under these columns, or begins much like plain descent."""
+        problem, ends = scaling.problem, self.seen.weights[[0, -1]]
+        first, last = problem.gap(ends[:, orders(problem.size)[:2]])
+        return bool((last < first / 2).any() or self.plain[scaling].misfit < thresholds.FAR)
 
     def _mistakes_like(self, match: Match) -> Iterator[Match]:
         """The mistakes that fit a log of plain descent too, at the same rate."""
