@@ -9,7 +9,7 @@ from datetime import datetime
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from gdviz import InputError, limits, storage
@@ -31,6 +31,7 @@ def seeded(examples):
         derandomize=True,
         deadline=None,
         database=None,
+        phases=[Phase.generate],  # shrinking a failure that draws a picture takes minutes
         suppress_health_check=HealthCheck,
     )
 
@@ -50,7 +51,7 @@ CELLS = {
     "str": WORDS,
     "datetime64[us]": st.datetimes(datetime(1, 1, 1), datetime(9999, 1, 1)),
 }
-LOSSES, SCALINGS = one_of("sse", "mse", "half_mse", "huber"), one_of("none", "center", "standardize")
+LOSSES, SCALINGS = (one_of(*Model.declared()[name].choices) for name in ("loss", "scaling"))
 
 
 @st.composite
@@ -73,6 +74,8 @@ RUNS = st.builds(
     batch_size=maybe(st.integers(1, 50)),
     order=one_of("shuffle", "random", "fixed"),
     schedule=one_of(*SCHEDULES),
+    rate_changes=st.dictionaries(st.integers(0, 50), st.floats(1e-300, 1e300), max_size=2),
+    clip=maybe(st.floats(1e-300, 1e300)),
     tolerance=maybe(st.floats(1e-12, 0.9)),
 )
 SIDES = st.lists(st.floats(-1e6, 1e6, width=32), min_size=2, max_size=2, unique=True).map(sorted)
@@ -135,6 +138,29 @@ def drawn_or_refused(read):
 def test_any_view_of_any_run_is_drawn_or_refused(name, view, run):
     scene = editing.open_example(Scene(), name)
     drawn_or_refused(lambda: scene.replace(view=view, run=run.replace(start=None)))
+
+
+@pytest.mark.slow
+@seeded(100)
+@given(LOSSES, SCALINGS, one_of(0, 1e-9, 0.3, 1e60), one_of(0, 1e-9, 0.3, 1e60), RUNS, VIEWS)
+def test_any_loss_and_penalty_is_drawn_or_refused(loss, scaling, ridge, lasso, run, view):
+    model = {"loss": loss, "scaling": scaling, "ridge": ridge, "lasso": lasso}
+    drawn_or_refused(
+        lambda: Scene.of(
+            model=model, run=run.replace(start=None), view=view, pins=[{"run": {}, "model": {"lasso": 0}}]
+        )
+    )
+
+
+@pytest.mark.slow
+@seeded(25)
+@given(
+    st.lists(st.lists(FINITE | st.integers(-3, 3), min_size=2, max_size=2), min_size=2, max_size=6),
+    st.booleans(),
+)
+def test_any_log_in_a_scene_is_drawn_or_refused(weights, with_losses):
+    log = {"weights": weights, "losses": [row[0] for row in weights] if with_losses else []}
+    drawn_or_refused(lambda: Scene.of(run={"log": log}, view={"panel": "code"}))
 
 
 JSON = st.recursive(
