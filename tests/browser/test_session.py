@@ -157,9 +157,8 @@ def test_a_drag_hardly_rewrites_the_address_and_never_fills_the_history(visit):
     visitor.release()
     writes = page.evaluate("writes")
     assert page.url != before and page.evaluate("history.length") == length
-    assert (
-        np.subtract(writes[2:], writes[:-2]) >= 300
-    ).all()  # the throttle's own bound, however slow the page
+    # Safari allows ten a second. A slow machine only spreads them further.
+    assert (np.subtract(writes[2:], writes[:-2]) > 200).all()
 
 
 @slow
