@@ -57,8 +57,11 @@ def with_own_loss(scene: Scene) -> Scene:
 
 def keeping_log(old: Scene, new: Scene) -> Scene:
     """A change makes the live run gdviz's own, so the log takes the correct run's place among the pins."""
-    same_weights = old.data == new.data and old.model.columns == new.model.columns
-    if not old.run.log or new.run.log or not same_weights or old.problem().size != new.problem().size:
+    if not old.run.log:
+        return new
+    if new.run.log == old.run.log and new.model != old.model and new.pins == old.pins:
+        return with_log(new, old.run.log)  # under another loss, the correct run is another too
+    if new.run.log or old.data != new.data or bool(old.model.columns) != bool(new.model.columns):
         return new
     pins = [pin for pin in new.pins if pin.label != CORRECT]
     if len(pins) < MOST_PINS and all(pin.run.log != old.run.log for pin in pins):

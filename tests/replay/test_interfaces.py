@@ -118,3 +118,10 @@ def test_the_commands_exports(command, tmp_path):
         np.loadtxt("a.csv", delimiter=",", skiprows=1)[:, 1:3], loop(0.01, keep=1)[:, :2], atol=1e-4
     )
     assert json.loads(command("run a.json --json").stdout)["mistake"] == "accumulated_gradient"
+
+
+def test_another_model_keeps_the_log_and_no_stale_correct_run():
+    scene = dropping(DATA, BROKEN).send("change", model={"degree": 2}).scene
+    assert [(pin.model.degree, bool(pin.run.log)) for pin in scene.pins] == [(1, True)]
+    scene = dropping(DATA, BROKEN).send("change", model={"loss": "half_mse"}).scene
+    assert [(pin.model.loss, pin.run.lr) for pin in scene.pins] == [("half_mse", 0.02)]
