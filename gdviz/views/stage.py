@@ -125,7 +125,8 @@ class Stage:
     def frame(self) -> Frame:
         view = self.view
         racing = [stage.live.verdicts[0] for stage in self.pin_stages if stage.key == self.key]
-        headroom = RACE_HEADROOM if racing and "diverging" not in racing else HEADROOM
+        all_go_down = racing and "diverging" not in racing and not self.settings.log  # a log may well climb
+        headroom = RACE_HEADROOM if all_go_down else HEADROOM
         how = view.plane, view.window, view.zoom, view.log_height, headroom
         return self.computed(frame, self.problem, self.starts, *how)
 

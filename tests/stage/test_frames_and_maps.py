@@ -47,7 +47,7 @@ def test_a_path_that_leaves_is_cut_at_the_rim_in_its_own_direction(lr):
 def test_a_line_of_optima_is_drawn_as_a_line():
     problem = gdviz.linear({"a": X, "b": 2 * X, "y": Y}, ["a", "b"], "y")
     view = frame(problem, np.zeros((1, 3)))
-    line = next(mark for mark in landscape.landmarks(view) if mark["symbol"] == "line")
+    line = next(mark for mark in landscape.marked_points(view) if mark["symbol"] == "line")
     assert problem.loss(view.lift(np.transpose([line["u"], line["v"]]))) == pytest.approx([0.35, 0.35])
     assert "projected" in surface.note(view)
 

@@ -1,4 +1,4 @@
-"""The contour map and the landmarks on it, in frame units with relabelled ticks."""
+"""The contour map and the critical points on it, in frame units with relabelled ticks."""
 
 from typing import Any
 
@@ -145,7 +145,7 @@ def contour(frame: Frame, notation: Notation, box: Array, field: bool, zero_line
 
 
 @np.errstate(all="ignore")
-def landmarks(frame: Frame) -> list[dict[str, Any]]:
+def marked_points(frame: Frame) -> list[dict[str, Any]]:
     """The optimum, a line of optima, and the minima and saddles that a search of the window finds."""
     problem, optimum = frame.problem, frame.problem.optimum
     found: list[tuple[Array, str, str]] = []

@@ -122,7 +122,7 @@ def run_figure(trace: Trace, title: str) -> Figure:
     if outside.any():
         step = int(outside.argmax())
         traces.append(marks.point(f"leaves at step {step}", points[[step]], "x", color))
-    for spot in figure["landmarks"]:
+    for spot in figure["criticalPoints"]:
         where = np.transpose([spot["u"], spot["v"], spot["z"]])
         if spot["symbol"] == "line":
             traces.append(marks.line(spot["name"], where, INK["ink"], 4, opacity=0.99))

@@ -207,7 +207,7 @@ def note(frame: Frame) -> str:
 def surface(frame: Frame, notation: Notation) -> Figure:
     """E over two weights, or the curve of E over one."""
     uv, z = _trimmed(frame)
-    marks = {"landmarks": landscape.landmarks(frame), "optimum": [0, 0]}
+    marks = {"criticalPoints": landscape.marked_points(frame), "optimum": [0, 0]}
     if frame.optimum is not None:
         marks["optimum"] = listed(frame.optimum[[0, -1]])
     if len(frame.half) == 1:

@@ -3,11 +3,11 @@ import { clamp, written } from "./dom.js";
 import { pathOf, placeOf } from "./path-marks.js";
 import { dot, label, mark } from "./shapes.js";
 
-const CROWD = 20; // landmarks, above which they are drawn small
+const CROWD = 20; // critical points, above which they are drawn small
 const plus = (point, by) => point.map((value, i) => value + (by[i] ?? 0));
 
 // The optimum is drawn over everything, so that no run can bury it.
-function landmarks(spots, start, { view, theme }, ballSize, inRelief) {
+function criticalPoints(spots, start, { view, theme }, ballSize, is3d) {
   const shown = view.hide_optimum ? [] : spots;
   const crowded = shown.length > CROWD;
   const found = { under: [], over: [], labels: [] };
@@ -17,7 +17,7 @@ function landmarks(spots, start, { view, theme }, ballSize, inRelief) {
       found.over.push(dot(points[0], { symbol, size: 0.45 * ballSize, color: theme.optimum, edge: theme.optimumEdge }));
     else if (symbol === "line") found.under.push(mark("line", points, { width: 3, dash: "dash", casing: true }));
     else if (!crowded) found.under.push(dot(points[0], { symbol, size: 10, edge: symbol === "x" && theme.paper }));
-    else if (!inRelief) found.under.push(dot(points[0], { symbol, size: 4.5, keepClear: false }));
+    else if (!is3d) found.under.push(dot(points[0], { symbol, size: 4.5, keepClear: false }));
     const at = symbol === "line" ? points[0].map((value, axis) => 0.8 * value + 0.2 * points[1][axis]) : points[0];
     if (shown.findIndex((spot) => spot.text === name) === i && (best || !crowded))
       found.labels.push(
@@ -27,10 +27,10 @@ function landmarks(spots, start, { view, theme }, ballSize, inRelief) {
   return found;
 }
 
-// The landmarks, the start and the paths, in the order of painting. `runs` ends with the one that leads.
-function landscape(spots, runs, places, scene, ballSize, inRelief) {
+// The critical points, the start and the paths, in the order of painting. `runs` ends with the one that leads.
+function landscape(spots, runs, places, scene, ballSize, is3d) {
   const start = places.at(-1).at(0);
-  const fixed = landmarks(spots, start, scene, ballSize, inRelief);
+  const fixed = criticalPoints(spots, start, scene, ballSize, is3d);
   const sizeOf = ({ style }) => (style.live || runs.length === 1 ? ballSize : 0.72 * ballSize);
   const paths = runs.map((entry, i) => pathOf(entry, places[i], scene, sizeOf(entry)));
   const all = (part) => paths.flatMap((path) => path[part]);
@@ -116,7 +116,14 @@ function followed(figure, runs, scene) {
 export function surfaceMarks(figure, runs, scene) {
   const { shape } = figure;
   const { places, notes, zoom } = followed(figure, runs, scene);
-  const { paths, lines, tops, labels } = landscape(figure.landmarks, runs, places, scene, scene.brief ? 18 : 24, true);
+  const { paths, lines, tops, labels } = landscape(
+    figure.criticalPoints,
+    runs,
+    places,
+    scene,
+    scene.brief ? 18 : 24,
+    true,
+  );
   const onFloor = ([u, v]) => [u, v, shape.floor];
   const shadows = (scene.brief ? [] : paths).flatMap(({ points, inside }, i) => {
     const { style, run } = runs[i];
@@ -136,7 +143,7 @@ export function surfaceMarks(figure, runs, scene) {
 // With one weight, the height is drawn upwards and the tangent is a line.
 export function curveMarks(figure, runs, scene) {
   const { places, notes, zoom } = followed(figure, runs, scene);
-  const { lines, tops, labels } = landscape(figure.landmarks, runs, places, scene, scene.brief ? 18 : 22);
+  const { lines, tops, labels } = landscape(figure.criticalPoints, runs, places, scene, scene.brief ? 18 : 22);
   const { run, theme, veiled } = scene;
   const extras = [];
   if (runs.at(-1).run === run && !run.at("outside") && !zoom) {
@@ -158,7 +165,7 @@ export function contourMarks(scene) {
     .map(thinned)
     .reverse();
   const places = runs.map(({ run }) => placeOf(run));
-  const { lines, tops, labels } = landscape(parts.surface.landmarks, runs, places, scene, large ? 22 : 18);
+  const { lines, tops, labels } = landscape(parts.surface.criticalPoints, runs, places, scene, large ? 22 : 18);
   const color = theme.components[0];
   const valleys = scene.run.batch("valleys", 4).map(([x0, y0, x1, y1]) => [
     [x0, y0],
