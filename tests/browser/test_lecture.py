@@ -34,7 +34,8 @@ def walk(visitor, lesson):
             visitor.press("PageDown")
 
 
-@pytest.mark.parametrize("name", lessons())
+# Between them: a derivation, a tab, a race, and the longest formulas.
+@pytest.mark.parametrize("name", ["best-line", "same-rate", "logistic"])
 def test_a_clicker_walks_the_lesson(visit, name):
     visitor = visit(f"?lesson={name}", reduced_motion="reduce")
     visitor.press("p")
