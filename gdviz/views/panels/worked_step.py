@@ -94,13 +94,13 @@ class WorkedSteps:
             hint = "Step back to see an update." if t else ""
             lines.append(text(ENDINGS[str(self.trace.stops[0])], hint))
         elif self.settings.method.in_turn:
-            return [title, *self.in_turn(t), *self.remarks(t)]
+            return [title, *self.in_turn(t), *self.notes(t)]
         else:
             lines += self.update(t, here.gradient)
-        lines += self.remarks(t)
+        lines += self.notes(t)
         return [title, *rows, *lines] if self.problem.size <= 2 else [title, *lines, *rows]
 
-    def remarks(self, t: int) -> list[Block]:
+    def notes(self, t: int) -> list[Block]:
         notes, more = [], self.problem.size - len(self.shown)
         if t in self.batches:
             notes.append(
