@@ -41,6 +41,7 @@ FIGURES = {
     "outliers": ["slope is 0.26", "slope of 1.9", "slope of 1.8"],
     "lasso": ["are (2, 0.5)", "to (1, 0.25)", "optimum is (1, 0)", "w₂ is exactly 0"],
     "sharpness": ["1.7 at the start and 0.13", "limit, 0.258,", "limit of 0.438"],
+    "find-the-bug": ["even at η = 0.01", "E = 4.196", "η = 0.52 is over the limit of 0.5"],
 }
 # Digits that describe a set-up or a formula. Every result is a placeholder.
 TYPED = (
