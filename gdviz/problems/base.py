@@ -19,6 +19,7 @@ class Problem(Objective):
     """An objective with a name for each weight, an optimum and a place to start."""
 
     has_source: bool = False
+    variables_found: str = ""  # a sentence on how typed text was read
     rows: int = 0  # training rows; a typed loss has none
 
     # What is proven. The defaults claim nothing.
@@ -123,11 +124,6 @@ class Problem(Objective):
     @abstractmethod
     def names(self, notation: Notation) -> list[str]:
         """The symbol of each weight."""
-
-    @property
-    def variables_found(self) -> str:
-        """A sentence on how typed text was read."""
-        return ""
 
     def latex(self, notation: Notation) -> list[str]:
         """A typed loss or model, then each of its partial derivatives."""
