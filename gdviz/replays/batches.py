@@ -95,6 +95,8 @@ def noisy_steps(model: LinearModel, seen: Observed, adaptive: bool) -> Shuffled 
     count = min(len(seen.gaps), TESTED_STEPS)
     if count < thresholds.FEWEST_STEPS or seen.gaps[:count].max() > 1 or model.rows < 3:
         return None
+    if _is_predictable(seen.weights[: count + 1, :TESTED_WEIGHTS]):
+        return None
     most = max(50, thresholds.ROW_GRADIENTS // (4 * count * model.size))
     sampled = np.linspace(0, model.rows - 1, min(model.rows, most)).astype(int)
     weights, shown = seen.weights[: count + 1], slice(TESTED_WEIGHTS)
@@ -112,6 +114,17 @@ def noisy_steps(model: LinearModel, seen: Observed, adaptive: bool) -> Shuffled 
         )
     ]
     return max(filter(None, found), key=lambda each: each.likelihood, default=None)
+
+
+def _is_predictable(weights: Array) -> bool:
+    """Whether each change of pace follows from the two rows before it, as no draw of a batch would."""
+    moves = np.diff(weights, axis=0)
+    terms = np.column_stack([weights[1:-1], moves[:-1], np.ones(len(moves) - 1)])
+    if len(terms) < 2 * terms.shape[1]:
+        return False
+    changes = np.diff(moves, axis=0)
+    left = changes - terms @ np.linalg.lstsq(terms, changes)[0]
+    return bool(np.linalg.norm(left) < thresholds.PREDICTABLE * np.linalg.norm(changes))
 
 
 def _scales(gradient: Array, covariance: Array) -> Iterator[tuple[str, Array]]:

@@ -28,6 +28,7 @@ UNEVEN_RATE = 0.02  # between two rows of a thinned log, a changing rate bends t
 FEWEST_STEPS = 8
 SURE = 4.0  # standard errors that a mistake must stand out by
 UNEVEN_NOISE = 12.0  # the noise along one direction, against another's, as a multiple of what batches give
+PREDICTABLE = 0.01  # the past leaves at least this share of a change of pace to chance
 STEADY = 0.05  # its typical square, in either half of the log, is at least this share of its mean square
 DRIFT = 0.5  # batches are drawn afresh, so their noise hardly correlates from step to step
 LIKELIER = 0.3  # per number, in nats: noise that is this much likelier without batches is not from batches
