@@ -91,6 +91,7 @@ def test_a_link_reopens_to_the_same_picture_in_a_fresh_browser(visit):
     visitor.press("Home", "ArrowRight", "ArrowRight", "a", "a")
     visitor.page.mouse.move(0, 0)
     other = visit(visitor.page.url)
+    other.page.add_style_tag(content=".gd-hint { display: none }")  # only a newcomer gets the hint
     assert (other.verdict, other.weights, other.step) == (visitor.verdict, visitor.weights, 2)
     for view in ("surface", "contour", "data", "loss"):
         assert (abs(other.pixels(view) - visitor.pixels(view)).max(axis=-1) > 60).mean() < 0.002, view
