@@ -35,12 +35,12 @@ class Observed:
     @property
     def constant(self) -> Mask:
         """For each column, whether it never changes."""
-        return np.asarray(np.ptp(self.weights, axis=0) == 0)
+        return np.ptp(self.weights, axis=0) == 0
 
     @property
     def clear(self) -> Mask:
         """For each move from one row to the next, whether it is large enough to show its direction."""
-        return (np.abs(np.diff(self.weights, axis=0)) > thresholds.CLEAR * self.error[1:]).any(axis=1)
+        return np.max(np.abs(np.diff(self.weights, axis=0)) / self.error[1:], axis=1) > thresholds.CLEAR
 
     @property
     def is_straight(self) -> bool:
