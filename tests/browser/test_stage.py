@@ -220,12 +220,17 @@ def test_points_can_be_added_moved_and_deleted(visit):
 def test_dragging_the_line_moves_the_start(visit):
     visitor = visit()
     visitor.click("Line")
-    for across, down in ((0.35, 0.62), (0.85, 0.3)):
-        visitor.grab(visitor.view("data"), across, 0.5)
+    project = "document.querySelector('[data-view=data] .gd-pane').pane.geometry.project"
+    box = visitor.view("data").bounding_box()
+    for x in (0.3, 2.7):  # near each handle, onto the best line
+        across, down = np.divide(
+            visitor.page.evaluate(f"{project}({x}, {1 + 2 * x})"), (box["width"], box["height"])
+        )
+        visitor.grab(visitor.view("data"), across, 0.6)
         visitor.drag_to(visitor.view("data"), across, down)
         visitor.release()
     now, best = visitor.weights
-    assert visitor.step == 0 and best[-1] == "3.5" and 3.5 < float(now[-1]) < 20
+    assert visitor.step == 0 and best[-1] == "3.5" and 3.5 <= float(now[-1]) < 5
 
 
 @pytest.mark.slow
