@@ -19,7 +19,7 @@ HYPERPARAMETERS = {
     "nadam": {"beta": 0.7, "beta2": 0.9, "eps": 0.01},
     "radam": {"beta": 0.7, "beta2": 0.9, "eps": 0.01},
 }
-TORCH = {  # solver: the weights with those knobs, on all rows and on batches of two in fixed order
+TORCH = {  # solver: the weights with those hyperparameters, on all rows and on batches of two in fixed order
     "gd": ((-1.964151799067, 3.468700135749), (-2.160586733131, 3.363605962419)),
     "momentum": ((-1.201491800296, 3.100836880332), (-1.360859278796, 3.062656414659)),
     "nesterov": ((-0.4531488409825, 2.726441554225), (-0.5640220310319, 2.715215289918)),
@@ -61,7 +61,7 @@ def end(solver, **options):
 
 
 @pytest.mark.parametrize("solver", TORCH)
-def test_knobs_and_batches_match_torch(solver):
+def test_hyperparameters_and_batches_match_torch(solver):
     whole, batched = TORCH[solver]
     assert end(solver, **HYPERPARAMETERS[solver]) == pytest.approx(whole, rel=1e-10)
     assert end(solver, batch_size=2, order="fixed", **HYPERPARAMETERS[solver]) == pytest.approx(
