@@ -2,6 +2,7 @@
 
 import sys
 
+import numpy as np
 import pytest
 
 import gdviz
@@ -94,7 +95,9 @@ def test_a_link_reopens_to_the_same_picture_in_a_fresh_browser(visit):
     other.page.add_style_tag(content=".gd-hint { display: none }")  # only a newcomer gets the hint
     assert (other.verdict, other.weights, other.step) == (visitor.verdict, visitor.weights, 2)
     for view in ("surface", "contour", "data", "loss"):
-        assert (abs(other.pixels(view) - visitor.pixels(view)).max(axis=-1) > 60).mean() < 0.002, view
+        both = np.array([other.pixels(view), visitor.pixels(view)])
+        coloured = np.ptp(both, axis=-1).max(axis=0) > 60  # a grey label's place depends on where it last was
+        assert (coloured & (np.ptp(both, axis=0).max(axis=-1) > 60)).mean() < 0.002, view
 
 
 def test_a_link_to_large_data_asks_for_it_and_shows_nothing_else(visit):
