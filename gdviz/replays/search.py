@@ -104,10 +104,11 @@ class Search:
         stages = [
             self._usual(likely),
             self._single_batches(likely),
-            self._noisy_steps(likely, [False, True] if self._starts_evenly() else [False]),
+            self._noisy_steps(likely, [] if self._starts_evenly() else [False]),
             self._changing_rates(likely, [] if self.seen.is_straight else [PLAIN]),
             self._usual([scaling for scaling in self.scalings if scaling not in likely]),
             self._rarer(),
+            self._noisy_steps(likely, [False, True] if self._starts_evenly() else []),
             self._skipped_steps(likely),
             self._changing_rates(likely, [*USUAL, *EASY_MISTAKES]),
             self._epochs(likely),
