@@ -21,7 +21,11 @@ def record_the_drag(visitor):
         visitor.drag_to(slider, across)
         frames.append(Image.open(io.BytesIO(visitor.page.screenshot())).convert("RGB"))
     visitor.context.close()
-    swatch = Image.fromarray(np.vstack(frames[::-4])).quantize(255, Image.Quantize.MAXCOVERAGE)
+    # The verdict and the slider are small, so they are repeated, or their colours would miss the palette.
+    samples = [np.array(frame) for frame in frames[::-4]]
+    strips = [part for sample in samples for part in (sample[8:32, 20:180], sample[676:700, 340:500])]
+    swatch = Image.fromarray(np.vstack([*samples, *[np.tile(strip, (6, 8, 1)) for strip in strips]]))
+    swatch = swatch.quantize(255, Image.Quantize.MEDIANCUT)
     first, *others = (frame.quantize(palette=swatch, dither=Image.Dither.NONE) for frame in frames)
     pauses = [900, *[170] * (len(frames) - 2), 2500]
     first.save(HERE / "drag.gif", save_all=True, append_images=others, duration=pauses, loop=0)

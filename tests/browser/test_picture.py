@@ -202,8 +202,9 @@ def test_compared_rates_are_small_multiples_that_an_export_names(visit):
     assert overlapping(visitor.labels) == []
     visitor.view("loss").hover()
     saved = np.array(Image.open(io.BytesIO(visitor.download("Save the loss curve as PNG"))).convert("RGB"))
-    legend = {tuple(color) for color in saved[42]}
-    assert {(0xF7, 0x79, 0x0B), (0x0B, 0x94, 0x44), (0x8E, 0x30, 0xC9)} <= legend
+    colors = [(0xF7, 0x79, 0x0B), (0x0B, 0x94, 0x44), (0x8E, 0x30, 0xC9)]
+    in_each_row = [(saved == color).all(axis=-1).sum(axis=1) for color in colors]
+    assert np.min(in_each_row, axis=0).max() > 30  # only the legend has a level stroke of each in one row
 
 
 def test_a_cure_by_scaling_shows_both_surfaces(visit):

@@ -86,7 +86,7 @@ def _mesh_trace(frame: Frame, xy: Array, z: Array) -> Figure:
         points = points[:, ::-1]  # Plotly lights only the side from which the mesh runs this way round
     x, y, z = points.T
     shade = np.clip(z, 0, 1) ** (1 if frame.log else 0.6)
-    lines = {"show": not glass, "start": 0.04, "end": 1, "size": 0.08, "color": "#FFFFFF", "width": 1}
+    lines = {"show": not glass, "start": 0.04, "end": 0.97, "size": 0.08, "color": "#FFFFFF", "width": 1}
     return {
         "type": "surface",
         "uid": "glass" if glass else "solid",  # a reused trace keeps its old level lines
