@@ -14,6 +14,8 @@ from gdviz.site.build import build
 from tests.browser.harness import Server, chromium
 from tests.site.harness import FileServer
 
+# Two starts can end alike, in words and weights. The address is written as the new picture is drawn.
+CHANGED = f"() => ({OURS})() + location.search"
 # Seconds from navigation to Python's first answer.
 READY = """async () => {
     while (document.body.dataset.python === 'starting') await new Promise((done) => setTimeout(done, 10));
@@ -63,7 +65,8 @@ def changes(browser, site, ordinary):
     }
     for name, work in works.items():
         rounds = [
-            (to_picture(page, OURS, work(i)), to_picture(baseline, THEIRS, nudging())) for i in range(REPEATS)
+            (to_picture(page, CHANGED, work(i)), to_picture(baseline, THEIRS, nudging()))
+            for i in range(REPEATS)
         ]
         yield as_fast(name, *map(median, zip(*rounds, strict=True)), 4)
 
