@@ -123,9 +123,9 @@ def changes(browser, server, ordinary):
         "First picture",
         ms(ours),
         ms(theirs),
-        f"{ours / theirs:.2f}x the time",
-        "within 1.25x",
-        met(ours <= 1.25 * theirs),
+        f"{theirs / ours:.2f}x as fast",
+        "1.5x",
+        met(theirs >= 1.5 * ours),
     )
 
     baseline, _ = first_picture(browser, ordinary.url, THEIRS)
@@ -137,18 +137,18 @@ def changes(browser, server, ordinary):
         return lambda: baseline.keyboard.press("ArrowRight")
 
     works = {
-        "Typed rate": (lambda i: entering(page, "Typed rate", f"0.0{i + 11}"), nudging, 4),
-        "New start, in the picture": (lambda i: entering(page, "Start", f"{i / 10}, 4.5"), nudging, 4),
+        "Typed rate": (lambda i: entering(page, "Typed rate", f"0.0{i + 11}"), nudging, 8),
+        "New start, in the picture": (lambda i: entering(page, "Start", f"{i / 10}, 4.5"), nudging, 8),
         "New start, new surface": (
             lambda i: entering(page, "Start", f"{3 ** (i + 2)}, 4"),
             nudging,
-            4,
+            5,
         ),
-        "New solver": (lambda i: picking(page, "Solver", solvers[i]), nudging, 4),
+        "New solver": (lambda i: picking(page, "Solver", solvers[i]), nudging, 8),
         "New data": (
             lambda i: entering(page, "Slope", f"{i + 3}"),
             lambda i: entering(baseline, "Seed", f"{i + 1}"),
-            2,
+            5,
         ),
     }
     for name, (our_way, their_way, target) in works.items():
