@@ -11,7 +11,11 @@ from gdviz.diagnosis.causes import outliers, shortened
 from gdviz.diagnosis.diagnosis import Diagnosis
 from gdviz.diagnosis.rates import safe_rate
 from gdviz.diagnosis.verdicts import Verdict
+from gdviz.engine.settings import Settings
+from gdviz.losses import LOSSES
 from gdviz.numerics.arrays import Array
+from gdviz.problems.base import Problem
+from gdviz.problems.build import with_options
 from gdviz.solvers import SOLVERS
 from gdviz.text import rounded, rounded_down
 
@@ -61,25 +65,32 @@ def direct_candidates(failed: Diagnosis) -> Iterator[Candidate]:
 
 def sure_candidates(failed: Diagnosis) -> Iterator[Candidate]:
     """Solvers that need no rate, from the same start and then from ever closer to the optimum."""
-    problem, settings = failed.trace.problem, failed.trace.settings
+    problem = failed.trace.problem
     optimum = problem.optimum.weights
     if optimum is None:
         return
-    suitable = [solver for solver in SOLVERS.values() if solver.rescues and not solver.skip(problem)]
-    plain = {"batch_size": None, "tolerance": None, "patience": None, "clip": None}
-    changes = [
-        {
-            "solver": solver.name,
-            **plain,
-            **({"steps": max(settings.steps, SURE_STEPS)} if solver.iterative else {}),
-        }
-        for solver in sorted(suitable, key=lambda solver: -solver.rescues)
-    ]
+    changes = _rescuers(problem, failed.trace.settings)
     yield from map(Candidate, changes)
     if problem.size <= SPELLED_WEIGHTS:
-        beside = optimum + problem.widths * np.resize([0.02, -0.01], problem.size)
+        beside = optimum + _nudge(problem)
         for point, digits in ((beside, 2), (optimum, 2), (optimum, 4), (optimum, 17)):
             yield Candidate(changes[0] | {"start": tuple(rounded(w, digits) + 0.0 for w in point)})
+
+
+def _rescuers(problem: Problem, settings: Settings) -> list[dict[str, Any]]:
+    """The changes that switch to each solver that offers itself as a cure, the most likely first."""
+    suitable = [solver for solver in SOLVERS.values() if solver.rescues and not solver.skip(problem)]
+    plain = {"batch_size": None, "tolerance": None, "patience": None, "clip": None}
+    enough = {"steps": max(settings.steps, SURE_STEPS)}
+    return [
+        {"solver": solver.name} | plain | (enough if solver.iterative else {})
+        for solver in sorted(suitable, key=lambda solver: -solver.rescues)
+    ]
+
+
+def _nudge(problem: Problem) -> Array:
+    """A small move, off any axis of symmetry."""
+    return problem.widths * np.resize([0.02, -0.01], problem.size)
 
 
 def _standardizing(failed: Diagnosis) -> Iterator[Candidate]:
@@ -98,22 +109,21 @@ def _standardizing(failed: Diagnosis) -> Iterator[Candidate]:
 
 
 def _robust_loss(failed: Diagnosis) -> Iterator[Candidate]:
-    """Huber's own choice of δ keeps 95% of the efficiency of least squares on normal noise."""
-    if found := outliers(failed.trace.problem):
-        model = {"loss": "huber", "delta": rounded(1.345 * found[1])}
-        rate = SAFE_RATE if failed.trace.method.rate else {}
-        yield Candidate(rate, model)
-        yield Candidate({"solver": "bfgs", "steps": max(failed.trace.settings.steps, SURE_STEPS)}, model)
+    problem, settings = failed.trace.problem, failed.trace.settings
+    if not (problem.fit and (found := outliers(problem))):
+        return
+    for loss in LOSSES.values():
+        if (parameters := loss.against_outliers(found[1])) is not None:
+            model = {"loss": loss.name} | parameters
+            yield Candidate(SAFE_RATE if settings.method.rate else {}, model)
+            yield Candidate(_rescuers(with_options(problem.fit, **model), settings)[0], model)
 
 
 def _clipping(failed: Diagnosis) -> Iterator[Candidate]:
     """It helps where only some gradients are huge: far up a steep wall, or on a far-out row."""
     settings, problem = failed.trace.settings, failed.trace.problem
-    if (
-        failed.verdicts[0] in (Verdict.DIVERGING, Verdict.CYCLING)
-        and settings.applies("clip", problem)
-        and not settings.clip
-    ):
+    can_clip = settings.applies("clip", problem) and not settings.clip
+    if can_clip and failed.verdicts[0] in (Verdict.DIVERGING, Verdict.CYCLING):
         first = float(np.linalg.norm(problem.gradient(failed.statistics.start[0])))
         if 0 < first < np.inf:
             yield from (Candidate({"clip": rounded(first / share, 1)}) for share in (10, 100))
@@ -124,7 +134,7 @@ def _new_starts(failed: Diagnosis) -> Iterator[Candidate]:
     astray = verdict == Verdict.CONVERGING and not failed.statistics.target_is_best[0]
     if verdict not in STUCK and not astray:
         return
-    nudge = problem.widths * np.resize([0.02, -0.01], problem.size)
+    nudge = _nudge(problem)
     unit = 10 ** np.floor(np.log10(problem.widths) - 3)
 
     def start_at(w: Array) -> Candidate:

@@ -1,7 +1,5 @@
 """Verdicts for a batch of runs, with the figures and the sentences that back them."""
 
-from collections.abc import Iterable
-
 import numpy as np
 
 from gdviz.diagnosis import thresholds
@@ -57,29 +55,30 @@ class Diagnosis:
     @np.errstate(all="ignore")
     def explain(self, run: int = 0, notation: Notation = NOTATIONS["w"]) -> Explanation:
         report, verdict = Report(self.statistics, run, notation), self.rules[run].verdict
-        title, (headline, evidence) = verdict.heading, self.rules[run].explain(report)
-        warns = False
-        if self.trace.validation is not None:
-            held, best = self.trace.validation[:, run], int(self.trace.best_steps[run])
-            lowest = f"The validation loss was lowest at step {best:,}: {number(held[best], 4)}"
-            if report.stop == "patience" and verdict != Verdict.DIVERGING:
-                title, headline = "Stopped early.", f"Patience ran out at step {report.steps:,}."
-                evidence = [
-                    f"{lowest}.",
-                    f"It keeps that step, where {notation.E} = {number(self.trace.losses[best, run], 4)}.",
-                ]
-            elif self.overfitting[run] and not report.settings.patience:
-                warns = True
-                title, headline = "Overfitting.", "The fit has got worse on the validation rows."
-                evidence = [f"{lowest}, against {number(held[-1], 4)} now.", report.progress_to_best()]
-            elif report.settings.patience:
-                evidence = [f"{lowest}. It keeps that step.", *evidence]
-            else:
-                evidence.append(f"The validation loss is {number(held[-1], 4)}.")
-        return Explanation(verdict.value, title, headline, _fitted([report.stopping(), *evidence]), warns)
+        headline, evidence = self.rules[run].explain(report)
+        if self.trace.validation is None:
+            return Explanation(
+                verdict.value, verdict.heading, headline, _fitted(report.stopping(), *evidence)
+            )
+
+        held, best = self.trace.validation[:, run], int(self.trace.best_steps[run])
+        lowest = f"The validation loss was lowest at step {best:,}: {number(held[best], 4)}"
+        if report.stop == "patience" and verdict != Verdict.DIVERGING:
+            kept = f"It keeps that step, where {notation.E} = {number(self.trace.losses[best, run], 4)}."
+            headline = f"Patience ran out at step {report.steps:,}."
+            return Explanation(verdict.value, "Stopped early.", headline, _fitted(f"{lowest}.", kept))
+        if report.settings.patience:
+            evidence = [f"{lowest}. It keeps that step.", *evidence]
+        elif self.overfitting[run]:
+            seen = _fitted(f"{lowest}, against {number(held[-1], 4)} now.", report.progress_to_best())
+            headline = "The fit has got worse on the validation rows."
+            return Explanation(verdict.value, "Overfitting.", headline, seen, warns=True)
+        else:
+            evidence = [*evidence, f"The validation loss is {number(held[-1], 4)}."]
+        return Explanation(verdict.value, verdict.heading, headline, _fitted(report.stopping(), *evidence))
 
 
-def _fitted(sentences: Iterable[str]) -> str:
+def _fitted(*sentences: str) -> str:
     """The sentences that there is room for."""
     text = ""
     for sentence in filter(None, sentences):

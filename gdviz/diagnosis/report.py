@@ -15,12 +15,8 @@ class Report:
 
     def __init__(self, stats: RunStatistics, index: int, notation: Notation) -> None:
         self.stats, self.index, self.notation = stats, index, notation
-        self.problem, self.settings, self.method, self.trace = (
-            stats.problem,
-            stats.settings,
-            stats.method,
-            stats.trace,
-        )
+        self.problem, self.settings = stats.problem, stats.settings
+        self.method, self.trace = stats.method, stats.trace
         self.lr, self.steps = float(stats.last_rates[index]), int(stats.steps[index])
         self.limit, self.stop = stats.stability.limit, self.trace.stops[index]
         self.first_loss, self.last_loss = self.trace.losses[[0, -1], index].tolist()
@@ -28,9 +24,8 @@ class Report:
     @property
     def rate(self) -> str:
         """The rate of the last step."""
-        return (
-            f"{self.notation.lr} = {faithful(self.lr if self.stats.constant_rate else rounded(self.lr, 3))}"
-        )
+        rate = self.lr if self.stats.constant_rate else rounded(self.lr, 3)
+        return f"{self.notation.lr} = {faithful(rate)}"
 
     @property
     def end(self) -> str:
@@ -40,9 +35,8 @@ class Report:
     def place(self) -> str:
         """The same after "at", or after "near" if a weight that is next to nothing is written as 0."""
         start, end = self.stats.start[self.index], self.stats.end[self.index]
-        tiny = (end != 0) & (
-            np.abs(end) < thresholds.NEXT_TO_NOTHING * np.maximum(np.abs(start), np.abs(end).max())
-        )
+        sizes = np.maximum(np.abs(start), np.abs(end).max())
+        tiny = (end != 0) & (np.abs(end) < thresholds.NEXT_TO_NOTHING * sizes)
         return f"{'near' if tiny.any() else 'at'} {point(np.where(tiny, 0, end))}"
 
     @property
@@ -51,10 +45,13 @@ class Report:
         return number(float(np.linalg.norm(self.problem.gradient(self.stats.end[self.index]))), 2)
 
     @property
+    def is_proved(self) -> bool:
+        """Whether no point is lower than the optimum, by proof."""
+        return self.problem.convex or self.problem.optimum.proved
+
+    @property
     def best(self) -> str:
-        return (
-            "the optimum" if self.problem.convex or self.problem.optimum.proved else "the best minimum known"
-        )
+        return "the optimum" if self.is_proved else "the best minimum known"
 
     def tidy(self, loss: float) -> float:
         """A loss that is only rounding error is written as 0."""
@@ -85,7 +82,7 @@ class Report:
         best = self.problem.optimum.loss
         if best is None:
             return self.progress()
-        name = "the best" if self.problem.convex else "the best known"
+        name = "the best" if self.is_proved else "the best known"
         written, gap = number(self.tidy(best), 4), self.last_loss - best
         if written == number(self.last_loss, 4) and gap > 0:
             return self.progress(f", which is {number(gap, 2)} above {name}.")
@@ -102,18 +99,16 @@ class Report:
         """When a rate that varies crossed the limit, or else where it ended."""
         if self.stats.constant_rate or not self.method.rate or self.steps < 2:
             return ""
-        over = self.trace.rates_at(np.arange(self.steps), self.index) > (self.limit or math.inf)
-        if not over.any():
+        rates = self.trace.rates_at(np.arange(self.steps), self.index)
+        over = np.flatnonzero(rates > (self.limit or math.inf))
+        if not len(over):
             return f"The rate ended at {number(self.lr)}."
-        limit, first = number(self.limit or 0), int(over.argmax())
-        if over[-1]:
-            return (
-                f"The rate has been over the limit since step {len(over) - int((~over)[::-1].argmax()):,}."
-                if not over.all()
-                else ""
-            )
-        last = len(over) - int(over[::-1].argmax())
-        return f"The rate was over the limit of {limit} from step {first:,} until step {last:,}."
+        first, after, limit = over[0], over[-1] + 1, number(self.limit or 0)
+        if len(over) < after - first:
+            return f"The rate was over the limit of {limit} for {len(over):,} steps, first at step {first:,}."
+        if after < self.steps:
+            return f"The rate was over the limit of {limit} from step {first:,} until step {after:,}."
+        return f"The rate has been over the limit since step {first:,}." if first else ""
 
     # Why
 
@@ -149,11 +144,8 @@ class Report:
             if 0 < step * max(self.steps, 100) < distance:
                 return f"Its last step was only {number(step, 2)} long, with {number(distance, 2)} to go."
         limit = self.limit or min(stats.limit_at_start[index], stats.limit_at_target[index])
-        if (
-            stats.constant_rate
-            and thresholds.TIMID * self.lr < limit < math.inf
-            and (self.limit or not stats.stochastic)
-        ):
+        limit_holds = stats.constant_rate and (self.limit or not stats.stochastic)
+        if limit_holds and thresholds.TIMID * self.lr < limit < math.inf:
             return f"The rate is to blame: the curvature allows up to about {number(limit, 2)}."
         return ""
 

@@ -166,7 +166,7 @@ class Targets:
 
     @lazy
     def target_is_best(self) -> Mask:
-        return self.target_is_minimum & self.target_is_lowest
+        return self.target_is_minimum & (self.target_is_lowest | self.problem.convex)
 
     @lazy
     def target_hessians(self) -> Array:

@@ -62,6 +62,10 @@ class Loss(Frozen):
         """NumPy source for each row's slope by its score, in terms of the arrays `score` and `y`."""
         return None
 
+    def against_outliers(self, spread: float) -> dict[str, float] | None:
+        """If it cures outliers, its parameters for that, given the spread of the other residuals."""
+        return None
+
     def minimize(self, design: Array, y: Array, rounding: float) -> Optimum | None:
         """The loss's own way to the optimum of a standardized design of full rank, with no penalty."""
         return None

@@ -6,6 +6,7 @@ from pydantic import Field
 from gdviz.frozen import Number
 from gdviz.losses.base import Loss
 from gdviz.numerics.arrays import Array
+from gdviz.text import rounded
 
 
 class Huber(Loss):
@@ -28,6 +29,10 @@ class Huber(Loss):
 
     def curvature(self, u: Array) -> Array:
         return (np.abs(u) <= self.delta).astype(float)
+
+    def against_outliers(self, spread: float) -> dict[str, float]:
+        """Huber's own choice keeps 95% of the efficiency of least squares on normal noise."""
+        return {"delta": rounded(1.345 * spread)}
 
     def source(self) -> str:
         return f"np.clip(score - y, -{self.delta}, {self.delta})"

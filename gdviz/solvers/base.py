@@ -30,6 +30,7 @@ class Solver(Frozen):
     rate: ClassVar[Literal["gradient", "unit step", "full step", "other"] | None] = "other"
     iterative: ClassVar[bool] = True  # otherwise it takes one step, on all the rows
     batch_size: ClassVar[int | None] = None  # its default; None is all rows
+    uses_prox: ClassVar[bool] = False  # it applies a lasso penalty exactly, by the problem's `prox`
     in_turn: ClassVar[bool] = False  # each weight's derivative is taken after the earlier weights have moved
 
     @classmethod

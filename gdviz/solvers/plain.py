@@ -10,7 +10,7 @@ from gdviz import budgets
 from gdviz.numerics.arrays import Array, Mask
 from gdviz.numerics.objective import Objective
 from gdviz.problems.base import Problem
-from gdviz.solvers.base import Solver, State, Update
+from gdviz.solvers.base import SOLVERS, Solver, State, Update
 from gdviz.solvers.batch_limits import batch_stability
 from gdviz.solvers.theory import (
     Batches,
@@ -68,8 +68,8 @@ class GradientDescent(GradientSolver):
         return 0.0
 
     def cures(self, problem: Problem) -> Iterator[dict[str, Any]]:
-        if problem.has_prox:
-            yield {"solver": "proximal"}
+        if problem.has_prox and not self.uses_prox:
+            yield from ({"solver": name} for name, solver in SOLVERS.items() if solver.uses_prox)
 
     def work(self, gradient: Array, last_direction: Array, last_gradient: Array) -> WorkedStep:
         return WorkedStep(gradient)

@@ -34,32 +34,36 @@ class Arrived(Rule):
         return stats.at_target & stats.target_is_best
 
     def explain(self, run: Report) -> Words:
-        stats, optimum, at = run.stats, run.problem.optimum, int(run.stats.settled_at[run.index])
-        many = optimum.note if optimum.kind == "many" else ""
+        optimum = run.problem.optimum
         if not run.method.iterative:
-            return "Solved in one jump, with no descent.", [
-                run.progress(),
-                many and f"{many} This has the least norm.",
-            ]
-        first, left = (int(steps[run.index]) for steps in stats.bursts)
-        burst = f"It burst out at step {left:,}, and has been back since step {at:,}." if left else ""
-        at = first if left else at
+            which = f"{optimum.note} This one has the least norm." if optimum.kind == "many" else ""
+            return "Solved in one jump, with no descent.", [run.progress(), which]
+        arrived, evidence = int(run.stats.settled_at[run.index]), []
+        first_arrived, left = (int(steps[run.index]) for steps in run.stats.bursts)
+        if left:
+            evidence.append(f"It burst out at step {left:,}, and has been back since step {arrived:,}.")
+            arrived = first_arrived
+        if found := outliers(run.problem):
+            evidence.append(found[0].sentence)
+        evidence.append(self._margin(run))
+        if optimum.kind == "many":
+            evidence.append(f"{optimum.note} The start decides which one is found.")
+        if not arrived:
+            return f"It starts at {run.best}.", evidence
+        return f"It reaches {run.best} in {count(arrived, 'step')}.", evidence + self._the_way(run, arrived)
+
+    def _the_way(self, run: Report, steps: int) -> list[str]:
+        sentences = [run.schedule()] if run.limit else []
+        if steps > 1 and run.stats.constant_rate and run.stats.zigzags[run.index]:
+            sentences.append("It zig-zags across the valley on the way.")
         losses = run.trace.losses[:, run.index]
-        peak = losses.max() / losses[0] if losses.min() >= 0 else 1
-        return f"It reaches {run.best} in {count(at, 'step')}." if at else f"It starts at {run.best}.", [
-            burst,
-            far[0].sentence if (far := outliers(run.problem)) else "",
-            self._margin(run),
-            many and f"{many} The start decides which one is found.",
-            run.schedule() if run.limit else "",
-            "It zig-zags across the valley on the way."
-            if at > 1 and stats.constant_rate and stats.zigzags[run.index]
-            else "",
-            f"On the way the loss rose {number(peak, 2)}-fold." if at and 2 < peak < math.inf else "",
-        ]
+        peak = losses.max() / losses[0]
+        if losses.min() >= 0 and 2 < peak < math.inf:
+            sentences.append(f"On the way the loss rose {number(peak, 2)}-fold.")
+        return sentences
 
     def _margin(self, run: Report) -> str:
-        if not (run.problem.convex or run.problem.optimum.proved):
+        if not run.is_proved:
             return f"It ends {run.place}. A search found nothing lower, which is not a proof."
         if not (run.limit and run.stats.constant_rate):
             return run.progress()
