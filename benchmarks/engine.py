@@ -52,6 +52,8 @@ def rosenbrock(w, design, y):
 
 def optax_sweep(data, loss=squared, make=optax.sgd, rates=RATES, start=(0.0, 0.0), one_row=False):
     """It records the weights and the whole loss at each step, as gdviz does."""
+    random, rows = np.random.RandomState(0), len(data[1])
+    order = np.concatenate([random.permutation(rows) for _ in range(STEPS // rows + 1)])[:STEPS]
 
     def descend(rate, design, y):
         solver = make(rate)
@@ -66,7 +68,7 @@ def optax_sweep(data, loss=squared, make=optax.sgd, rates=RATES, start=(0.0, 0.0
             return (optax.apply_updates(w, update), state), (w, value)
 
         first = jnp.array(start)
-        return jax.lax.scan(step, (first, solver.init(first)), jnp.arange(STEPS) % len(y))[1]
+        return jax.lax.scan(step, (first, solver.init(first)), jnp.asarray(order))[1]
 
     compiled = jax.jit(jax.vmap(descend, (0, None, None)))
     inputs = [jnp.asarray(array) for array in (rates, *data)]
@@ -129,9 +131,7 @@ def rows():
     )
     ours = our_sweep(partial(gdviz.logistic, table, "x1", "label"))
     yield row("Logistic regression", "optax", ours, optax_sweep(arrays(table, "label"), cross_entropy), 4, 3)
-    yield row(
-        "One-row SGD", "optax", our_sweep(line, "sgd", order="fixed"), optax_sweep(data, one_row=True), 2, 7
-    )
+    yield row("One-row SGD", "optax", our_sweep(line, "sgd"), optax_sweep(data, one_row=True), 2, 7)
     typed = {"rates": RATES / 1000, "start": (-1.2, 1.0)}
     ours = our_sweep(partial(gdviz.formula, "(1 - x)^2 + 100(y - x^2)^2"), **typed)
     yield row("Typed Rosenbrock", "optax", ours, optax_sweep(data, rosenbrock, **typed), 0.1, 7)

@@ -51,6 +51,10 @@ class Loss(Frozen):
     @abstractmethod
     def curvature(self, u: Array) -> Array: ...
 
+    def total(self, u: Array) -> Array:
+        """The sum of `value` over the last axis."""
+        return self.value(u).sum(axis=-1)
+
     def weight(self, rows: int) -> float:
         return self.constant / rows if self.mean else self.constant
 

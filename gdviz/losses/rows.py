@@ -45,7 +45,7 @@ class RowLoss(Objective):
         return u
 
     def _loss(self, rows: slice, w: Array) -> Array:
-        return self.criterion.value(self._arguments(rows, w)).sum(axis=1)
+        return self.criterion.total(self._arguments(rows, w))
 
     def _gradient(self, rows: slice, w: Array) -> Array:
         return np.matvec(self.columns[:, rows], self.criterion.slope(self._arguments(rows, w)))
