@@ -14,6 +14,7 @@ from xml.etree.ElementTree import fromstring
 from zipfile import ZipFile
 
 from gdviz import limits
+from gdviz.data.cells import reporting
 from gdviz.errors import InputError
 
 SHEET_CELLS = 10_000_000  # a sheet is loaded as a full rectangle, empty cells and all
@@ -55,11 +56,11 @@ def _xlsx_sizes(parts: dict[str, bytes]) -> Iterator[tuple[int, int]]:
     for xml in parts.values():
         if b"sheetData" in xml:
             columns, rows = set(), set()
-            for cell in FILLED_CELL.finditer(xml):  # findall would hold up every other visitor until its end
+            for cell in reporting(FILLED_CELL.finditer(xml)):  # findall would hold up every other visitor
                 columns.add(cell[1])
                 rows.add(cell[2])
             extent = max(map(_column_number, columns), default=0) * max(map(int, rows), default=0)
-            yield extent, sum(lengths.get(int(cell[1]), 0) for cell in SHARED_TEXT.finditer(xml))
+            yield extent, sum(lengths.get(int(cell[1]), 0) for cell in reporting(SHARED_TEXT.finditer(xml)))
 
 
 def _column_number(letters: bytes) -> int:
@@ -90,7 +91,7 @@ def _ods_cells(xml: bytes) -> Iterator[_OdsCell]:
     """The cells that hold a value or a formula."""
     sheet, rows, columns = -1, range(0), range(0)
     pieces = ODS_PART.split(xml)
-    for tag, rest in zip(pieces[1::2], pieces[2::2], strict=True):
+    for tag, rest in reporting(zip(pieces[1::2], pieces[2::2], strict=True)):
         attributes = rest.partition(b">")[0]
         repeats = _amount(attributes, b"-repeated")
         if tag == b"table":
@@ -127,7 +128,7 @@ def unsaved_formulas(parts: dict[str, bytes], sheet: int, name: str) -> dict[Pla
             if cell.sheet == sheet and b"formula=" in cell.attributes and b"value" not in cell.attributes
         }
     xml = _xlsx_sheet(parts, name)
-    found = list(FORMULA_CELL.finditer(xml)) if re.search(rb"[<:]f[\s>]", xml) else []
+    found = list(reporting(FORMULA_CELL.finditer(xml))) if re.search(rb"[<:]f[\s>]", xml) else []
     # Some programs put 0 in place of every value, and ask for the workbook to be worked out when it opens.
     zeros = b"fullCalcOnLoad" in parts.get("xl/workbook.xml", b"") and all(
         cell["value"] == b"0" for cell in found

@@ -1,9 +1,12 @@
 """Each column of a file's text as numbers, dates or text, with notes on what that took."""
 
-from typing import Any
+from collections.abc import Callable
+from itertools import chain
+from typing import Any, TypeVar
 
 import numpy as np
 
+from gdviz import progress
 from gdviz.data.arrays import Column
 from gdviz.data.bulk import USUAL_GAPS, Middle, NotClean
 from gdviz.data.cells import Cells, Mask, cleaned, is_formula, is_word, mostly, quoted, some_filled
@@ -15,25 +18,33 @@ from gdviz.data.options import Ambiguous, Notice, ReadOptions
 from gdviz.data.summaries import summary_rows
 from gdviz.data.values import SAVE_AGAIN
 
+T = TypeVar("T")
+
 
 class Conversion:
     def __init__(
         self, body: Grid, places: dict[str, int], options: ReadOptions, middle: Middle | None
     ) -> None:
         self.lines, self.options = body.lines, options
+        parsed = 0.05 if middle else 0.7  # the share of the work that is done once the numbers are parsed
         self.notes: list[str | Notice] = []
         self.unread: dict[str, dict[int, str]] = {}  # the cells that are no number or date, by line
         self.decimals: set[str] = set()
         self.orders: set[bool] = set()
         self.columns: dict[str, Column] = {name: body.cells[:, place] for name, place in places.items()}
-        numerals = {name: Numerals(cells) for name, cells in self.columns.items() if _are_numbers(cells)}
+        numeric = [name for name, cells in self.columns.items() if _are_numbers(cells)]
+        with progress.within(0, parsed):
+            numerals = _each(numeric, lambda name: Numerals(self.columns[name]))
         marks = {mark for column in numerals.values() for mark in column.marks}
         self.columns |= {name: self._numbers(name, column, marks) for name, column in numerals.items()}
         if "," in self.decimals:
             self.notes.insert(0, "A comma is the decimal mark.")
         if middle:
-            self._insert(middle, places, int(body.widths.max()))
-        self.columns |= {name: self._dates_or_text(name) for name in places if name not in numerals}
+            with progress.within(parsed, 0.7):
+                self._insert(middle, places, int(body.widths.max()))
+        others = [name for name in places if name not in numerals]
+        with progress.within(0.7, 1):
+            self.columns |= _each(others, self._dates_or_text)
         if not options.keep_totals:
             self._skip_summaries()
         self.notes += [self._unread_notice(name, cells) for name, cells in self.unread.items() if cells]
@@ -48,17 +59,26 @@ class Conversion:
         }
 
     def _insert(self, middle: Middle, places: dict[str, int], width: int) -> None:
-        row = middle.place(self.lines)
+        """Put the blocks that pandas has read among the other rows."""
         texts = {places[name] for name, column in self.columns.items() if column.dtype == object}
         customary = "," if self.options.separator == ";" else "."
         decimal = max(self.decimals or {self.options.decimal or customary})
-        parts = middle.split(width, set(range(width)) - texts, decimal)
-        unnamed = [part for place, part in enumerate(parts) if place not in places.values()]
-        if len(self.decimals) > 1 or max(places.values()) >= width or not np.isnan(unnamed).all():
+        if len(self.decimals) > 1 or not middle.is_among(self.lines):
             raise NotClean
-        for name, column in self.columns.items():
-            self.columns[name] = np.concatenate([column[:row], parts[places[name]], column[row:]])
-        self.lines = np.concatenate([self.lines[:row], middle.lines, self.lines[row:]])
+        blocks = middle.clean_blocks(width, set(range(width)) - texts, decimal)
+        for place in set(range(width)) - set(places.values()):  # it has neither a name nor a cell so far
+            if not all(np.isnan(block.column(place, False)).all() for block in blocks):
+                raise NotClean
+        rows = self.lines.searchsorted([block.lines[0] for block in blocks])
+
+        def joined(own: Column, inserted: list[Column]) -> Column:
+            first, *others = np.split(own, rows)
+            return np.concatenate([first, *chain(*zip(inserted, others, strict=True))])
+
+        for name, place in places.items():
+            inserted = [block.column(place, place in texts) for block in blocks]
+            self.columns[name] = joined(self.columns[name], inserted)
+        self.lines = joined(self.lines, [block.lines for block in blocks])
 
     def _numbers(self, name: str, numerals: Numerals, marks: set[str]) -> Column:
         decimal = self.options.decimal or numerals.decimal(marks, self.options.separator)
@@ -120,15 +140,13 @@ class Conversion:
         first = self.unread.get(next(iter(self.columns)), {})
         words = {int(self.lines.searchsorted(line)): cell for line, cell in first.items() if is_word(cell)}
         rows, doubtful = summary_rows(numbers, texts, words, self.lines)
-        if len(
-            doubtful := doubtful[~np.isin(doubtful, list(words))]
-        ):  # with a word for a number, it is a gap
+        doubtful = doubtful[~np.isin(doubtful, list(words))]  # with a word for a number, it is a gap anyway
+        if len(doubtful):
             text = (
-                f"Kept {lines_named(self.lines[doubtful])} as data: it may be a summary, but equals no total"
+                f"Kept {lines_named(self.lines[doubtful])} as data: it may be a summary, but equals no total "
+                "or other usual statistic of the rows above. If it is one, delete it."
             )
-            self.notes.append(
-                Notice(f"{text} or other usual statistic of the rows above. If it is one, delete it.")
-            )
+            self.notes.append(Notice(text))
         if not len(rows):
             return
         lines = self.lines[rows]
@@ -147,6 +165,15 @@ class Conversion:
 
     def _place(self, name: str, row: int) -> str:
         return f"Line {self.lines[row]}, column {quoted(name)}"
+
+
+def _each(names: list[str], convert: Callable[[str], T]) -> dict[str, T]:
+    """Each column takes an equal share of the progress."""
+    converted = {}
+    for place, name in enumerate(names):
+        with progress.within(place / len(names), (place + 1) / len(names)):
+            converted[name] = convert(name)
+    return converted
 
 
 def _are_numbers(cells: Cells) -> bool:

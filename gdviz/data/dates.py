@@ -8,7 +8,7 @@ from datetime import date
 import numpy as np
 from numpy.typing import NDArray
 
-from gdviz.data.cells import Cells, matches, quoted, some_filled
+from gdviz.data.cells import Cells, matches, quoted, reporting, some_filled
 from gdviz.data.options import Ambiguous
 
 Dates = NDArray[np.datetime64]
@@ -51,7 +51,7 @@ def read_dates(
             return cells.astype("datetime64[us]"), None
     days: dict[str, int] = {}  # each day as written, and its number in order of appearance
     which, seconds = np.zeros(len(cells), int), np.zeros(len(cells))
-    for row, found in enumerate(map(DATE.fullmatch, cells)):
+    for row, found in enumerate(map(DATE.fullmatch, reporting(cells))):
         which[row] = days.setdefault(found["day"].lower() if found else "", len(days))
         seconds[row] = _seconds(found) if found and found["hour"] else 0
     by_day, by_month = _days(list(days), True)[which], _days(list(days), False)[which]
@@ -71,7 +71,7 @@ def read_dates(
 
 
 def _days(written: list[str], day_first: bool) -> Dates:
-    fields = {place: _fields(text, day_first) for place, text in enumerate(written) if text}
+    fields = {place: _fields(text, day_first) for place, text in enumerate(reporting(written)) if text}
     if all(re.fullmatch(MONTH_AND_YEAR, written[place]) for place in fields) and _lack_years(fields.values()):
         fields = {}
     short = [place for place in fields if has_short_year(written[place])]

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from gdviz import limits
-from gdviz.data.cells import quoted
+from gdviz.data.cells import quoted, reporting
 from gdviz.data.grid import SPARE_LINES, Grid, require_size
 from gdviz.data.layout import is_value
 from gdviz.data.options import ENCODINGS, SEPARATORS, Notice, ReadOptions
@@ -41,12 +41,12 @@ class TextFile:
         sample = _sample_lines(self.text)
         self.separator = self.delimiter = separator or max(SEPARATORS, key=lambda each: _merit(sample, each))
         if self.separator == " " and _has_wide_gaps(self.text, sample):
-            self.text, self.delimiter = "\n".join(map(_tabbed, self.text.split("\n"))), "\t"
+            self.text, self.delimiter = "\n".join(map(_tabbed, reporting(self.text.split("\n")))), "\t"
         widths = Counter(map(len, _split_each(_sample_lines(self.text), self.delimiter)))
         require_size(self.last_line, max(widths, key=widths.__getitem__, default=1))
 
     def grid(self) -> Grid:
-        return Grid.of(self.rows(self.text, self.first_line))
+        return Grid.of(reporting(self.rows(self.text, self.first_line), self.last_line))
 
     def rows(self, text: str, first_line: int) -> Iterator[tuple[int, list[str]]]:
         """Each row of a part of the text, with the line that it starts on."""

@@ -5,7 +5,7 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 
-from gdviz.data.cells import Cells
+from gdviz.data.cells import Cells, reporting
 
 SECONDS = {"days": 86_400, "hours": 3600, "minutes": 60, "seconds": 1}
 AMOUNT = r"\d{1,9}(?:[.,]\d{1,12})?"
@@ -34,7 +34,7 @@ def read_durations(cells: Cells) -> tuple[NDArray[np.float64], str]:
     Nothing says whether 4:30 means hours or minutes. It is 4.5 of either, and its unit is "". Only
     beside durations in three parts, such as 1:04:30, does it mean minutes.
     """
-    parsed = {cell: _parse(cell) for cell in set(cells)}
+    parsed = {cell: _parse(cell) for cell in reporting(set(cells))}
     units = {unit for _, unit in parsed.values()}
     unit = next((unit for unit in SECONDS if unit in units), "")
     amounts = {cell: seconds / SECONDS.get(unit, 60) for cell, (seconds, _) in parsed.items()}

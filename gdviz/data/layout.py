@@ -5,7 +5,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gdviz.data.cells import GAPS, Cells, Mask, Rows, is_formula, is_word, matches, mostly, quoted, spread
+from gdviz.data.cells import (
+    GAPS,
+    Cells,
+    Mask,
+    Rows,
+    is_formula,
+    is_word,
+    matches,
+    mostly,
+    passing,
+    quoted,
+    spread,
+)
 from gdviz.data.dates import is_date
 from gdviz.data.durations import is_duration
 from gdviz.data.grid import SPARE_LINES, Grid
@@ -21,12 +33,13 @@ def is_value(cell: str) -> bool:
 
 def is_comment(grid: Grid) -> Mask:
     first = grid.cells[:, 0]
-    return matches(first, r"(?:#|//|% ).*|%") & np.array([cell.lower() not in GAPS for cell in first], bool)
+    is_gap = np.array([cell.lower() in GAPS for cell in first], bool)
+    return matches(first, r"(?:#|//|% ).*|%") & ~is_gap
 
 
 def kinds(cells: Cells) -> tuple[Mask, Mask]:
     """Which cells are numbers or dates, and which are words. Gaps and formulas are neither."""
-    value, word, formula = (np.vectorize(test, [bool])(cells) for test in (is_value, is_word, is_formula))
+    value, word, formula = (passing(test, cells) for test in (is_value, is_word, is_formula))
     return value, word & ~value & ~formula
 
 

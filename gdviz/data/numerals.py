@@ -7,7 +7,7 @@ from math import isnan, nan
 import numpy as np
 from numpy.typing import NDArray
 
-from gdviz.data.cells import Cells, matches, quoted, spread
+from gdviz.data.cells import Cells, matches, quoted, reporting, spread
 from gdviz.data.options import Ambiguous
 
 CURRENCY = (
@@ -76,7 +76,8 @@ class Numerals:
         others = np.ones(len(cells), bool)
         others[some] = False
         quick = plain & others
-        self.point[quick] = self.comma[quick] = [float(cell.replace(",", ".")) for cell in cells[quick]]
+        numbers = [float(cell.replace(",", ".")) for cell in reporting(cells[quick])]
+        self.point[quick] = self.comma[quick] = numbers
         self._parse(np.flatnonzero(others & ~plain & (cells != "")))
         self.two_way = np.flatnonzero((self.point < self.comma) | (self.point > self.comma))
         # The unit that most cells are written with. One in another, as 500 g among kg, is not read.
@@ -85,7 +86,7 @@ class Numerals:
         self.percent = self.units == "%"
 
     def _parse(self, rows: NDArray[np.intp]) -> None:
-        for row in rows.tolist():
+        for row in reporting(rows.tolist()):
             self.point[row], self.comma[row], self.units[row] = parse(self.cells[row])
         only = {
             ".": np.isnan(self.comma) > np.isnan(self.point),

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
-from gdviz import limits
+from gdviz import limits, progress
 from gdviz.data.body import aligned_names, data_rows
-from gdviz.data.bulk import Middle, is_large
+from gdviz.data.bulk import Middle, OddBlocks, is_large
 from gdviz.data.cells import Rows, mostly, quoted, some_filled
 from gdviz.data.conversion import Conversion
 from gdviz.data.delimited import TextFile
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 AUTOMATIC = ReadOptions()
+CELLS_SHARE = 0.5  # of the work goes into splitting a file into cells, and the rest into converting them
 TURNED = Notice(
     "The series lie in rows, so the table was transposed.", (("Read it as it stands", {"transpose": False}),)
 )
@@ -89,18 +90,26 @@ def read_bytes(raw: bytes, name: str, options: ReadOptions = AUTOMATIC) -> Readi
             f"{_called(name)} is over the limit of {limits.FILE_BYTES >> 20} MB. Keep fewer rows or columns."
         )
     if is_workbook(raw):
-        grid, sheet, sheets, notes = read_workbook(raw, options.sheet, options.skip or 0)
-        return Reading(*_table(grid, name, options.replace(sheet=sheet, separator=None), notes), sheets)
+        with progress.within(0, CELLS_SHARE):
+            grid, sheet, sheets, notes = read_workbook(raw, options.sheet, options.skip or 0)
+        with progress.within(CELLS_SHARE, 1):
+            return Reading(*_table(grid, name, options.replace(sheet=sheet, separator=None), notes), sheets)
     file = TextFile(raw, options)
-    options, has_quotes = (
-        options.replace(sheet=None, separator=file.separator, encoding=file.encoding),
-        b'"' in raw,
-    )
+    options = options.replace(sheet=None, separator=file.separator, encoding=file.encoding)
+
+    def reading(grid: Grid, middle: Middle | None = None) -> Reading:
+        return Reading(*_table(grid, name, options, file.notices, b'"' in raw, middle), ())
+
     if is_large(file) and not options.transpose:
-        with suppress(InputError):  # the whole file may settle what its ends leave open
+        with suppress(InputError):  # the whole file may settle what its parts leave open
             middle = Middle(file)
-            return Reading(*_table(middle.ends, name, options, file.notices, has_quotes, middle), ())
-    return Reading(*_table(file.grid(), name, options, file.notices, has_quotes), ())
+            with suppress(OddBlocks):
+                return reading(middle.grid(), middle)
+            return reading(middle.grid(), middle)
+    with progress.within(0, CELLS_SHARE):
+        grid = file.grid()
+    with progress.within(CELLS_SHARE, 1):
+        return reading(grid)
 
 
 def _called(name: str) -> str:

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
-from gdviz import limits
+from gdviz import limits, progress
 from gdviz.data.archive import Place, ods_merged_ranges, unpacked, unsaved_formulas
 from gdviz.data.arrays import written
-from gdviz.data.cells import Cells, is_formula, mostly, quoted
+from gdviz.data.cells import Cells, is_formula, mostly, quoted, reporting
 from gdviz.data.grid import Grid, require_size
 from gdviz.data.layout import is_value, value_columns
 from gdviz.data.options import Notice
@@ -29,7 +29,7 @@ def read_workbook(
     raw: bytes, sheet: str | None, skip: int
 ) -> tuple[Grid, str, tuple[str, ...], list[str | Notice]]:
     """The cells of `sheet`, or of the first one with a table of numbers; its name; all names; and notes."""
-    with _refusing_damage():
+    with _refusing_damage(), progress.within(0, 0.3):
         parts = unpacked(raw) if raw.startswith(ZIP) else {}
         book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
     sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
@@ -46,7 +46,8 @@ def read_workbook(
         wanted = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible] or list(names)
     tried = []
     for name in wanted:
-        grid, notes = _cells(book, parts, name, skip)
+        with progress.within(0.3, 1):
+            grid, notes = _cells(book, parts, name, skip)
         formulas = sum(mostly(is_formula, column) for column in grid.cells[:100].T)
         tried.append((min(len(value_columns(grid)) + formulas, 2), len(grid), name, grid, notes))
         if tried[-1][0] == 2 and len(grid) > 3:
@@ -63,9 +64,11 @@ def read_workbook(
 def _refusing_damage() -> Iterator[None]:
     try:
         yield
-    except (InputError, KeyboardInterrupt, SystemExit):
-        raise
-    except BaseException as error:  # a panic in calamine's Rust is not an Exception
+    except BaseException as error:
+        # A panic in calamine's Rust is not an Exception. Nor is an interruption, which must pass.
+        is_damage = isinstance(error, Exception) or type(error).__name__ == "PanicException"
+        if isinstance(error, InputError) or not is_damage:
+            raise
         raise InputError(
             "This file is not a workbook that can be opened: it may be damaged, locked by a password, "
             "or an archive. Save the table again as .xlsx or CSV."
@@ -82,13 +85,14 @@ def _cells(book: CalamineWorkbook, parts: dict[str, bytes], name: str, skip: int
         require_size(height, width)
         rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
         cells = np.full((height, width), "", object)
-        for row, values in enumerate(rows):
+        for row, values in enumerate(reporting(rows, 2 * height)):
             cells[row, : len(values)] = list(map(_written, values))
     for cell, formula in formulas.items():
         cells[cell] = formula
     notes = ["A merged cell counts in each row that it spans."] if _fill_merged(cells, merged) else []
     first = int((cells != "").any(axis=0).argmax())
-    return Grid.of(enumerate(cells[skip:, first:].tolist(), skip + 1)), notes
+    with progress.within(0.5, 1):
+        return Grid.of(enumerate(reporting(cells[skip:, first:].tolist(), height), skip + 1)), notes
 
 
 def _fill_merged(cells: Cells, merged: list[tuple[Place, Place]]) -> bool:

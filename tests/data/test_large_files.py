@@ -1,5 +1,7 @@
 """pandas splits the middle of a large file. The result must be the one that is read without it."""
 
+import contextvars
+import itertools
 import subprocess
 import sys
 
@@ -7,7 +9,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from gdviz.data import bulk, numerals
+from gdviz import progress
+from gdviz.data import bulk, cells, numerals
 from gdviz.data.reader import read_bytes
 
 ROWS = bulk.FEWEST_LINES + 500
@@ -38,15 +41,16 @@ CLEAN = {
     "gap": with_line("red,NA,7,"),
     "short row": with_line("red,1.5"),
 }
-ODD = {
-    "word": with_line("red,oops,7,2001-01-01"),
-    "thousands": with_line('red,"1,234.5",7,2001-01-01'),
-    "empty line": with_line(""),
-    "comment": with_line("# red,1,2,2001-01-01"),
-    "header again": with_line("kind,x,n,day"),
-    "line break in quotes": with_line('"dark\nred",1,2,2001-01-01'),
-    "note at the side": with_line("red,1,2,2001-01-01,check this"),
+ODD_LINES = {
+    "word": "red,oops,7,2001-01-01",
+    "thousands": 'red,"1,234.5",7,2001-01-01',
+    "empty line": "",
+    "comment": "# red,1,2,2001-01-01",
+    "header again": "kind,x,n,day",
+    "line break in quotes": '"dark\nred",1,2,2001-01-01',
+    "note at the side": "red,1,2,2001-01-01,check this",
 }
+ODD = {name: with_line(line) for name, line in ODD_LINES.items()}
 
 
 def both_ways(text, monkeypatch):
@@ -70,8 +74,52 @@ def test_only_the_ends_of_a_clean_file_are_converted_in_python(name, monkeypatch
 
 
 @pytest.mark.parametrize("name", ODD)
-def test_anything_odd_in_the_middle_is_read_row_by_row(name, monkeypatch):
-    assert both_ways(ODD[name], monkeypatch) >= ROWS
+def test_only_the_block_with_an_odd_row_is_read_row_by_row(name, monkeypatch):
+    assert 2 * bulk.END_LINES < both_ways(ODD[name], monkeypatch) < ROWS / 4
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_odd_rows_anywhere_give_the_table_that_is_read_without_pandas(seed, monkeypatch):
+    """The blocks are a few lines long, so that odd rows fall on their edges."""
+    random = np.random.default_rng(seed)
+    monkeypatch.setattr(bulk, "BLOCK_LENGTHS", (4000, 100))
+    monkeypatch.setattr(bulk, "FEWEST_LINES", 300)
+    lines = CSV.split("\n")[:400]
+    for line in random.choice(list(ODD_LINES.values()), 3):
+        lines.insert(random.integers(95, 305), line)
+    both_ways("\n".join(lines), monkeypatch)
+
+
+class Interrupted(BaseException):
+    """As the page raises it."""
+
+
+@pytest.mark.parametrize("kind", ["blocks", "rows", "workbook"])
+def test_reading_tells_its_progress_and_can_be_interrupted_at_any_report(kind, monkeypatch, request):
+    def read(listener):
+        context = contextvars.copy_context()
+        context.run(progress.listener.set, listener)
+        context.run(read_bytes, raw, "a")
+
+    def interrupt(share):
+        if not next(reports_left):
+            raise Interrupted
+
+    raw = "\n".join(CSV.split("\n")[:400]).encode()
+    monkeypatch.setattr(cells, "BETWEEN_REPORTS", 100)
+    if kind == "blocks":
+        monkeypatch.setattr(bulk, "BLOCK_LENGTHS", (2000,))
+        monkeypatch.setattr(bulk, "FEWEST_LINES", 300)
+    if kind == "workbook":
+        raw = (request.config.rootpath / "assets/samples/lab.xlsx").read_bytes()
+        monkeypatch.setattr(cells, "BETWEEN_REPORTS", 3)
+    shares = []
+    read(shares.append)
+    assert len(set(shares)) > 5 and min(shares) >= 0 and max(shares) == pytest.approx(1)
+    for reports in (0, len(shares) // 2, len(shares) - 1):
+        reports_left = itertools.count(reports, -1)
+        with pytest.raises(Interrupted):
+            read(interrupt)
 
 
 def test_the_numbers_are_exact():
