@@ -13,9 +13,11 @@ from gdviz import storage
 from gdviz.api import Run
 from gdviz.data.reader import read_bytes
 from gdviz.lessons import lesson
+from gdviz.scene.old_links import on_todays_table
 
 FIXTURES = Path(__file__).parent / "fixtures"
 RECORDED = json.loads((FIXTURES / "format1.json").read_text(encoding="utf-8"))
+REREAD = json.loads((FIXTURES / "format1-reread.json").read_text(encoding="utf-8"))
 
 
 def assert_gives(scene, recorded):
@@ -53,6 +55,29 @@ def test_a_link_still_recognises_its_file(name):
     assert_gives(storage.from_link(case["link"], table(3000)), case["runs"])
     with pytest.raises(storage.MissingData):
         storage.from_link(case["link"], table(2999))
+
+
+def file_that_is_now_read_differently(name):
+    numbers = [(i * 7919 % 10007 / 100, i * i % 1013 / 10) for i in range(3000)]
+    if name == "months.csv":  # Jan-10 was text
+        rows = [f"{('Jan', 'Jul')[i % 2]}-{10 + i // 300},{x},{y}" for i, (x, y) in enumerate(numbers)]
+        return "\n".join(["month,x,y", *rows]).encode()
+    title = ["Procedure: Nonlinear Least Squares Regression", *[""] * 20]  # the header below it was lost
+    return "\n".join([*title, "Data:   y   x", *(f"  {y}  {x}" for y, x in numbers)]).encode()
+
+
+@pytest.mark.parametrize("name", REREAD)
+def test_a_link_opens_with_a_file_that_is_now_read_differently(name):
+    def opened(raw, called):
+        return on_todays_table(missing.value.scene, name, read_bytes(raw, called).table)
+
+    raw = file_that_is_now_read_differently(name)
+    with pytest.raises(storage.MissingData) as missing:
+        storage.from_link(REREAD[name]["link"], read_bytes(raw, name).table)
+    assert_gives(opened(raw, name), REREAD[name]["runs"])
+    assert_gives(opened(raw, name.replace(".", " (1).")), REREAD[name]["runs"])
+    assert opened(raw, "other.csv") is None
+    assert opened(b"a\n1\n2\n3", name) is None
 
 
 @pytest.mark.parametrize("name", RECORDED["lessons"])
