@@ -11,6 +11,7 @@ from gdviz.data.table import Table
 from gdviz.errors import InputError
 from gdviz.scene import Scene
 from gdviz.scene.migrations import upgrade
+from gdviz.scene.old_links import on_todays_table
 from gdviz.scene.replayed import with_shorter_logs
 
 FORMAT = "gdviz scene"
@@ -37,17 +38,21 @@ PRIMER = (
 class MissingData(InputError):
     """A link whose data was too large to travel in it."""
 
-    def __init__(self, scene: Scene, name: str, digest: str) -> None:
+    def __init__(self, scene: Scene, name: str, digest: str, is_format_1: bool = False) -> None:
         super().__init__(
             f"This link shows the data in {name[:100]}, which is too large to travel in a link. "
             "Drop that file, or the scene file, into the sidebar."
         )
-        self.scene, self.digest = scene, digest
+        self.scene, self.file_name, self.digest, self.is_format_1 = scene, name, digest, is_format_1
 
     def given(self, table: Table) -> Scene | None:
         """The link's scene, if this is the table that it was made with."""
         matches = table.digest == self.digest or table.format_1_digest() == self.digest
         return self.scene.changed(data={"table": table}) if matches else None
+
+    def given_reread(self, table: Table) -> Scene | None:
+        """The scene of a format 1 link, if this seems to be its file as it is read today."""
+        return on_todays_table(self.scene, self.file_name, table) if self.is_format_1 else None
 
 
 def slimmed(scene: Scene) -> Scene:
@@ -144,14 +149,15 @@ def to_link(scene: Scene, room: int = LINK_CHARACTERS) -> tuple[str, bool]:
 
 def from_link(text: str, at_hand: Table | None = None) -> Scene:
     """If the link's data did not travel in it, the table `at_hand` may be the one."""
-    document = upgrade(unpack(text))
+    stored = unpack(text)
+    is_format_1, document = stored.get("version", 1) == 1, upgrade(stored)
     needs = document.pop("needs", None)
     scene = Scene.of(**document)
     match needs:
         case None:
             return scene
         case [str(name), str(digest)]:
-            missing = MissingData(scene, name, digest)
+            missing = MissingData(scene, name, digest, is_format_1)
             if at_hand and (whole := missing.given(at_hand)):
                 return whole
             raise missing
