@@ -76,14 +76,13 @@ def _page(title: str, beats: list[tuple[Stage, dict[str, Any]]], grid_share: flo
             )
         heads.append(payload.head(stage, parts) | texts)
         needed |= {part.key: part for part in parts.values()}
+    heads_json = payload.strict_json(heads).decode().replace("<", "\\u003c")  # so no text closes the script
     return Template(Path(__file__).with_name("page.html").read_text(encoding="utf-8")).substitute(
         title=html.escape(title),
         style=_styles(),
         modules=json.dumps({"imports": {f"gdviz/{path.name}": _address(path) for path in WEB.glob("*.js")}}),
         plotly=_plotly(),
-        heads=payload.strict_json(heads)
-        .decode()
-        .replace("<", "\\u003c"),  # so that no text closes the script
+        heads=heads_json,
         bodies=_compressed(payload.bodies(needed.values())),
     )
 

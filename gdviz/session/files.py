@@ -10,6 +10,7 @@ from gdviz.data.workbook import is_workbook, read_workbook
 from gdviz.errors import InputError
 from gdviz.lessons import lesson as lesson_files
 from gdviz.replays.reading import is_log
+from gdviz.scene.old_links import READING_CHANGED
 from gdviz.session import logs
 from gdviz.session.editing import loading, notices
 from gdviz.session.editing.edits import carried_over
@@ -17,9 +18,21 @@ from gdviz.session.history import Upload
 from gdviz.session.state import State
 
 SHEET_BUTTONS = 5
+READING_OPTIONS = "How the file is read"
 
 
 def drop(state: State, name: str, raw: bytes) -> None:
+    """If a newer change interrupts this, the file is read again afterwards, unless other data was opened."""
+    state.interrupted = None
+    try:
+        _open_any(state, name, raw)
+    except BaseException as stop:
+        if not isinstance(stop, Exception):  # that is how hosts give way
+            state.interrupted = name, raw
+        raise
+
+
+def _open_any(state: State, name: str, raw: bytes) -> None:
     if storage.is_scene(raw):
         state.show(storage.from_file(raw))
     elif lesson_files.is_lesson(raw):
@@ -32,15 +45,16 @@ def drop(state: State, name: str, raw: bytes) -> None:
 
 def answer(state: State, options: dict[str, Any]) -> None:
     """Read the file that the notice is about with these options."""
-    if state.doubted:
-        read(state, state.doubted, options)
+    if state.file_in_question:
+        read(state, state.file_in_question, options)
 
 
 def offer_reading(state: State) -> None:
     """Give the sidebar's reading options to a file that was refused."""
-    if state.doubted:
-        state.unread = replace(state.doubted, found=None, table=None)
-        state.tell("Choose under “How the file is read”, in the sidebar.")
+    if state.file_in_question:
+        state.refused_file = replace(state.file_in_question, found=None, table=None)
+        state.set_open(READING_OPTIONS, True)
+        state.tell(f"Choose under “{READING_OPTIONS}”, in the sidebar.")
 
 
 def parsed(file: Upload) -> Upload:
@@ -59,19 +73,19 @@ def read(state: State, file: Upload, options: dict[str, Any]) -> None:
         _open(state, file, before)
     except InputError as error:
         file = replace(before, chosen=file.chosen, sheets=file.sheets or _sheets_of(file.raw))
-        if before is state.unread:  # its options add up until they work
-            state.unread = file
+        if before is state.refused_file:  # its options add up until they work
+            state.refused_file = file
         _ask(state, file, error, refused=True)
         return
     assert file.table and file.found
     for notice in file.table.notices:
         if notice.urgent:
-            state.doubted = file
+            state.file_in_question = file
             state.tell(notice.text, [_offer(*choice) for choice in notice.choices], add=True)
     if question := file.table.question():
         _ask(state, file, question, refused=False)
     elif len(file.sheets) > 1 and not options:
-        state.doubted = file
+        state.file_in_question = file
         state.tell(f"This is the sheet {file.found.sheet}.", _other_sheets(file), add=True)
 
 
@@ -81,12 +95,16 @@ def _open(state: State, file: Upload, before: Upload) -> None:
     if awaited and (linked := awaited.given(table)):
         state.show(linked, file)
         return
+    if awaited and (linked := awaited.given_reread(table)):
+        state.show(linked, file)
+        state.tell(READING_CHANGED)
+        return
     original = before.table if now.upload and now.upload.raw is file.raw else None
     is_edited = bool(original) and now.scene.data.table is not original
     again = bool(original and before.found and before.found.sheet == file.found.sheet)
-    carried = (
-        carried_over(original, now.scene.data.load(), table) if original and again and is_edited else None
-    )
+    carried = None
+    if original and again and is_edited:
+        carried = carried_over(original, now.scene.data.load(), table)
     stays_apart = is_edited and not carried
     source = now.source if again and not stays_apart else ""
     state.open(loading.open_table, carried or table, again, upload=file, source=source)
@@ -108,7 +126,7 @@ def _ask(state: State, file: Upload, error: InputError, refused: bool) -> None:
         offers = [_offer(*choice) for choice in error.choices] + offers
     else:
         offers.append(("Choose how to read it", {"do": "offer_reading"}))
-    state.doubted = file
+    state.file_in_question = file
     state.tell(text, offers, error=refused, add=not refused)
 
 

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from gdviz import limits, storage
+from gdviz import limits, progress, storage
 from gdviz.data.options import ReadOptions
 from gdviz.data.table import Table
 from gdviz.errors import InputError
@@ -67,7 +67,9 @@ def _lesson(own: OwnLesson | None) -> tuple[Entry, Items]:
 def _draft(draft: Draft) -> tuple[Entry, Items]:
     items: Items = {draft.version: lambda: to_file(draft.lesson())} if draft.steps else {}
     words = {"title": draft.title, "ask": draft.ask, "why": draft.why}
-    return {"words": words} if not draft.is_empty else {}, items
+    editing = [id == draft.editing for id in draft.steps]
+    entry = {"words": words, "editing": editing.index(True) if any(editing) else None}
+    return entry if not draft.is_empty else {}, items
 
 
 def _json(document: Callable[[], Any]) -> bytes:
@@ -94,16 +96,16 @@ def restore(state: State, query: str, entries: dict[str, Entry | None], items: d
 
 
 def _restore_data(state: State, entry: Entry, item: Callable[[str], bytes]) -> None:
-    restored = {}
-    for stored in entry["tables"][-OWN_TABLES:]:
-        file = None
+    tables, restored = entry["tables"][-OWN_TABLES:], {}
+    for place, stored in enumerate(tables):
+        file = table = None
         if "file" in stored:
-            file = files.parsed(
-                Upload(stored["name"], item(stored["file"]), ReadOptions.of(**stored["options"]))
-            )
-        table = (
-            Table.from_stored(json.loads(item(stored["table"]))) if "table" in stored else file and file.table
-        )
+            file = Upload(stored["name"], item(stored["file"]), ReadOptions.of(**stored["options"]))
+            with progress.within(place / len(tables), (place + 1) / len(tables)):
+                file = files.parsed(file)
+            table = file.table
+        if "table" in stored:
+            table = Table.from_stored(json.loads(item(stored["table"])))
         scene = storage.from_link(stored["scene"]).changed(data={"table": table})
         restored[stored["id"]] = Snapshot(scene, upload=file, source=stored["id"])
     # What the address alone gave may be a few columns of one of these, so it is opened again.
@@ -123,6 +125,7 @@ def _restore_draft(state: State, entry: Entry, item: Callable[[str], bytes]) -> 
         draft.add_lesson(parse(item(key)))
         draft.version = key
     draft.title, draft.ask, draft.why = (str(entry["words"][name]) for name in ("title", "ask", "why"))
+    draft.editing = dict(enumerate(draft.steps)).get(entry.get("editing", -1), "")
     state.draft = draft
 
 
@@ -131,6 +134,6 @@ def forget(state: State) -> None:
     if state.scene.data.table or (state.now.lesson and not state.now.lesson_name):
         state.show(loading.with_preferences(loading.opening(), state.scene.view))
     state.own, state.own_lesson, state.draft, state.history = {}, None, Draft(), []
-    state.unread, state.forgetting = None, True
+    state.refused_file, state.forgetting = None, True
     state.clear_notices()
     state.tell("This browser has forgotten your data and lessons.")

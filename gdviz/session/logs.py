@@ -14,7 +14,7 @@ def drop(state: State, name: str, raw: bytes) -> None:
     try:
         open_log(state, name, raw)
     except InputError as error:
-        state.doubted = Upload(name, raw)
+        state.file_in_question = Upload(name, raw)
         as_data = ("Read it as data", {"do": "answer", "options": {}})
         raise Question(f"{name[:60]} looks like the log of a run. {error}", [as_data]) from None
 
@@ -37,10 +37,10 @@ def open_log(state: State, name: str, raw: bytes) -> None:
         sentences.append(
             "This is example data. If your run used other data, drop that first, and then the log."
         )
-    state.remark(" ".join(sentences or ["Your log is replayed."]), [SHOW])
+    state.tell_if_any(" ".join(sentences or ["Your log is replayed."]), [SHOW])
 
 
-def state_rate(state: State, typed: str) -> None:
+def set_rate(state: State, typed: str) -> None:
     """The rate that the visitor believes they used, which tells their loss convention or a missing 1/n."""
     if log := state.scene.run.log:
         stated = log.replace(lr=typed.strip() or None)

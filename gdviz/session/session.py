@@ -11,6 +11,7 @@ from gdviz.errors import InputError
 from gdviz.scene import Scene
 from gdviz.session import address, controls, files, keeping
 from gdviz.session.controls import writing
+from gdviz.session.controls.control import note
 from gdviz.session.editing import changes, comparing, notices, penalties, pointer
 from gdviz.session.state import Question, State
 from gdviz.views import payload
@@ -33,8 +34,8 @@ class Session(State):
         >>> session.act({"do": "change", "run": {"lr": "0,49"}})
         >>> session.scene.run.lr
         0.49
-        >>> [control["label"] for control in session.controls()][:1]
-        ['Lesson']
+        >>> session.controls()[1]["label"]
+        'Lesson'
     """
 
     def __init__(self, query: str = "", url: str = "", shared: bool = False) -> None:
@@ -45,6 +46,7 @@ class Session(State):
         self.hurry = True
         self.wanted: list[str] = []  # the items of the visitor's work that the browser has asked for
         self.drawn = self.now, self.history, self.own
+        self.sidebar: list[dict[str, Any]] = []
         self.act({"do": "open_address", "query": query})
 
     def act(self, action: Action) -> None:
@@ -65,6 +67,8 @@ class Session(State):
 
     def message(self) -> bytes:
         """JSON for the player. If the scene cannot be drawn, the last one that could comes back."""
+        if file := self.interrupted:
+            self._attempt(lambda: files.drop(self, *file))
         message = self._attempt(self._message)
         if message is None:
             self.now, self.history, self.own = self.drawn
@@ -72,21 +76,25 @@ class Session(State):
         self.drawn = self.now, self.history, self.own
         return message
 
-    def controls(self) -> list[dict[str, Any]]:
-        """The sidebar as plain data. `controls.Control` describes the format."""
-        return [control.as_data(self.refused) for control in controls.sidebar(self)]
+    def controls(self, folded: bool = False) -> list[dict[str, Any]]:
+        """The sidebar as plain data, which `controls.Control` describes. After a fault, the last one stays.
+
+        With `folded`, closed sections hold their controls too, for a host that opens them without asking.
+        """
+        try:
+            self.sidebar = [control.as_data(self.refused, folded) for control in controls.sidebar(self)]
+        except Exception as error:
+            self.opened = {}  # in case the fault lies in one of them
+            return [*self.sidebar, note(_explained(error)).as_data({}, folded)]
+        return self.sidebar
 
     def _attempt(self, work: Callable[[], Any]) -> Any:
         try:
             return work()
         except Question as question:
             self.tell(str(question), question.offers, error=True)
-        except InputError as error:
-            self.tell(str(error), error=True)
-        except Exception:  # nobody sees a traceback; whoever runs the server gets it
-            log.exception("A change failed")
-            fault = "gdviz could not make that change, so nothing has changed. This is a fault in gdviz."
-            self.tell(fault, error=True)
+        except Exception as error:
+            self.tell(_explained(error), error=True)
         return None
 
     def _message(self) -> bytes:
@@ -106,6 +114,7 @@ class Session(State):
             "changed": notices.differences(self.scene),
             "penalties": penalties.sliders(self.scene),
             "kept": entries,
+            "draftFields": [*writing.FIELDS.values()],
             "items": {key: _base64(items[key]()) for key in self.wanted if key in items},
             "forget": self.forgetting,
         }
@@ -114,6 +123,12 @@ class Session(State):
         message, self.held = payload.message(head, parts, self.held, self.hurry)
         self.hurry, self.wanted = True, []
         return message
+
+    def _restore(self, typing: dict[str, str] | None = None, **kept: Any) -> None:
+        try:
+            keeping.restore(self, **kept)
+        finally:  # the address may ask for a file, which must not cost the text
+            writing.type_again(self, typing or {})
 
     def _resend(self, held: list[str]) -> None:
         self.held, self.hurry = set(held), False
@@ -134,13 +149,21 @@ class Session(State):
             return
         self.edit(comparing.cure, run, model)
         if not comparing.is_pinned(old, self.scene.pins):
-            self.remark("The race is full, so the failed run is not kept.", [notices.UNDO])
+            self.tell_if_any("The race is full, so the failed run is not kept.", [notices.UNDO])
 
     def _penalty(self, name: str, strength: float, merge: bool = False) -> None:
         old = self.scene
         self.edit(penalties.set_strength, name, strength, merge=merge)
         if self.history and self.scene != old:  # the notice speaks of the whole drag
-            self.remark(*notices.after_change(self.history[-1].scene, self.scene, [name]))
+            self.tell_if_any(*notices.after_change(self.history[-1].scene, self.scene, [name]))
+
+
+def _explained(error: Exception) -> str:
+    """No visitor sees a traceback. Whoever runs the server gets it."""
+    if isinstance(error, InputError):
+        return str(error)
+    log.error("A change failed", exc_info=error)
+    return "gdviz could not do that, and nothing is lost. This is a fault in gdviz."
 
 
 def _base64(content: bytes) -> str:
@@ -173,7 +196,7 @@ ACTIONS: dict[str, Callable[..., None]] = {
     "offer_reading": files.offer_reading,
     "open_address": address.follow,
     "put_back": writing.put_back,
-    "restore": keeping.restore,
+    "restore": Session._restore,
     "resend": Session._resend,
     "send_items": Session._send_items,
     "forgotten": Session._forgotten,

@@ -30,12 +30,14 @@ class State:
 
     def __init__(self, url: str, shared: bool) -> None:
         self.url, self.shared, self.query = url, shared, ""
+        self.about: list[str] = []  # what the host has to say of its privacy and limits
         self.now = Snapshot(loading.opening())
         self.history: list[Snapshot] = []
         self.own: dict[str, Snapshot] = {}  # the latest on each of the visitor's tables, the newest last
         self.own_lesson: OwnLesson | None = None
-        self.doubted: Upload | None = None  # the file that the notice is about
-        self.unread: Upload | None = None  # a refused file, whose reading options the sidebar offers
+        self.file_in_question: Upload | None = None  # the file that the notice is about
+        self.refused_file: Upload | None = None  # the sidebar offers its reading options
+        self.interrupted: tuple[str, bytes] | None = None  # a file whose reading gave way to a newer change
         self.awaited: storage.MissingData | None = None
         self.draft = Draft()
         self.removed: tuple[str, int, Step] | None = None  # the draft's last removed step: id, place and step
@@ -43,12 +45,15 @@ class State:
         self.notices: list[dict[str, Any]] = []
         self.refused: dict[str, str] = {}  # typed text, by control, which stays in its field to be mended
         self.ticked: set[str] = set()  # the lessons for a deck
-        self.opened: set[str] = set()  # the sections and dialogs that are open
+        self.opened: dict[str, bool] = {}  # by label, the sections and dialogs that were opened or closed
         self.downloads: dict[str, tuple[str, bytes]] = {}  # names and contents, until the browser has them
 
     @property
     def scene(self) -> Scene:
         return self.now.scene
+
+    def set_open(self, label: str, is_open: bool) -> None:
+        self.opened[label] = bool(is_open)
 
     def tell(
         self, text: str, offers: Sequence[notices.Offer] = (), error: bool = False, add: bool = False
@@ -59,7 +64,7 @@ class State:
         self.notices += [{"id": secrets.token_hex(4), "text": text, "error": error, "offers": buttons}]
 
     def clear_notices(self) -> None:
-        self.notices, self.refused, self.doubted = [], {}, None
+        self.notices, self.refused, self.file_in_question = [], {}, None
         if self.awaited:  # the stage is blank until the data comes, so the reason has to stay
             self.tell(str(self.awaited), error=True)
 
@@ -69,10 +74,8 @@ class State:
         if table and not (new.lesson and table == new.scripted.data.table):
             same = (id for id, own in self.own.items() if own.scene.data.table == table)
             new = replace(new, source=new.source or next(same, secrets.token_hex(4)))
-            others = trimmed(
-                [own for own in self.own.values() if own.source != new.source], new, OWN_TABLES - 1
-            )
-            self.own = {own.source: own for own in (*others, new)}
+            others = [own for own in self.own.values() if own.source != new.source]
+            self.own = {own.source: own for own in (*trimmed(others, new, OWN_TABLES - 1), new)}
         is_known = self.own_lesson and self.own_lesson.lesson is new.lesson
         if new.lesson and not new.lesson_name and not is_known:
             self.own_lesson = OwnLesson.of(new.lesson)
@@ -82,7 +85,8 @@ class State:
     def _go(self, new: Snapshot, merge: bool = False) -> None:
         old, new = self.now, self._arrive(new)
         # A change of the view alone is nothing to undo.
-        if replace(new, scene=new.scene.replace(view=old.scene.view)) != old:
+        with_old_view = replace(new, scene=new.scene.replace(view=old.scene.view))
+        if with_old_view != old:
             self.history = trimmed(self.history if merge else [*self.history, old], new)
             self.clear_notices()
         elif new.scene.view.new_x != old.scene.view.new_x:
@@ -101,24 +105,27 @@ class State:
             asked |= {"lr", "start"}
         text, offers = notices.after_change(old, new, asked) if {*sections} != {"view"} else ("", [])
         self.edit(lambda _: new)
-        self.remark(text, offers)
+        self.tell_if_any(text, offers)
 
     def race(self, compare: Callable[[Scene], Scene]) -> None:
         """Set up a whole race, and say what it has replaced."""
         old = self.scene
         self.edit(compare)
-        self.remark(*notices.also_changed(notices.dropped(old, self.scene)))
+        self.tell_if_any(*notices.also_changed(notices.dropped(old, self.scene)))
 
     def try_range(self) -> None:
         self.edit(comparing.try_range)
-        self.remark("This is the range test: the rate keeps growing until the run diverges.", [notices.UNDO])
+        self.tell_if_any(
+            "This is the range test: the rate keeps growing until the run diverges.", [notices.UNDO]
+        )
 
-    def remark(self, text: str, offers: Sequence[notices.Offer]) -> None:
+    def tell_if_any(self, text: str, offers: Sequence[notices.Offer]) -> None:
+        """Show a notice if there is any text, unless a request for a link's data has to stay in sight."""
         if text and not self.awaited:
             self.tell(text, offers)
 
     def _open(self, snapshot: Snapshot) -> None:
-        self.awaited = self.unread = None
+        self.awaited = self.refused_file = self.interrupted = None
         self._go(snapshot)
         self.clear_notices()
 
@@ -132,9 +139,11 @@ class State:
         """Go to other data, and say which of the visitor's settings stay behind."""
         old, preset = self.scene, self.now.scripted
         new = change(loading.without_preset(old, preset), *arguments)
-        moves = notices.dropped(old, new, preset=preset)
+        moves = notices.dropped(
+            old, new, asked=["positive"], preset=preset
+        )  # that class went with its column
         self.show(new, upload, source)
-        self.remark(*notices.also_changed(moves))
+        self.tell_if_any(*notices.also_changed(moves))
 
     def undo(self) -> None:
         if self.history:

@@ -13,7 +13,6 @@ from gdviz.site.worker import Worker
 USUAL_ACTIONS: list[Action] = [
     {"do": "set", "id": "file", "value": ("points.csv", b"x,y\n1,2\n2,3\n3,5\n4,6\n")},
     {"do": "set", "id": "run.solver", "value": "sgd"},
-    {"do": "set", "id": "Share and export", "value": True},
     {"do": "set", "id": "source", "value": "own formula"},
     {"do": "change", "model": {"text": "sin(x)^2 + exp(y)/2 + abs(x*y)"}},
 ]

@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from gdviz import limits, progress
-from gdviz.session.controls.control import Control, group, note
+from gdviz.errors import InputError
 from gdviz.session.session import Session
 
 CHECK_EVERY = 0.1  # seconds of work between looks for a newer change
@@ -30,10 +30,15 @@ class SympyNeeded(BaseException):
 class SympyOnDemand:
     """The last place that an import looks in."""
 
-    @staticmethod
-    def find_spec(name: str, path: object = None, target: object = None) -> None:
-        if name in ("sympy", "mpmath"):
-            raise SympyNeeded
+    failed = False  # worker.js sets it while it repeats a call for which the download failed
+
+    @classmethod
+    def find_spec(cls, name: str, path: object = None, target: object = None) -> None:
+        if name not in ("sympy", "mpmath"):
+            return
+        if cls.failed:
+            raise InputError("Formulas need SymPy, which could not be downloaded. Go online and try again.")
+        raise SympyNeeded
 
 
 class Worker:
@@ -46,6 +51,7 @@ class Worker:
 
     def __init__(self, query: str, url: str = "", held: str = "[]") -> None:
         self.session = Session(query, url, shared=urlsplit(url).hostname not in THIS_COMPUTER)
+        self.session.about = _about()
         self.session.name = "site"  # as in the precomputed picture, so that actions made on it count
         self.session.held = set(json.loads(held))
 
@@ -54,8 +60,13 @@ class Worker:
         parsed = json.loads(action)
         if file is not None:
             parsed["value"] = parsed["value"], file.to_bytes()
-        with _reporting(report, may_stop=False):  # later actions build on this one
-            self.session.receive([parsed])
+        # Later actions build on this one. Only a file can wait, since the session goes back to it.
+        with _reporting(report, may_stop=file is not None):
+            try:
+                self.session.receive([parsed])
+            except Overtaken:
+                self.session.done = parsed["number"]
+                raise
 
     def answer(self, report: Report = lambda share: True) -> bytes:
         """The player's message and the sidebar, as JSON."""
@@ -65,7 +76,7 @@ class Worker:
         except Overtaken:
             self.session.hurry = True  # the newer picture must not wait for its slow parts
             raise
-        controls = json.dumps([*self.session.controls(), _about().as_data({})], allow_nan=False)
+        controls = json.dumps(self.session.controls(folded=True), allow_nan=False)
         return b'{"message":%b,"controls":%b}' % (message, controls.encode())
 
 
@@ -94,11 +105,10 @@ def _reporting(report: Report, may_stop: bool) -> Iterator[None]:
         progress.listener.reset(token)
 
 
-def _about() -> Control:
-    notes = [
+def _about() -> list[str]:
+    return [
         "Everything is computed in this browser. Your files never leave it.",
         f"It takes files of up to {limits.FILE_BYTES >> 20} MB, with {limits.ROWS:,} rows "
         f"and {limits.CELLS:,} cells. Long runs are refused sooner than usual.",
         "For more, install gdviz and run its dashboard.",
     ]
-    return group(map(note, notes), "section", "Privacy and limits")

@@ -33,11 +33,15 @@ class Sidebar:
         values = st.session_state.to_dict()
         for id, widget in self.widgets.items():
             given = values.get(widget.key, widget.value)
-            if given != widget.value:
-                value = internals.take_upload(given) if widget.type == "file" else given
-                if value or widget.type != "file":
-                    session.act({"do": "set", "id": id, "value": value})
+            if given == widget.value:
+                continue
+            if widget.type != "file":
+                session.act({"do": "set", "id": id, "value": given})
                 widget.value = given
+            else:
+                widget.value = given  # the session itself goes back to a file whose reading was cut short
+                if file := internals.take_upload(given):
+                    session.act({"do": "set", "id": id, "value": file})
 
     def send_clicks(self, session: Session) -> None:
         while self.clicks:
@@ -66,10 +70,7 @@ class Sidebar:
                     with st.container(horizontal=type == "row", vertical_alignment="bottom"):
                         self.draw(children)
                 case "section":
-                    lazy: dict[str, Any] = (
-                        {"key": self._key(control), "on_change": "rerun"} if control["id"] else {}
-                    )
-                    with st.expander(label, bool(value), **lazy):
+                    with st.expander(label, value, key=self._key(control), on_change="rerun"):
                         self.draw(children)
                 case "toggle":
                     st.toggle(label, value, key=self._key(control))
@@ -81,9 +82,9 @@ class Sidebar:
                 case "button":
                     self._button(control)
                 case "table":
-                    edited = st.data_editor(value, num_rows="dynamic", hide_index=True)
+                    edited = st.data_editor(dict(value), num_rows="dynamic", hide_index=True)
                     if st.button(label, type="primary"):
-                        self.clicks.append((control["id"], edited))
+                        self.clicks.append((control["id"], [*edited.items()]))
                 case "note":
                     st.text(value, width="stretch")
                 case "link":

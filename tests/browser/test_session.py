@@ -1,6 +1,7 @@
 """The sidebar and the visitor's work in a real browser: reloads, restarts, double clicks and downloads."""
 
 import json
+import os
 import re
 import tomllib
 
@@ -17,6 +18,11 @@ KEPT_ITEMS = """async () => {
     const database = await done(indexedDB.open("gdviz /"));
     return done(database.transaction("items").objectStore("items").count());
 }"""
+# Chromium's offline mode leaves open sockets alone.
+TRACKED_SOCKETS = """window.sockets = [];
+    window.WebSocket = class extends WebSocket {
+        constructor(...given) { super(...given); sockets.push(this); }
+    };"""
 slow = pytest.mark.slow
 
 
@@ -64,7 +70,10 @@ def test_a_reload_brings_back_large_data_and_the_draft(visit):
     visitor.upload("large.csv", long_table(1500))
     add_step(visitor, "Is $\\eta$ safe?")
     before = scene_of(visitor), draft_of(visitor)
+    question = visitor.page.get_by_label("Question for the room")
+    question.fill("Still typ")
     reload(visitor)
+    assert question.input_value() == "Still typ"
     assert (scene_of(visitor), draft_of(visitor)) == before
     assert len(before[0]["data"]["table"]["columns"]["a"]) == 1500
     assert not visitor.page.get_by_role("alert").count()
@@ -109,6 +118,33 @@ def test_the_first_change_after_a_restart_is_not_lost(visit):
             77,
         )
         visitor.page.close()
+    visitor.errors.clear()  # the failed attempts to reconnect
+
+
+@slow
+def test_a_tab_that_was_offline_for_longer_than_its_session_loses_nothing(visit):
+    with Server(env=os.environ | {"STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": "1"}) as server:
+        visitor = visit(server.url)
+        page = visitor.page
+        page.add_init_script(TRACKED_SOCKETS)
+        reload(visitor)
+        visitor.upload("large.csv", long_table(1500))
+        add_step(visitor, "First")
+        page.get_by_label("Question for the room").fill("Still typ")
+        assert page.get_by_role("button", name="Undo").is_visible()
+        visitor.context.set_offline(True)
+        page.evaluate("sockets.forEach((socket) => socket.close())")
+        page.locator(CONNECTED).wait_for(state="detached")
+        page.wait_for_timeout(1500)  # the session's lifetime, which nothing outside the server can observe
+        visitor.context.set_offline(False)
+        page.get_by_role("button", name="Undo").wait_for(state="hidden")  # a new session has no history
+        visitor.rest()
+        assert page.get_by_label("Question for the room").input_value() == "Still typ"
+        visitor.type("Steps", "77")
+        scene = scene_of(visitor)
+        assert (scene["data"]["table"]["name"], scene["run"]["steps"]) == ("large.csv", 77)
+        assert [step["ask"] for step in draft_of(visitor)["steps"]] == ["First"]
+        page.close()
     visitor.errors.clear()  # the failed attempts to reconnect
 
 
@@ -209,6 +245,7 @@ def test_the_link_can_be_copied_without_a_secure_context(visit):
 @slow
 def test_the_picture_follows_the_penalty_while_its_slider_is_held(visit):
     visitor = visit()
+    unfold(visitor, "More settings")
     unfold(visitor, "Model and loss")
     visitor.type("Ridge λ", "0.1")
     slider, before = visitor.slider("Ridge λ"), visitor.weights[1]

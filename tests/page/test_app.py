@@ -75,11 +75,24 @@ def test_a_change_that_is_cut_short_is_not_lost(app, monkeypatch, move, done):
 
 
 def test_users_text_reaches_no_element_that_reads_markdown(app):
+    app.session.opened = dict.fromkeys(["How the file is read", "Paste or edit data"], True)
     app.upload(HOSTILE, MARKED_UP).set("Edit the table", True)
     assert HOSTILE[:9] in app.widget("x").options[0] and HOSTILE in [text.value for text in app.app.text]
     protos = [getattr(node, "proto", None) for node in app.app if node.type not in STAYS_TEXT]
     fields = ("label", "help", "body", "title", "caption", "text")
     assert "example.invalid" not in str([getattr(proto, field, "") for proto in protos for field in fields])
+
+
+def test_a_folded_section_draws_nothing_but_keeps_a_change_that_came_with_its_folding(app):
+    app.session.opened = {"Write a lesson": True}
+    app.app.run()
+    assert [area.label for area in app.app.text_area] == [
+        "Question for the room",
+        "Notes, shown at the reveal",
+    ]
+    app.session.opened = {}
+    assert app.set("Question for the room", "Why?").session.draft.ask == "Why?"
+    assert not app.app.text_area
 
 
 def test_a_file_named_like_an_example_is_still_the_users(app):

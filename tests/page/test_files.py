@@ -9,7 +9,9 @@ import pytest
 import segno
 
 from gdviz import lessons, storage
+from gdviz.scene.old_links import READING_CHANGED
 from gdviz.session import history
+from tests.interfaces.test_format1 import REREAD, file_that_is_now_read_differently
 from tests.page import files
 from tests.page.files import PLAIN, ROWS, long_table, workbook
 from tests.page.visitor import HOSTILE, Visitor
@@ -128,6 +130,12 @@ def test_a_link_to_large_data_keeps_asking_until_that_data_comes(visitor):
     assert other.upload("renamed.csv", long_table(4000)).scene.run == visitor.scene.run
     assert "not the table" in Visitor(visitor.query).upload("large.csv", PLAIN).said
     assert not Visitor(visitor.query).set("Lesson", next(iter(lessons.lessons()))).head["awaiting"]
+
+
+def test_an_old_link_takes_its_file_although_that_is_now_read_differently():
+    name = "months.csv"
+    visitor = Visitor("scene=" + REREAD[name]["link"]).upload(name, file_that_is_now_read_differently(name))
+    assert visitor.said == READING_CHANGED and not visitor.head["awaiting"]
 
 
 def test_two_visitors_never_see_each_others_data():

@@ -78,3 +78,11 @@ def test_plain_codes_are_left_out_and_can_be_brought_back(visitor):
     assert visitor.scene.problem().rows == 32 and "−999" in visitor.said
     assert visitor.accept("Bring them back").scene.problem().rows == 40 and "to a safe" in visitor.said
     assert visitor.accept("Leave out").scene.problem().rows == 32
+
+
+def test_choosing_a_column_of_classes_as_y_gives_logistic_regression_and_back(visitor):
+    model = visitor.upload("species.csv", SPECIES).choose("y", "species (logistic)").scene.model
+    assert (model.kind, model.y, model.positive) == ("logistic", "species", "C")
+    model = visitor.choose("y", "weight (linear)").scene.model
+    assert (model.kind, model.y, model.positive) == ("linear", "weight", None)
+    assert "Positive class" not in visitor.choose("y", "species").upload("coded.csv", CODED).said

@@ -178,6 +178,7 @@ def test_the_tables_editor_may_leave_gaps_but_not_nothing(visitor):
     visitor.click("Edit the table").set("Apply", {"x": [1, 2, None], "y": [3, 5, 6]})
     assert visitor.scene.problem().rows == 2
     assert "No rows" in visitor.click("Edit the table").set("Apply", {"x": [], "y": []}).said
+    assert visitor.control("Edit the table")["value"] and visitor.said in visitor.notes
 
 
 def test_other_generated_rows_keep_the_window():

@@ -62,7 +62,7 @@ class Visitor:
         message = strictly(self.session.message())
         self.head, known = message["head"], self.bodies | message["bodies"]
         self.bodies = {key: known[key] for key in self.head["parts"].values() if key in known}
-        self.controls = flattened(strictly(json.dumps(self.session.controls())))
+        self.controls = flattened(strictly(json.dumps(self.session.controls(folded=True))))
         assert "fault in gdviz" not in self.said
         assert "example.invalid" not in str([(each["label"], each["help"]) for each in self.controls])
         for name in self.head["parts"] if self.thorough else ():

@@ -48,6 +48,11 @@ def test_a_file_a_solver_and_a_formula_give_the_native_numbers(visit, server):
     assert native.scene.run.log
     assert not [line for line in server.requests if "sympy" in line]
 
+    server.missing.add("sympy.zip")
+    visitor.choose("Data", "Type your own loss")
+    assert "could not be downloaded" in visitor.page.locator(".gd").inner_text()
+    server.missing.clear()
+    visitor.errors.clear()
     visitor.choose("Data", "Type your own loss")
     visitor.type("Loss", "(x - 1)^2 + 3sin(y)")
     assert_as_native(visitor, native.set("source", "own formula").set("model.text", "(x - 1)^2 + 3sin(y)"))
@@ -152,7 +157,7 @@ def test_the_gallery_the_table_and_the_limits_on_a_dark_phone(visit):
     assert page.evaluate("document.documentElement.scrollWidth") == 390
     assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(14, 17, 23)"
 
-    visitor.unfold("Paste or edit a table")
+    visitor.unfold("Paste or edit data")
     visitor.click("Edit the table")
     visitor.click("Remove row 1")
     visitor.click("Add a row")
@@ -162,6 +167,13 @@ def test_the_gallery_the_table_and_the_limits_on_a_dark_phone(visit):
     assert not page.get_by_role("dialog").is_visible()
     table = Native(page.url.partition("?")[2]).scene.data.table.stored()["columns"]
     assert table == {"x": [1, 1.5, 2, 3, 4], "y": [2, 5, 4, 7.5, 9.5]}
+
+    visitor.upload("years.csv", "area,2020\n1,2\n2,5\n4,6\n")
+    visitor.click("Edit the table")
+    page.get_by_label("2020, row 1").fill("3")
+    visitor.click("Apply")
+    table = Native(page.url.partition("?")[2]).scene.data.table.stored()["columns"]
+    assert [*table.items()] == [("area", [1, 2, 4]), ("2020", [3, 5, 6])]
 
     visitor.click("Gallery")
     visitor.click("House prices")

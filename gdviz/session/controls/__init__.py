@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from gdviz.errors import InputError
-from gdviz.session.controls import lessons, log, settings, sharing, sources, writing
-from gdviz.session.controls.control import Control, group, on_demand, walk
+from gdviz.session.controls import lessons, settings, sharing, sources, writing
+from gdviz.session.controls.control import Control, group, note, on_demand, section, walk
 from gdviz.session.state import State
 
 __all__ = ["Control", "set_value", "sidebar"]
@@ -19,10 +19,12 @@ def sidebar(state: State) -> Iterator[Control]:
         yield on_demand(state, "toggle", "Show all settings", _settings(state))
     else:
         yield from _settings(state)
-    yield on_demand(state, "section", "Share and export", sharing.share(state))
-    yield on_demand(state, "section", "Write a lesson", writing.write(state))
+    yield section(state, "Share and export", sharing.share(state))
+    yield section(state, writing.SECTION, writing.write(state))
     if state.own or state.own_lesson or not state.draft.is_empty:
-        yield on_demand(state, "section", "Kept in this browser", writing.kept_work(state))
+        yield section(state, "Kept in this browser", writing.kept_work(state))
+    if state.about:
+        yield section(state, "Privacy and limits", map(note, state.about))
 
 
 def set_value(state: State, id: str, value: Any) -> None:
@@ -50,5 +52,4 @@ def _settings(state: State) -> Iterator[Control]:
     yield group(sources.columns(state))
     yield group(settings.main(state))
     yield group(sources.details(state))
-    yield log.section(state)
-    yield from settings.folded(state)
+    yield section(state, "More settings", settings.more(state))

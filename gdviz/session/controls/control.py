@@ -1,7 +1,8 @@
 """The description of a control, from which any host can draw it."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal
 
 from gdviz.session.state import State
@@ -18,8 +19,9 @@ class Control:
 
     A tile is a button whose value is the address of its picture.
     A button's new value is True, and a file's is its name and its bytes. The value of a section, dialog or
-    toggle says whether it is open; one with an id has children only then. `label` and `help` are our words.
-    Users' text goes only into `value` and `options`, which a host must show as plain text.
+    toggle says whether it is open. A table's is a list of columns, each as its name and its cells.
+    `label` and `help` are our words. Users' text goes only into `value` and `options`, which a host must
+    show as plain text.
     """
 
     type: Input | Output | Container | Literal["button"]
@@ -28,7 +30,7 @@ class Control:
     value: Any = None
     act: Act | None = None  # what a new value does
     options: Mapping[Any, str] | None = None  # each value's title
-    children: Sequence["Control"] = ()
+    children: Iterable["Control"] = ()  # a section's is a generator, which costs nothing until it is read
     help: str | None = None
     placeholder: str | None = None
     bounds: tuple[float | None, float | None] = (None, None)
@@ -36,8 +38,9 @@ class Control:
     large: bool = False  # of a dialog
     disabled: bool = False
 
-    def as_data(self, refused: Mapping[str, str]) -> dict[str, Any]:
-        """As plain lists and dicts. Text that was refused takes the place of the value."""
+    def as_data(self, refused: Mapping[str, str], folded: bool) -> dict[str, Any]:
+        """As plain lists and dicts, with or without what is `folded` away. Refused text stays as typed."""
+        children = () if self.type == "section" and not (self.value or folded) else self.children
         options = dict(self.options or {})
         if self.type == "select":  # a link or a file may hold a value that the menu does not offer
             options.setdefault(self.value, str(self.value))
@@ -45,7 +48,7 @@ class Control:
             "value": refused.get(self.id, self.value),
             "options": [list(option) for option in options.items()],
             "bounds": list(self.bounds),
-            "children": [child.as_data(refused) for child in self.children],
+            "children": [child.as_data(refused, folded) for child in children],
         }
 
 
@@ -63,15 +66,24 @@ def note(text: str) -> Control:
     return Control("note", value=text)
 
 
-def group(children: Iterable[Control], type: Container = "group", label: str = "", **more: Any) -> Control:
-    return Control(type, label, children=list(children), **more)
+def group(children: Iterable[Control], label: str = "") -> Control:
+    return Control("group", label, children=list(children))
 
 
-def on_demand(state: State, type: Container, label: str, children: Iterable[Control], **more: Any) -> Control:
-    """A section or a dialog whose children, given as a generator, are only made while it is open."""
+def row(children: Iterable[Control], label: str = "") -> Control:
+    return Control("row", label, children=list(children))
 
-    def set_open(is_open: bool) -> None:
-        state.opened = state.opened | {label} if is_open else state.opened - {label}
 
-    is_open = label in state.opened
-    return group(children if is_open else (), type, label, id=label, value=is_open, act=set_open, **more)
+def section(state: State, label: str, children: Iterable[Control], starts_open: bool = False) -> Control:
+    """Its controls still work once it is folded, since a change can arrive together with the folding."""
+    is_open = state.opened.get(label, starts_open)
+    return Control("section", label, label, is_open, partial(state.set_open, label), children=children)
+
+
+def on_demand(
+    state: State, type: Literal["dialog", "toggle"], label: str, children: Iterable[Control], **more: Any
+) -> Control:
+    """Its controls, given as a generator, exist only while it is open."""
+    is_open = state.opened.get(label, False)
+    shown = children if is_open else ()
+    return Control(type, label, label, is_open, partial(state.set_open, label), children=shown, **more)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from gdviz import lessons
-from gdviz.session.controls.control import Control, button, group, note, on_demand
+from gdviz.session.controls.control import Control, button, group, note, on_demand, row
 from gdviz.session.state import State
 
 OWN, DRAFT, DECK = "own lesson", "draft", "Make a deck"
@@ -52,28 +52,21 @@ def _deck(state: State) -> Iterator[Control]:
         titles[OWN] = "Your last lesson file"
     if state.draft.steps:
         titles[DRAFT] = "The lesson that you are writing"
-    boxes = [
-        # Markdown would read "1." as the start of a list.
-        Control(
-            "checkbox",
-            title.replace(". ", " · ", 1),
-            f"tick {name}",
-            name in state.ticked,
-            partial(tick, name),
-        )
-        for name, title in titles.items()
-    ]
+    boxes = []
+    for name, title in titles.items():
+        label = title.replace(". ", " · ", 1)  # Markdown would read "1." as the start of a list
+        boxes.append(Control("checkbox", label, f"tick {name}", name in state.ticked, partial(tick, name)))
     half = (len(boxes) + 1) // 2
     yield note(
         "A clicker runs through the ticked lessons in this order. One link or HTML file carries them all."
     )
-    yield group([group(boxes[:half]), group(boxes[half:])], "row")
+    yield row([group(boxes[:half]), group(boxes[half:])])
     yield button("Open the deck", "deck", partial(_open_deck, state, list(titles)))
 
 
 def _open_deck(state: State, offered: list[str]) -> None:
     names = [name for name in offered if name in state.ticked]
-    state.opened.discard(DECK)
+    state.set_open(DECK, False)
     chosen = [lessons.named(name) for name in names if name not in (OWN, DRAFT)]
     if names and len(chosen) == len(names):  # then its name is its whole link
         state.open_lesson(lessons.named(",".join(names)), ",".join(names))

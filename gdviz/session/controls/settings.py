@@ -5,12 +5,13 @@ from functools import partial
 from typing import Any
 
 from gdviz.problems.options import KINDS
-from gdviz.session.controls.control import Control, button, group, note
+from gdviz.session import logs
+from gdviz.session.controls.control import Control, button, note, row, section
 from gdviz.session.controls.declared import field, setting, spelled
 from gdviz.session.editing import penalties, pointer
 from gdviz.session.state import State
 from gdviz.solvers import SOLVERS
-from gdviz.text import NOTATIONS, count
+from gdviz.text import NOTATIONS, count, faithful
 
 # These have places of their own: on the stage, among the main controls, or beside what they go with.
 PLACED = {"lr", "solver", "start", "steps", "scaling", "x", "y", "positive", *penalties.PENALTIES}
@@ -23,30 +24,36 @@ def main(state: State) -> Iterator[Control]:
         name: each.title if each.family in ("Plain", "Other", each.title) else f"{each.family}: {each.title}"
         for name, each in SOLVERS.items()
     }
+    if log := scene.run.log:
+        hint = "With it, gdviz can tell your loss convention, and a gradient that is summed by mistake."
+        rate, act = faithful(log.lr) if log.lr else "", partial(logs.set_rate, state)
+        yield Control("text", "The rate in your code", "log.lr", rate, act, help=hint, placeholder="unknown")
     yield setting(state, "run.solver", options=titles, help=None)
-    yield group([setting(state, f"run.{name}") for name in _run_settings(state, prominent=True)], "row")
+    yield row([setting(state, f"run.{name}") for name in _run_settings(state, prominent=True)])
     names = problem.names(NOTATIONS[scene.view.notation])
     # A formula's variables are the user's text, which a label must not hold unless it is plain.
     listed = len(names) < 5 and all(name.isalnum() and len(name) < 10 for name in names)
     label = f"Start ({', '.join(names) if listed else count(len(names), 'weight')})"
     hint = "Draw a start from the seed. You can also click the contour or the surface."
     draw = button("Random", "random", partial(state.edit, pointer.draw_start), help=hint)
-    yield group([setting(state, "run.start", label=label, help=None), draw], "row")
+    yield row([setting(state, "run.start", label=label, help=None), draw])
     scaling = [setting(state, "model.scaling", help=None)] if scene.model.applies("scaling") else []
-    yield group([setting(state, "run.steps", help=None), *scaling], "row")
+    yield row([setting(state, "run.steps", help=None), *scaling])
 
 
-def folded(state: State) -> Iterator[Control]:
+def more(state: State) -> Iterator[Control]:
     if state.scene.problem().rows:
-        yield group(_model(state), "section", "Model and loss")
-    others = [setting(state, f"run.{name}") for name in _run_settings(state, prominent=False)]
+        yield section(state, "Model and loss", _model(state))
+    yield section(state, "Solver options", _solver_options(state))
+    yield section(state, "Show", _show(state))
+
+
+def _solver_options(state: State) -> Iterator[Control]:
+    for name in _run_settings(state, prominent=False):
+        yield setting(state, f"run.{name}")
     if state.scene.run.method.rate:
         hint = "One run with a growing rate, to see where the loss falls fastest and where it breaks."
-        others.append(
-            button("Learning-rate range test", "range_test", state.try_range, style="wide", help=hint)
-        )
-    yield group(others, "section", "Solver options")
-    yield group(_show(state), "section", "Show")
+        yield button("Learning-rate range test", "range_test", state.try_range, style="wide", help=hint)
 
 
 def _run_settings(state: State, prominent: bool) -> list[str]:
@@ -69,20 +76,15 @@ def _model(state: State) -> Iterator[Control]:
         if name not in PLACED and model.applies(name) and not needs_one_x:
             yield setting(state, f"model.{name}", options=declared.choices and model.choices(name))
     if model.applies("ridge"):
-        hint = "Above 0, a slider for it appears on the stage."
-        row = [
-            setting(
-                state,
-                f"model.{name}",
-                label=f"{title} λ",
-                help=f"{model.declared()[name].description} {hint}",
-            )
-            for name, title in penalties.PENALTIES.items()
-        ]
-        yield group(row, "row")
+        yield row(_penalty(state, name, title) for name, title in penalties.PENALTIES.items())
         race = partial(state.race, penalties.compare_penalties)
         yield button("Race ridge, lasso and none", "compare_penalties", race, style="wide")
     yield from _rows(state)
+
+
+def _penalty(state: State, name: str, title: str) -> Control:
+    hint = f"{state.scene.model.declared()[name].description} Above 0, a slider for it appears on the stage."
+    return setting(state, f"model.{name}", label=f"{title} λ", help=hint)
 
 
 def _rows(state: State) -> Iterator[Control]:
@@ -92,7 +94,7 @@ def _rows(state: State) -> Iterator[Control]:
     if model.validation:
         yield setting(state, "model.split_seed")
     else:
-        rows = "\n".join("; ".join(map(spelled, row)) for row in model.validation_rows)
+        rows = "\n".join("; ".join(map(spelled, cells)) for cells in model.validation_rows)
         label, hint = "Or your own validation rows", "One to a line: each x, then y"
         yield field(state, "area", label, "model.validation_rows", rows, placeholder=hint)
     if state.scene.run.applies("patience", state.scene.problem()):

@@ -37,12 +37,9 @@ def share(state: State) -> Iterator[Control]:
     trace, file = stage.live.trace, partial(download, state)
     is_secret = lesson and lesson.keeps_secret(state.now.beat)
     secret = "It would show the answer, so it waits for the reveal." if is_secret else None
-    yield file(
-        "This picture as HTML", "gdviz.html", lambda: standalone.of_stage(stage, differences(scene)), secret
-    )
-    yield on_demand(
-        state, "dialog", "Embed in slides", _embed(scene.view.enlarged or "surface"), style="wide"
-    )
+    picture = partial(standalone.of_stage, stage, differences(scene))
+    yield file("This picture as HTML", "gdviz.html", picture, secret)
+    yield on_demand(state, "dialog", "Embed in slides", _embed(scene.view.enlarged), style="wide")
     if lesson:
         whole = partial(standalone.of_lesson, lesson, notation=scene.view.notation)
         yield file("The whole lesson as HTML", "gdviz-lesson.html", whole, secret)
@@ -52,11 +49,11 @@ def share(state: State) -> Iterator[Control]:
     yield note("For a PNG, use ↓ in a view's corner. For a video, use ⋯ above the views.")
 
 
-def _embed(view: str) -> Iterator[Control]:
+def _embed(enlarged: str | None) -> Iterator[Control]:
     yield note(
         "Save “This picture as HTML” beside your Quarto or reveal.js slides, and paste this into a slide."
     )
-    yield Control("link", value=standalone.embed_snippet(view))
+    yield Control("link", value=standalone.embed_snippet(enlarged or "surface"))
     yield note("It shows the view that is enlarged, or else the surface, with its sliders.")
 
 
@@ -72,9 +69,7 @@ def download(
 
     def save() -> None:
         content = make()
-        state.downloads[secrets.token_hex(4)] = (
-            name,
-            content.encode() if isinstance(content, str) else content,
-        )
+        raw = content.encode() if isinstance(content, str) else content
+        state.downloads[secrets.token_hex(4)] = name, raw
 
     return button(label, name, save, style="wide", disabled=bool(refusal), help=refusal)

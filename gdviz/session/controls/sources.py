@@ -13,8 +13,8 @@ from gdviz.data.names import short_names
 from gdviz.data.options import CHOICE_TITLES, ReadOptions
 from gdviz.data.table import Table
 from gdviz.problems.gallery import GALLERY
-from gdviz.session import files, thumbnails
-from gdviz.session.controls.control import Control, button, group, note, on_demand
+from gdviz.session import files, logs, thumbnails
+from gdviz.session.controls.control import Control, button, note, on_demand, row, section
 from gdviz.session.controls.declared import control_for, setting, spelled
 from gdviz.session.editing import loading, pointer
 from gdviz.session.history import Upload
@@ -29,6 +29,7 @@ COLUMNS = Cache[tuple[list[str], list[str], dict[str, list[str]]]](
 TYPED, SHOWN = "own formula", "shown data"
 LIST_CHARACTERS = 26  # about so many fit into a closed list
 EDITABLE_ROWS = 5000
+EXAMPLE_LOG = "Iteration 0: w=0.0, b=0.0\nIteration 1: w=1.9, b=0.4"
 
 
 def chooser(state: State) -> Control:
@@ -75,7 +76,7 @@ def gallery(state: State) -> Control:
 def _gallery(state: State) -> Iterator[Control]:
     def tile(title: str, name: str, picture: str, about: str | None = None) -> Control:
         def choose() -> None:
-            state.opened.discard("Gallery")
+            state.set_open("Gallery", False)
             _choose(state, name)
 
         return button(title, f"tile {name}", choose, value=picture, style="tile", help=about)
@@ -87,7 +88,7 @@ def _gallery(state: State) -> Iterator[Control]:
     for name, entry in GALLERY.items():
         groups["Landscapes"].append(tile(entry.title, f"loss {name}", thumbnails.of_landscape(name)))
     for heading, tiles in groups.items():
-        yield group(tiles, "row", heading)
+        yield row(tiles, heading)
 
 
 def drop_zone(state: State) -> Control:
@@ -105,23 +106,21 @@ def columns(state: State) -> Iterator[Control]:
     if not problem.fit:
         return
     sample = problem.fit.sample
-    yield from _x_and_y(
-        state, [variable.name for variable in sample.variables[:-1]], sample.y_name, bool(sample.classes)
-    )
+    x_names = [variable.name for variable in sample.variables[:-1]]
+    yield from _x_and_y(state, x_names, sample.y_name, classifies=bool(sample.classes))
     left_out = sum(len(rows) for rows in sample.left_out.values())
     if scene.data.table or left_out:
         used = f"{count(problem.rows, 'row')} used" + (f", {left_out:,} left out" if left_out else "")
         preview = partial(state.change, view={"panel": "data", "enlarged": None})
-        yield group([note(used), button("Preview", "preview", preview, style="quiet")], "row")
+        yield row([note(used), button("Preview", "preview", preview, style="quiet")])
 
 
 def _type_formula(state: State, text: str) -> None:
     try:
         state.change(model={"text": text})
     except AmbiguousFormula as doubt:
-        offers = [
-            (each.label, {"do": "set", "id": "model.text", "value": each.text}) for each in doubt.choices
-        ]
+        retype = {"do": "set", "id": "model.text"}
+        offers = [(choice.label, retype | {"value": choice.text}) for choice in doubt.choices]
         raise Question(doubt.question, offers) from None
 
 
@@ -138,8 +137,14 @@ def _x_and_y(state: State, x: list[str], y: str, classifies: bool) -> Iterator[C
         names = (first, *(name for name in more if name != first))
         state.change(model={"x": names, "y": x[0] if first == y else y})
 
+    targets = [*(classes if classifies else usable), y]
+    # The other columns are offered too, so that nobody has to find the menu of models first.
+    other_kind = "linear" if classifies else "logistic"
+    others = [name for name in (usable if classifies else classes) if name not in targets]
+
     def choose_y(name: str) -> None:
-        state.change(model={"y": name, "x": [y if each == name else each for each in x]})
+        kind = {"kind": other_kind} if name in others else {}
+        state.change(model={**kind, "y": name, "x": [y if each == name else each for each in x]})
 
     short = short_names([*features, *classes, *x, y], LIST_CHARACTERS)
     names = {name: short[name] for name in [*features, *x]}
@@ -149,10 +154,12 @@ def _x_and_y(state: State, x: list[str], y: str, classifies: bool) -> Iterator[C
         more, add = [name for name in dict.fromkeys(x[1:]) if name in among], partial(choose_x, x[0])
         unlabelled: dict[str, Any] = {"style": "unlabelled", "placeholder": "More features…"}
         yield Control("multiselect", "More features", "model.more", more, add, among, **unlabelled)
-    targets = {name: short[name] for name in [*(classes if classifies else usable), y]}
-    target = Control("select", "y", "model.y", y, choose_y, targets)
+    titles = {name: short[name] for name in targets} | {
+        name: f"{short[name]} ({other_kind})" for name in others
+    }
+    target = Control("select", "y", "model.y", y, choose_y, titles)
     positive = [_positive_class(state, classes[y])] if classifies and y in classes else []
-    yield group([target, *positive], "row")
+    yield row([target, *positive])
 
 
 def _positive_class(state: State, classes: list[str]) -> Control:
@@ -163,22 +170,31 @@ def _positive_class(state: State, classes: list[str]) -> Control:
 
 
 def details(state: State) -> Iterator[Control]:
-    data, rows = state.scene.data, state.scene.problem().rows
-    if rows and not data.table and (names := EXAMPLES[data.example].adjustable):
-        recipe = [setting(state, f"recipe.{name}") for name in names]
-        yield group(recipe, "section", "Generate", value=data.example in ("line", "correlated"))
-    if file := state.unread or state.now.upload:
-        yield group(_reading(state, file), "section", "How the file is read", value=file.found is None)
+    data = state.scene.data
+    if state.scene.problem().rows and not data.table and (names := EXAMPLES[data.example].adjustable):
+        recipe = (setting(state, f"recipe.{name}") for name in names)
+        yield section(state, "Generate", recipe, starts_open=data.example in ("line", "correlated"))
+    if file := state.refused_file or state.now.upload:
+        yield section(state, files.READING_OPTIONS, _reading(state, file))
+    yield section(state, "Paste or edit data", _pasting(state), starts_open=bool(state.scene.run.log))
 
-    def paste(text: str) -> None:
+
+def _pasting(state: State) -> Iterator[Control]:
+    def paste_cells(text: str) -> None:
         if text.strip():
             files.drop(state, "Pasted table", text.encode())
 
-    pasted = Control("area", "Paste cells from a spreadsheet", "pasted", "", paste)
+    def paste_log(text: str) -> None:
+        if text.strip():
+            logs.open_log(state, "The pasted log", text.encode())
+
+    yield Control("area", "Paste cells from a spreadsheet", "pasted", "", paste_cells)
+    label = "Paste what your loop printed"
+    hint = "Choose your data first. A CSV file of the weights can be dropped above instead."
+    yield Control("area", label, "log", "", paste_log, help=hint, placeholder=EXAMPLE_LOG)
     limit = f"For tables of up to {EDITABLE_ROWS:,} rows."
-    editable = rows and data.load().rows <= EDITABLE_ROWS
-    editor = on_demand(state, "dialog", "Edit the table", _editor(state), help=limit, disabled=not editable)
-    yield group([pasted, editor], "section", "Paste or edit a table")
+    editable = state.scene.problem().rows and state.scene.data.load().rows <= EDITABLE_ROWS
+    yield on_demand(state, "dialog", "Edit the table", _editor(state), help=limit, disabled=not editable)
 
 
 def _reading(state: State, file: Upload) -> Iterator[Control]:
@@ -207,8 +223,10 @@ def _reading(state: State, file: Upload) -> Iterator[Control]:
 def _editor(state: State) -> Iterator[Control]:
     stored = state.scene.data.load().stored()
 
-    def apply(columns: dict[str, list[Any]]) -> None:
-        state.opened.discard("Edit the table")
-        state.edit(pointer.with_table, Table.from_stored(stored | {"columns": columns}))
+    def apply(columns: list[Any]) -> None:
+        state.edit(pointer.with_table, Table.from_stored(stored | {"columns": dict(columns)}))
+        state.set_open("Edit the table", False)  # after a refusal it stays open, with the edits
 
-    yield Control("table", "Apply", "table", stored["columns"], apply)
+    # A list, since JavaScript would put a name such as "2020" first in an object.
+    yield Control("table", "Apply", "table", [*stored["columns"].items()], apply)
+    yield from (note(notice["text"]) for notice in state.notices if notice["error"])  # the dialog hides them

@@ -18,15 +18,8 @@ from gdviz.session.editing.loading import (
 )
 from gdviz.views.stage import Stage
 
-RESHAPING = {
-    "kind",
-    "x",
-    "y",
-    "text",
-    "intercept",
-    "degree",
-    "positive",
-}  # these give the weights another meaning
+# These options give the weights another meaning.
+RESHAPING = {"kind", "x", "y", "text", "intercept", "degree", "positive"}
 
 
 def change(
@@ -75,7 +68,9 @@ def _change_model(scene: Scene, changes: Changes) -> Scene:
         classes = class_columns(scene.data.load()).get(changes.get("y", wanted.y), [])
         changes = {"positive": classes[-1] if len(classes) > 2 else None} | changes
     if changed & {"kind", "x", "y"}:
-        changes = {"validation_rows": (), **({"degree": 1} if len(wanted.x) > 1 else {}), **changes}
+        changes = {"validation_rows": ()} | changes
+        if len(wanted.x) > 1:
+            changes = {"degree": 1} | changes
     scene = scene.changed(model=changes)
     if changed & RESHAPING:
         return for_new_problem(scene)
@@ -95,12 +90,10 @@ def _defaults_for(scene: Scene, wanted: Model) -> Changes:
             "Logistic regression needs a column of classes, such as yes and no. This data has none."
         )
     y = model.y
-    if y not in targets:
-        y = (
-            (default_target(table) or targets[-1])
-            if wanted.criterion.classifies
-            else table.default_columns()[1]
-        )
+    if y not in targets and wanted.criterion.classifies:
+        y = default_target(table) or targets[-1]
+    elif y not in targets:
+        y = table.default_columns()[1]
     x = tuple(name for name in model.x if name != y) or (model.y,)
     if wanted.kind == "curve":
         return {"x": x[:1], "y": y, "text": "w0*tanh(w1*x)"}
@@ -110,9 +103,8 @@ def _defaults_for(scene: Scene, wanted: Model) -> Changes:
 def change_rate(scene: Scene, lr: float | str, step: int | None = None) -> Scene:
     """Use this rate from a step on, which leaves the past as it was; with no step, since the last change."""
     rate = scene.run.replace(lr=lr).lr or scene.resolve().run.lr or 0.0  # it may have been typed
-    return change(
-        scene, run=scene.run.current_rate_as(rate) if step is None else scene.run.rate_from(step, rate)
-    )
+    run = scene.run.current_rate_as(rate) if step is None else scene.run.rate_from(step, rate)
+    return change(scene, run=run)
 
 
 def _change_run(scene: Scene, changes: Changes) -> Scene:

@@ -8,12 +8,13 @@ from gdviz.errors import InputError
 from gdviz.problems.penalty_path import penalty_range
 from gdviz.scene import Scene
 from gdviz.session.editing.loading import with_solver, without_rate
+from gdviz.solvers import SOLVERS
 from gdviz.text import faithful, rounded
 
 PENALTIES = {"ridge": "Ridge", "lasso": "Lasso"}
 STOPS = 61  # on a slider
 # A strength that shrinks the weights plainly but not wholly, as a share of the top of its range.
-TELLING = {"ridge": 0.005, "lasso": 0.2}
+RACING_STRENGTH = {"ridge": 0.005, "lasso": 0.2}
 
 
 def sliders(scene: Scene) -> list[dict[str, Any]]:
@@ -40,11 +41,11 @@ def compare_penalties(scene: Scene) -> Scene:
     model = scene.problem().linear
     if not model:
         raise InputError("Ridge and lasso are for linear and logistic regression.")
-    ridge, lasso = (
-        scene.model.get(name) or rounded(TELLING[name] * penalty_range(model, name)[1]) for name in PENALTIES
-    )
-    # Without a lasso penalty, the proximal solver is plain gradient descent.
-    run, plain = with_solver(scene.run, "proximal"), scene.model.replace(ridge=0, lasso=0)
+    usual = {name: rounded(share * penalty_range(model, name)[1]) for name, share in RACING_STRENGTH.items()}
+    ridge, lasso = scene.model.ridge or usual["ridge"], scene.model.lasso or usual["lasso"]
+    # Only a proximal step reaches lasso's exact zeros, and without lasso it is an ordinary step.
+    solver = next(name for name, each in SOLVERS.items() if each.uses_prox)
+    run, plain = with_solver(scene.run, solver), scene.model.replace(ridge=0, lasso=0)
     pins = [scene.as_pin(run=run, model=each) for each in (plain, plain.replace(ridge=ridge))]
     view = scene.view.replace(step=None, zoom=1)
     return scene.replace(run=run, model=plain.replace(lasso=lasso), pins=pins, view=view).resolve()

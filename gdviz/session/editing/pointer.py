@@ -97,9 +97,8 @@ def edit_point(
     if any(table.columns[name].dtype.kind != "f" for name in cells):
         raise InputError("Only columns of numbers can be edited by hand. Edit this one in the table.")
     if sample.classes:  # spelled as the table spells that class
-        cells[sample.y_name] = table.columns[sample.y_name][
-            sample.positions[np.argmax(sample.y == (y > 0.5))]
-        ]
+        row_of_that_class = sample.positions[np.argmax(sample.y == (y > 0.5))]
+        cells[sample.y_name] = table.columns[sample.y_name][row_of_that_class]
     return with_table(scene, table.with_row(row, cells))
 
 

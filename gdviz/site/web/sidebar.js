@@ -101,20 +101,19 @@ function group(_, setAny) {
   return { node: element("div", {}, heading, list), show };
 }
 
-// A section without an id opens and closes on its own, and follows its value only when that changes.
+// It already holds its controls, so it opens at once, even while Python is loading or busy.
 function section(set, setAny) {
   const [summary, list] = [element("summary"), element("div.list")];
   const node = element("details", {}, summary, list);
   const showChildren = listIn(list, setAny);
-  let [isKnownToPython, isOpen] = [false, false];
+  let isOpen = false;
   node.addEventListener("toggle", () => {
-    if (!isKnownToPython || node.open === isOpen) return;
+    if (node.open === isOpen) return;
     isOpen = node.open;
     set(isOpen);
   });
-  const show = ({ id, label, value, children }) => {
-    isKnownToPython = Boolean(id);
-    if (isOpen !== Boolean(value)) node.open = isOpen = Boolean(value);
+  const show = ({ label, value, children }) => {
+    if (isOpen !== value) node.open = isOpen = value;
     setText(summary, label);
     showChildren(children);
   };

@@ -18,7 +18,7 @@ export function table(set) {
     showRows(rows.length - 1);
     grid.querySelector("tr:last-child input").focus();
   });
-  const columns = () => Object.fromEntries(names.map((name, column) => [name, rows.map((row) => row[column])]));
+  const columns = () => names.map((name, column) => [name, rows.map((row) => row[column])]);
   const apply = button("", () => set(columns()), { class: "primary" });
 
   function cell(index, column) {
@@ -69,7 +69,7 @@ export function table(set) {
   });
   const show = ({ label, value }) => {
     setText(apply, label);
-    load(JSON.stringify(Object.entries(value)));
+    load(JSON.stringify(value));
   };
   return { node: element("div", {}, sheet, element("footer", {}, add, pages, apply)), show };
 }

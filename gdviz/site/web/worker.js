@@ -44,14 +44,25 @@ async function loadRuntime(runtime) {
   });
 }
 
-async function withSympy(work) {
+// If the download fails, the work is refused with a notice. Work that is `vital` fails instead, so that a
+// reload still finds the link and the visitor's data.
+async function withSympy(work, vital = false) {
   try {
     return work();
   } catch (error) {
     if (error.type !== "SympyNeeded") throw error;
-    pyodide.FS.writeFile("/lib/sympy.zip", await download(`${start.runtime}sympy.zip`).catch(failedToLoad));
+  }
+  const archive = await download(`${start.runtime}sympy.zip`).catch(vital ? failedToLoad : () => null);
+  if (archive) {
+    pyodide.FS.writeFile("/lib/sympy.zip", archive);
     pyodide.runPython("import sys; sys.path.append('/lib/sympy.zip')");
+  }
+  const finder = pyodide.pyimport("gdviz.site.worker").SympyOnDemand;
+  finder.failed = !archive;
+  try {
     return work();
+  } finally {
+    finder.failed = false;
   }
 }
 
@@ -69,9 +80,10 @@ function isWanted() {
   }
 }
 
-function tell(progress) {
+// Python tells its progress, and learns whether to go on.
+function report(progress) {
   postMessage({ progress });
-  return true;
+  return isWanted();
 }
 
 async function receive(action) {
@@ -80,16 +92,21 @@ async function receive(action) {
   const limit = file && pyodide.pyimport("gdviz.limits").FILE_BYTES + 1;
   const content = file ? new Uint8Array(await file.slice(0, limit).arrayBuffer()) : undefined;
   const json = JSON.stringify(file ? { ...action, value: file.name } : action);
-  await withSympy(() => python.receive(json, tell, content));
+  await withSympy(() => python.receive(json, report, content), action.do === "restore");
 }
 
-// Returns whether it has answered, and not given way.
 async function answer() {
+  const bytes = await withSympy(() => python.answer(report));
+  const json = bytes.toJs();
+  bytes.destroy();
+  postMessage({ answer: json }, [json.buffer]);
+}
+
+// Returns whether it has answered, and not given way to a newer message.
+async function catchUp() {
   try {
-    const bytes = await withSympy(() => python.answer((share) => tell(share) && isWanted()));
-    const json = bytes.toJs();
-    bytes.destroy();
-    postMessage({ answer: json }, [json.buffer]);
+    while (actions.length) await receive(actions.shift());
+    await answer();
     return true;
   } catch (error) {
     if (error.type !== "Overtaken") throw error;
@@ -104,11 +121,10 @@ async function run() {
   if (!python) {
     pyodide = await load(start).catch(failedToLoad);
     const module = pyodide.pyimport("gdviz.site.worker");
-    python = await withSympy(() => module.start(start.query, start.url, JSON.stringify(start.held)));
+    python = await withSympy(() => module.start(start.query, start.url, JSON.stringify(start.held)), true);
   }
-  do {
-    while (actions.length) await receive(actions.shift());
-  } while (!(await answer()) || actions.length);
+  let hasAnswered = false;
+  while (!hasAnswered || actions.length) hasAnswered = await catchUp();
   running = false;
 }
 

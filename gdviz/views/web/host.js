@@ -2,9 +2,11 @@
 import { guardDoubleClicks, provideClipboard, saveFile, writeAddress } from "./browser.js";
 import { penaltySliders } from "./penalty.js";
 import { Player } from "./player.js";
-import { forget, keep, keptEntries, keptItems } from "./store.js";
+import { forget, keep, keepTyping, keptEntries, keptItems, keptTyping } from "./store.js";
 
 const CHORES = ["resend", "send_items", "downloaded", "forgotten"]; // actions that change nothing on the stage
+
+const holdsAny = (slots) => Object.values(slots).some(Boolean);
 
 // `deliver` takes all unconfirmed actions to Python, and each message from there goes to `update`.
 // `dark()` is the page's own theme, and `once` selects the page's buttons that a double click presses once.
@@ -16,6 +18,7 @@ export function connectSession(parent, Plotly, { deliver, dark, once }) {
   let restoring = false; // until a new session has been given the visitor's work
   let unshown = {}; // the bodies of messages that came meanwhile
   let storing = 0;
+  let cannotStore = false;
   let lacksParts = false;
 
   const isPending = (name) => pending.some((action) => action.do === name);
@@ -44,17 +47,18 @@ export function connectSession(parent, Plotly, { deliver, dark, once }) {
   const sendOnce = (action) => isPending(action.do) || host.send(action);
 
   async function restore(restarted) {
-    const entries = keptEntries();
-    restoring = restarted || Object.values(entries).some(Boolean);
+    const [entries, typing] = [keptEntries(), keptTyping()];
+    restoring = restarted || holdsAny(entries) || holdsAny(typing);
     if (!restoring) return;
     const items = await keptItems(entries).catch(() => ({}));
     const others = pending.filter((action) => action.do !== "restore");
-    pending = [{ do: "restore", query, entries, items }, ...others].map((action) => ({ ...action, number: ++count }));
+    const first = { do: "restore", query, entries, items, typing };
+    pending = [first, ...others].map((action) => ({ ...action, number: ++count }));
     post();
   }
 
   async function store({ kept, items, forget: forgetting }) {
-    if (!forgetting && !Object.values(kept).some(Boolean) && !Object.values(keptEntries()).some(Boolean)) return;
+    if (!forgetting && !holdsAny(kept) && !holdsAny(keptEntries())) return;
     storing += 1;
     try {
       if (forgetting) {
@@ -64,15 +68,22 @@ export function connectSession(parent, Plotly, { deliver, dark, once }) {
       const keys = await keep(kept, items);
       if (keys.length) sendOnce({ do: "send_items", keys });
     } catch {
-      if (!store.failed)
+      if (!cannotStore)
         player.tell("This browser cannot keep your work, so a reload would lose it. Save it as a file.");
-      store.failed = true;
+      cannotStore = true;
     }
     storing -= 1;
     showBusy();
   }
 
+  // What is typed into the lesson form, if the cursor is there.
+  function typingNow() {
+    const label = document.activeElement?.getAttribute("aria-label");
+    return player.head?.draftFields.includes(label) ? { [label]: document.activeElement.value } : {};
+  }
+
   const alive = new AbortController();
+  document.addEventListener("input", () => keepTyping({ ...keptTyping(), ...typingNow() }), { signal: alive.signal });
   guardDoubleClicks(`${once}, [data-view=data]`, alive.signal);
   provideClipboard();
 
@@ -101,6 +112,7 @@ export function connectSession(parent, Plotly, { deliver, dark, once }) {
         query = head.query;
         writeAddress(query);
         store(head);
+        keepTyping(typingNow());
         if (head.download && !isPending("downloaded")) {
           saveFile(head.download);
           host.send({ do: "downloaded", id: head.download.id });

@@ -2,6 +2,7 @@
 // Small entries live in localStorage, one for each slot and tab. The large items that they name live in IndexedDB.
 
 const NAME = `gdviz ${location.pathname}`;
+const TYPING = `${NAME} typing`;
 const TABS = 6; // so many tabs keep their own entries
 
 const finished = (request) =>
@@ -79,6 +80,21 @@ export function keep(entries, items = {}) {
     for (const key of held) if (!used.includes(key)) store.delete(key);
     return Object.values(entries).flatMap(lacking);
   });
+}
+
+// Text that has not left its field is not in Python yet. This tab keeps it, by the label of the field.
+export function keepTyping(typing) {
+  try {
+    sessionStorage[TYPING] = JSON.stringify(typing);
+  } catch {} // a browser may forbid storage
+}
+
+export function keptTyping() {
+  try {
+    return JSON.parse(sessionStorage[TYPING] ?? "{}");
+  } catch {
+    return {};
+  }
 }
 
 export function forget() {
