@@ -58,7 +58,7 @@ def a_value(control, dice):
         case "text" | "area":
             return typed(control["label"], dice)
         case "table":
-            return {name: cells[1:] for name, cells in control["value"].items()}
+            return [[name, cells[1:]] for name, cells in control["value"]]
     return not control["value"]
 
 
