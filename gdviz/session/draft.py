@@ -8,7 +8,7 @@ from gdviz.cache import key_of
 from gdviz.errors import InputError
 from gdviz.lazy import lazy
 from gdviz.lessons.lesson import Lesson, Sections, Step, merged, step_from, to_file
-from gdviz.scene import Scene
+from gdviz.scene import Data, Scene
 
 
 @dataclass(frozen=True)
@@ -50,10 +50,14 @@ class Draft:
         self.steps, self.version = steps, secrets.token_hex(12)
 
     def _step(self, scene: Scene, ask: str, why: str) -> Step:
-        step = step_from(storage.slimmed(scene), ask, why)
-        tables = [other.scene.get("data") for other in self.steps.values()]
-        shared = next((data for data in tables if data == step.scene["data"]), None)
-        return step.replace(scene=step.scene | {"data": shared}) if shared else step  # one copy of a table
+        """Steps on the same table share one copy. Its gaps are spelled otherwise after a reload."""
+        scene = storage.slimmed(scene)
+        step = step_from(scene, ask, why)
+        stored = (other.scene.get("data", {}) for other in self.steps.values())
+        for data in {id(data): data for data in stored if data.get("table")}.values():
+            if Data.of(table=data["table"]).table == scene.data.table:
+                return step.replace(scene=step.scene | {"data": data})
+        return step
 
     def add(self, scene: Scene) -> None:
         step, last = self._step(scene, self.ask, self.why), next(reversed(self.steps.values()), None)

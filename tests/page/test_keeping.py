@@ -126,3 +126,9 @@ def test_damaged_storage_gets_a_notice(visitor, damage):
 def test_a_table_with_an_infinite_cell_is_recognised_after_a_reload(visitor, rows):
     assert visitor.upload("t.csv", long_table(rows) + "1,inf\n").reload().scene == visitor.scene
     assert visitor.send("edit_point", x=1, y=2).reload().scene == visitor.scene
+
+
+def test_a_draft_holds_one_copy_of_a_table_with_gaps_across_a_reload():
+    visitor = Visitor().upload("gaps.csv", "u,v\n1,2\n2,\n3,5\n4,4\n").click("draft.add").reload()
+    saved = visitor.set("Steps", "7").click("draft.add").download("Save the lesson")
+    assert saved.count(b"gaps.csv") == 1 and saved.count(b"[[steps]]") == 2
