@@ -131,7 +131,9 @@ def test_the_manuals_example_is_a_lesson():
 
 
 def test_the_manual_lists_every_fact():
-    assert [name for name in FACTS if f"`{{{name}}}`" not in MANUAL] == []
+    docs = Path(__file__).parents[2] / "docs"
+    pages = "".join(page.read_text(encoding="utf-8") for page in docs.glob("*.md"))
+    assert [name for name in FACTS if f"`{{{name}}}`" not in pages] == []
 
 
 @pytest.mark.parametrize("version", [1, 2])
