@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gdviz.numerics.arrays import Array
+from gdviz.problems.build import with_options
+from gdviz.problems.penalty_path import penalty_range
 from gdviz.scene import View
 from gdviz.text import rounded
 from gdviz.views import naming
@@ -77,6 +79,26 @@ def contour_box(stage: Stage) -> Array:
     box = _box_round(stage, np.delete(places, 1, axis=0))
     holds_the_start = ((box[0] <= places[1]) & (places[1] <= box[1])).all()
     return box if holds_the_start else _box_round(stage, places)  # a click in the map leaves it as it is
+
+
+def view_for_penalty(stage: Stage, name: str) -> View:
+    """The view with a window that holds the optimum at every strength of a penalty, so that it stays still.
+
+    A frame that is turned to a narrow valley has no window, and goes on following the valley.
+    """
+    frame, model = stage.frame, stage.problem.linear
+    if stage.view.window or frame.weights is None or not model:
+        return stage.view
+    ends = [
+        with_options(model, **{name: strength}).optimum.weights for strength in penalty_range(model, name)
+    ]
+    optima = [frame.place(weights) for weights in ends if weights is not None]
+    box = contour_box(stage)[:, : len(frame.half)]
+    margin = 0.06 * (box[1] - box[0])
+    reached = np.array([*box, *(uv + side * margin for uv in optima for side in (-1, 1))])
+    corners = frame.lift(np.array([reached.min(axis=0), reached.max(axis=0)]))[:, list(frame.weights)]
+    plane = frame.weights if frame.is_slice else stage.view.plane
+    return stage.view.replace(window=corners.T.tolist(), plane=plane, zoom=1)
 
 
 def _box_round(stage: Stage, starts: Array) -> Array:

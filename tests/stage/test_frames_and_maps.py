@@ -5,10 +5,14 @@ import pytest
 
 import gdviz
 from gdviz.engine.settings import Settings
+from gdviz.problems.penalty_path import penalty_range
+from gdviz.session import editing
 from gdviz.text import NOTATIONS
 from gdviz.views import maps
 from gdviz.views.figures import landscape, surface
 from gdviz.views.framing import frame
+from gdviz.views.panes import view_for_penalty
+from gdviz.views.stage import Stage
 
 X, Y = np.array([0, 1, 1.5, 2, 3]), np.array([1.5, 2, 5, 4, 7.5])
 FIVE = gdviz.linear({"x": X, "y": Y}, "x", "y")
@@ -87,3 +91,15 @@ def test_a_rare_class_does_not_leave_the_run_in_a_corner():
     shown = frame(problem, np.zeros((1, 2)))
     start, optimum = shown.place(np.array([np.zeros(2), problem.optimum.weights]))
     assert np.abs([start, optimum]).max() < 1 and np.abs(start - optimum).max() > 0.5
+
+
+@pytest.mark.parametrize("name", ["ridge", "lasso"])
+@pytest.mark.parametrize("example", ["five", "correlated"])
+def test_one_window_holds_the_optimum_at_every_strength_of_a_penalty(example, name):
+    scene = editing.change(editing.open_example(editing.opening(), example), model={name: 0.1})
+    scene = scene.replace(view=view_for_penalty(Stage.of(scene), name))
+    strengths = np.geomspace(*penalty_range(scene.problem(), name), 5)
+    frames = [Stage.of(scene.changed(model={name: strength})).frame for strength in strengths]
+    corners = [each.lift(np.array([[-1, -1], [1, 1]]))[:, list(each.weights)] for each in frames]
+    assert np.ptp(corners, axis=0).max() < 1e-9
+    assert np.abs([each.optimum for each in frames]).max() < 1
