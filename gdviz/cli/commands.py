@@ -1,23 +1,19 @@
 """The commands, and how they end."""
 
-import json
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
-from gdviz import lessons, storage
+from gdviz import lessons
 from gdviz.api import run_of
-from gdviz.cli import flags, inputs, outputs, report, terminal
+from gdviz.cli import flags, inputs, outputs, report, results, terminal
 from gdviz.cli.flags import INPUT, OUTPUT
 from gdviz.cli.homework import homework
 from gdviz.cli.replay import replay
 from gdviz.data.options import Ambiguous
 from gdviz.errors import InputError
 from gdviz.exports import figure, standalone
-from gdviz.session.editing.notices import differences
-from gdviz.views.stage import Stage
 
 INTERRUPTED = 130  # the shells' exit code for Ctrl-C
 
@@ -68,53 +64,34 @@ def serve(port: int | None, host: str, base_path: str, no_browser: bool) -> None
 
 @main.command(cls=flags.Command)
 @click.argument("file", required=False, type=INPUT)
-@click.option("--example", help="Instead of FILE: a bundled example, such as five.")
-@click.option("--formula", help='Instead of FILE: a typed loss, such as "x^2 + 3y^2".')
-@click.option("--model", help='A typed model to fit, such as "w0*exp(-w1*x)".')
-@click.option("--logistic", is_flag=True, default=None, help="Logistic regression.")
-@flags.options(flags.MODEL)
-@click.option("--leave-out", nargs=2, multiple=True, metavar="COLUMN NUMBER", help="A code for missing.")
-@flags.options(flags.RUN | flags.READING | flags.RECIPE)
-@click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON.")
-@click.option("--html", type=OUTPUT, help="Write the player as one file.")
+@flags.problem_options("FILE")
+@flags.options(flags.RUN)
+@flags.result_options
 @click.option("--figure", type=OUTPUT, help="Write one view as .png, or a flat one as .svg or .pdf.")
 @click.option("--view", type=click.Choice(figure.VIEWS), help="The view for --figure.")
-@click.option("--csv", type=OUTPUT, help="Write the table of steps.")
 @click.option("--script", type=OUTPUT, help="Write a NumPy script that reproduces the run.")
-@click.option("--scene", type=OUTPUT, help="Write a scene file.")
-def run(file: Path | None, as_json: bool, **options: Any) -> None:
+def run(file: Path | None, as_json: bool, view: str | None, **options: Any) -> None:
     """Descend on FILE, which is a table or a saved scene, and say what happened.
 
     As FILE, - is standard input. As an output, it is standard output.
     """
-    given = {name: value for name, value in options.items() if value not in (None, ())}
-    paths = {name: given.pop(name) for name in ("html", "figure", "csv", "script", "scene") if name in given}
-    view = given.pop("view", None)
+    given, paths = results.split(options)
     if view and "figure" not in paths:
         raise InputError("--view chooses what --figure shows. Add --figure OUT.png.")
     outputs.check(file, paths.values())
     source = inputs.read_source(file, given)
     scene = inputs.scene_of(source, given)
     result = run_of(scene.problem(), scene.run)
-    exports: dict[str, Callable[[], bytes]] = {
-        "html": lambda: standalone.of_stage(Stage.of(scene), differences(scene)).encode(),
-        "figure": lambda: figure.of_stage(Stage.of(scene), paths["figure"].suffix, view, differences(scene)),
-        "csv": lambda: result.csv().encode(),
-        "script": lambda: result.script().encode(),
-        "scene": lambda: storage.to_file(scene),
-    }
-    outputs.write({path: exports[name]() for name, path in paths.items()})
+    results.write(paths, result, scene, view)
 
     warnings = report.idle_flags(scene, given)
     if as_json:
         warnings += result.problem.fit.sample.notices if result.problem.fit else []
-        text = json.dumps(result.summary(), indent=2, allow_nan=False)
+        text = results.as_json(result)
     else:
         cures = [(cure.label, inputs.flags_for(result.cured(cure), source, given)) for cure in result.cures()]
         text = report.report(result, scene, cures)
-    for warning in warnings:
-        click.echo(f"gdviz: {warning}", err=True)
-    click.echo(text, err=any(map(outputs.is_standard_output, paths.values())))
+    results.show(text, warnings, paths)
 
 
 @main.command(cls=flags.Command)

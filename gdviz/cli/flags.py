@@ -34,17 +34,46 @@ def flag(name: str) -> str:
 
 def options(settings: dict[str, Declaration]) -> Callable[[Any], Any]:
     """An option for each setting. The settings' own models check the values."""
+    return _together(*(_option(name, setting) for name, setting in settings.items()))
 
+
+def _option(name: str, setting: Declaration) -> Callable[[Any], Any]:
+    spelling = f"{flag(name)}/{flag('no_' + name)}" if setting.kind == "switch" else flag(name)
+    return click.option(
+        spelling, name, default=None, multiple=name == REPEATED, help=_help(setting), metavar="VALUE"
+    )
+
+
+def _together(*decorators: Callable[[Any], Any]) -> Callable[[Any], Any]:
     def add(command: Any) -> Any:
-        for name, setting in reversed(settings.items()):
-            spelling = f"{flag(name)}/{flag('no_' + name)}" if setting.kind == "switch" else flag(name)
-            option = click.option(
-                spelling, name, default=None, multiple=name == REPEATED, help=_help(setting), metavar="VALUE"
-            )
-            command = option(command)
+        for decorator in reversed(decorators):
+            command = decorator(command)
         return command
 
     return add
+
+
+def problem_options(file: str) -> Callable[[Any], Any]:
+    """The flags that choose the data and the model. `file` is what the command calls its table."""
+    return _together(
+        click.option("--example", help=f"Instead of {file}: a bundled example, such as five."),
+        click.option("--formula", help=f'Instead of {file}: a typed loss, such as "x^2 + 3y^2".'),
+        click.option("--model", help='A typed model to fit, such as "w0*exp(-w1*x)".'),
+        click.option("--logistic", is_flag=True, default=None, help="Logistic regression."),
+        options(MODEL),
+        click.option(
+            "--leave-out", nargs=2, multiple=True, metavar="COLUMN NUMBER", help="A code for missing."
+        ),
+        options(READING | RECIPE),
+    )
+
+
+result_options = _together(
+    click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON."),
+    click.option("--html", type=OUTPUT, help="Write the player as one file."),
+    click.option("--csv", type=OUTPUT, help="Write the table of steps."),
+    click.option("--scene", type=OUTPUT, help="Write a scene file."),
+)
 
 
 def _help(setting: Declaration) -> str:

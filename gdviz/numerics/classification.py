@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gdviz.numerics import tolerances as tol
-from gdviz.numerics.arrays import Array, Mask
+from gdviz.numerics.arrays import Array, Mask, irregular_directions
 from gdviz.numerics.objective import Objective
 from gdviz.numerics.quadratic import EPS
 from gdviz.numerics.trust_region import curvature, max_norm, minimize, prepared
@@ -24,7 +24,7 @@ def rounding_error(measure: Callable[[Array], Array], w: Array, scale: Array) ->
 def is_pole(losses: Array) -> Mask:
     """Whether losses at three distances, each ten times the last, fall inwards as fast as ln|x|."""
     inner, outer = losses[..., 1] - losses[..., 0], losses[..., 2] - losses[..., 1]
-    return (inner > 0.99 * outer) & (outer > 1e-9 * np.abs(losses[..., 1]) + tol.TINY)
+    return (inner > tol.POLE_RATIO * outer) & (outer > tol.SIGNIFICANT * np.abs(losses[..., 1]) + tol.TINY)
 
 
 @np.errstate(all="ignore")
@@ -91,14 +91,15 @@ def _descends_along_kink(problem: Objective, w: Array, scale: Array) -> Mask:
 def _probe(problem: Objective, w: Array, scale: Array, eigenvalues: Array, axes: Array, kink: Mask) -> Kinds:
     """Name stationary points by the first clear change of the loss in each direction."""
     d = w.shape[1]
-    mixed = np.sin(np.outer(np.arange(1, 7), np.arange(1, d + 1) ** 2) + np.arange(d))[: 6 * (d > 1)]
+    mixed = irregular_directions(d, phase=np.arange(d)) if d > 1 else np.empty((0, 1))
     directions = np.concatenate([axes, mixed @ axes], axis=1) * scale[:, None]
     directions = np.stack([directions, -directions], axis=1)  # (k, side, direction, d)
     loss = problem.loss(w)
     around = problem.loss(w[:, None, None, None] + directions[..., None, :] * tol.PROBE_RADII[:, None])
     rises = around - loss[:, None, None, None]
-    loss_scale = np.nan_to_num(np.abs(rises[..., tol.PROBE_RADII == 0.01]), posinf=0).max(axis=(1, 2, 3))
-    noise = tol.ROUNDING * np.abs(loss) + 4 * rounding_error(problem.loss, w, scale) + 1e-12 * loss_scale
+    nearby = rises[..., tol.PROBE_RADII == tol.NEARBY]
+    loss_scale = np.nan_to_num(np.abs(nearby), posinf=0).max(axis=(1, 2, 3))
+    noise = tol.ROUNDING * np.abs(loss) + 4 * rounding_error(problem.loss, w, scale) + tol.TIE * loss_scale
     clear = np.abs(rises) > noise[:, None, None, None] + tol.TINY
     radius = np.where(clear.any(axis=-1), tol.PROBE_RADII[clear.argmax(axis=-1)], np.inf)
     first = np.take_along_axis(rises, clear.argmax(axis=-1)[..., None], axis=-1)[..., 0]
@@ -106,14 +107,14 @@ def _probe(problem: Objective, w: Array, scale: Array, eigenvalues: Array, axes:
     up, down = local.max(axis=(1, 2)) > 0, local.min(axis=(1, 2)) < 0
     # Level for ever on one side, and at first on the other too: the far end of an asymptote.
     sooner, later = radius.min(axis=1), radius.max(axis=1)
-    asymptote = (np.isinf(later) & np.isfinite(sooner) & (sooner > 1e-3)).any(axis=1)
+    asymptote = (np.isinf(later) & np.isfinite(sooner) & (sooner > tol.LEVEL_RADIUS)).any(axis=1)
     pole = is_pole(around).any(axis=(1, 2)) & (eigenvalues[:, 0] <= 0)
     edge = np.isnan(rises[..., 0]).any(axis=(1, 2))
     # Where the Hessian is degenerate, a way down may curve, and so slip between the probes.
     weak = eigenvalues[:, 0] <= tol.WEAK_CURVATURE * loss_scale
     doubtful = np.flatnonzero(weak & up & ~(down | pole | kink))
     if d > 1 and len(doubtful):
-        nudged = (w[doubtful, None] + 1e-2 * directions[doubtful, :, 0]).reshape(-1, d)
+        nudged = (w[doubtful, None] + tol.NEARBY * directions[doubtful, :, 0]).reshape(-1, d)
         ends = minimize(problem, nudged, np.repeat(scale[doubtful], 2, axis=0) / 10, steps=25)
         lowest = problem.loss(ends).reshape(-1, 2).min(axis=1)
         down[doubtful] = lowest < (loss - 4 * noise - tol.TINY)[doubtful]

@@ -7,8 +7,12 @@ import numpy as np
 from gdviz.numerics.arrays import Array, Indices, Window
 from gdviz.numerics.classification import Kinds, local_kinds
 from gdviz.numerics.objective import Objective
-from gdviz.numerics.tolerances import FLAT_GRADIENT, SAME_POINT, SINGULAR, STATIONARY_WITHIN
+from gdviz.numerics.tolerances import FLAT_GRADIENT, LINE_SPACING, SAME_POINT, SINGULAR, STATIONARY_WITHIN
 from gdviz.numerics.trust_region import curvature, max_norm, minimize, prepared, stationary
+
+MOST_OF_A_KIND = 500  # more marks than this could not be told apart
+GRID_WORK = 2e7  # operations for the loss on the grid of possible starts
+STARTS_WORK = 2e5  # and for one step from all the chosen starts
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,16 +46,17 @@ def find(problem: Objective, window: Window) -> list[CriticalPoint]:
     points = np.concatenate([minima, stationary(problem, for_saddles, scale, 40)])
     points = points[max_norm((points - (low + high) / 2) / scale) <= 0.5 + 1e-9]
     points = points[np.argsort(problem.loss(points), kind="stable")]
-    points = points[np.sort(np.unique(np.round(points / scale, 7), axis=0, return_index=True)[1])]
+    _, firsts = np.unique(np.round(points / scale, 7), axis=0, return_index=True)  # of descents that met
+    points = points[np.sort(firsts)]
     kinds, loss = local_kinds(problem, points, scale), problem.loss(points)
     # Where the Hessian is degenerate there may be a line or ring of stationary points, which is thinned.
     eigenvalues = np.abs(curvature(problem, *prepared(points, scale))[0])
     isolated = eigenvalues.min(axis=1) > SINGULAR * eigenvalues.max(axis=1)
-    spacing = np.where(isolated, SAME_POINT, 0.1)
+    spacing = np.where(isolated, SAME_POINT, LINE_SPACING)
     chosen: list[int] = []
     for kind in ("minimum", "saddle", "maximum"):
         alike = np.flatnonzero(kinds == kind)
-        chosen += list(alike[distinct(points[alike], scale, spacing[alike], most=500)])
+        chosen += list(alike[distinct(points[alike], scale, spacing[alike], most=MOST_OF_A_KIND)])
     return [
         CriticalPoint(points[at], float(loss[at]), str(kinds[at]), bool(isolated[at]))
         for at in sorted(chosen)
@@ -87,9 +92,10 @@ def _starts(problem: Objective, window: Window) -> tuple[Array, Array]:
     d, cost = len(window), problem.cost
     low, high = np.array(window).T
     if d > 2:
-        points = spread(window, int(np.clip(2e5 / cost, 4, 40)))
+        points = spread(window, int(np.clip(STARTS_WORK / cost, 4, 40)))
         return points, points
-    points = _grid(window, int(np.clip(2e7 / cost, 100, 6500 if d == 2 else 2000) ** (1 / d)) | 1)
+    count = np.clip(GRID_WORK / cost, 100, 6500 if d == 2 else 2000)
+    points = _grid(window, int(count ** (1 / d)) | 1)  # an odd side, so that the centre is a point
     loss, slope = problem.loss(points), problem.gradient(points) * (high - low)
     lowest, steepness = np.isfinite(loss), max_norm(slope)
     gentlest, turns = lowest.copy(), np.sign(slope)
@@ -103,6 +109,6 @@ def _starts(problem: Objective, window: Window) -> tuple[Array, Array]:
         highest_sign = np.maximum(highest_sign, highest_sign.take(neighbours, axis))
         lowest_sign = np.minimum(lowest_sign, lowest_sign.take(neighbours, axis))
     crossing = (highest_sign > lowest_sign).all(axis=-1)  # every partial derivative changes sign in this cell
-    most = int(np.clip(2e5 / cost, 8, 1000))
+    most = int(np.clip(STARTS_WORK / cost, 8, 1000))
     level = gentlest | crossing
     return points[lowest][np.argsort(loss[lowest])[:most]], points[level][np.argsort(loss[level])[:most]]

@@ -10,12 +10,14 @@ from gdviz.numerics.arrays import Array, Indices
 from gdviz.numerics.classification import is_regular, local_kinds
 from gdviz.numerics.critical_points import distinct
 from gdviz.numerics.objective import Objective, Optimum
-from gdviz.numerics.tolerances import FAR, HUGE, STATIONARY_WITHIN, TIE
+from gdviz.numerics.tolerances import FAR, HUGE, SEARCH_STEP, STATIONARY_WITHIN, TIE
 from gdviz.numerics.trust_region import curvature, max_norm, minimize, stationary
 from gdviz.numerics.windows import feature_lengths
 from gdviz.text import number
 
 SAMPLES = 6000
+STARTS, CONVEX_STARTS = (100, 60), (10, 10)  # the samples to descend from: at random, and the lowest
+NEAR_ANCHOR = 10  # a stationary point this close to an anchor is worth showing, even if it is degenerate
 ROUNDS = 12  # of looking for lower points round the best one
 ESCAPES = 4  # rounds in a row that end lower and further out, after which the loss is taken to fall for ever
 
@@ -44,7 +46,7 @@ class GlobalSearch:
     @lazy
     def _starts(self) -> Indices:
         """The anchors, some samples at random, and the lowest samples."""
-        first, lowest = (10, 10) if self.convex else (100, 60)
+        first, lowest = CONVEX_STARTS if self.convex else STARTS
         leading = np.arange(len(self.points))[: len(self.anchors) + first]
         return np.union1d(leading, self.losses.argsort()[:lowest])
 
@@ -52,7 +54,7 @@ class GlobalSearch:
     def _ends(self) -> tuple[Array, Array]:
         """Where the descents from the starts end, and the scale of each."""
         starts, scales = self.points[self._starts], self.scales[self._starts]
-        ends = minimize(self.problem, starts, scales, steps=30, max_step=0.3)  # any basin will do
+        ends = minimize(self.problem, starts, scales, steps=30, max_step=SEARCH_STEP)
         return ends, np.maximum(scales, 1e-3 * np.abs(ends))
 
     def _loss_scale(self, points: Array) -> float:
@@ -70,7 +72,7 @@ class GlobalSearch:
         chosen = [group[distinct(points[group], scale, STATIONARY_WITHIN, most=3)] for group in groups]
         points = points[np.union1d(*chosen)]
         scales = np.array([feature_lengths(problem, w) for w in points])
-        points = minimize(problem, points, scales, steps, max_step=0.3)
+        points = minimize(problem, points, scales, steps, max_step=SEARCH_STEP)
         points = np.array([multistart.round_off(problem, *pair) for pair in zip(points, scales, strict=True)])
         order = multistart.ranking(problem, points, loss_scale)
         return points[order], np.array([feature_lengths(problem, w) for w in points[order]])
@@ -145,7 +147,7 @@ class GlobalSearch:
         end = ends[multistart.nearest_first(ends)[0]]
         scale = np.maximum(feature_lengths(problem, end), 1e-2 * np.abs(end))
         w = multistart.round_off(problem, stationary(problem, end[None], scale)[0], scale)
-        near = max_norm(w - self.anchors).min() < 10 or is_regular(problem, w[None], scale[None])[0]
+        near = max_norm(w - self.anchors).min() < NEAR_ANCHOR or is_regular(problem, w[None], scale[None])[0]
         if near and local_kinds(problem, w[None], scale)[0] in ("minimum", "saddle", "maximum"):
             return w
         beside = self.anchors[-1] + np.vstack([np.eye(self.size), -np.eye(self.size)])

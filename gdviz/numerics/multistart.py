@@ -6,16 +6,19 @@ from gdviz.numerics.arrays import Array, Indices
 from gdviz.numerics.classification import is_pole, is_regular, local_kinds
 from gdviz.numerics.objective import Objective, Optimum
 from gdviz.numerics.quadratic import EPS
-from gdviz.numerics.tolerances import HUGE, SINGULAR, TIE
+from gdviz.numerics.tolerances import HUGE, NOISIER, SIGNIFICANT, SINGULAR, TIE
 from gdviz.numerics.trust_region import curvature
 from gdviz.numerics.valleys import falls_for_ever, uncertainty
 from gdviz.text import number, point, rounded
+
+ROUND_OFF = (1e-4, 1e-8)  # shares of the scale, the coarser first
+POLE_RADII = np.array([1e-8, 1e-7, 1e-6])  # the same, for the three distances that show a pole
 
 
 def round_off(problem: Objective, w: Array, scale: Array) -> Array:
     """Round a point if that makes it no worse: 1e-13 becomes 0, and 0.99999999 becomes 1."""
     loss, steepness = problem.loss(w), np.abs(problem.gradient(w) * scale).max()
-    for precision in (1e-4, 1e-8):
+    for precision in ROUND_OFF:
         digits = -np.log10(precision * scale)
         simple = np.array([round(float(u), int(n)) + 0.0 for u, n in zip(w, digits, strict=True)])
         no_steeper = not problem.smooth or np.abs(problem.gradient(simple) * scale).max() <= steepness
@@ -26,17 +29,17 @@ def round_off(problem: Objective, w: Array, scale: Array) -> Array:
 
 def nearest_first(points: Array) -> Indices:
     """The order by distance from the origin. Of mirror images, the positive, ascending one is first."""
-    return np.argsort((np.abs(points) - points * np.linspace(1e-3, 2e-3, points.shape[1])).sum(axis=1))
+    tie_break = points * np.linspace(1e-3, 2e-3, points.shape[1])
+    return np.argsort((np.abs(points) - tie_break).sum(axis=1))
 
 
 def levels(problem: Objective, points: Array, loss_scale: float) -> Array:
     """The losses at their worst, so that no point wins by rounding. Those that tie for lowest are equal."""
     loss, noise = problem.loss(points), uncertainty(problem, points)
     worst = np.where(np.isfinite(loss + noise), loss + noise, np.inf)
-    ties = (loss <= worst.min() + TIE * loss_scale) & (
-        noise <= 100 * noise[worst.argmin()] + TIE * loss_scale
-    )
-    return np.where(ties, worst.min(), worst)
+    as_low = loss <= worst.min() + TIE * loss_scale
+    as_certain = noise <= NOISIER * noise[worst.argmin()] + TIE * loss_scale
+    return np.where(as_low & as_certain, worst.min(), worst)
 
 
 def ranking(problem: Objective, points: Array, loss_scale: float) -> Indices:
@@ -61,8 +64,8 @@ def conclude(problem: Objective, ends: Array, scales: Array, loss_scale: float, 
 
     w, scale, loss = ends[0], scales[0], problem.loss(ends[0])
     axes = np.concatenate([np.diag(scale), -np.diag(scale)])
-    near = problem.loss(w + axes[:, None] * np.array([1e-8, 1e-7, 1e-6])[:, None])
-    place = point(np.where(np.abs(w) < 1e-9 * scale, 0, w))
+    near = problem.loss(w + axes[:, None] * POLE_RADII[:, None])
+    place = point(np.where(np.abs(w) < SIGNIFICANT * scale, 0, w))
     if is_pole(near).any():
         return Optimum("none", note=f"A search found the loss falling ever faster towards {place}.")
     if np.isnan(near).any() and abs(loss) < HUGE:

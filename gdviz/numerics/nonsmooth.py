@@ -7,7 +7,7 @@ import numpy as np
 
 from gdviz.numerics.arrays import Array
 from gdviz.numerics.objective import Objective
-from gdviz.numerics.tolerances import MIN_STEP, STATIONARY_WITHIN
+from gdviz.numerics.tolerances import MIN_STEP, STATIONARY_WITHIN, WOLFE_CURVATURE, WOLFE_DECREASE
 from gdviz.progress import pulse
 
 
@@ -36,9 +36,10 @@ def bfgs(problem: Objective, start: Array, scale: Array, evaluations: int, max_s
         point = w[active] + step * scale[active]
         new_loss, new_gradient = problem.loss(point), problem.gradient(point) * scale[active]
         slope = np.vecdot(gradient[active], step)
-        lower = new_loss < loss[active] + 1e-4 * slope
-        flatter = np.vecdot(new_gradient, step) > 0.9 * slope
-        done = lower & (flatter | (trial[active] > 0.9 * longest))
+        lower = new_loss < loss[active] + WOLFE_DECREASE * slope
+        flatter = np.vecdot(new_gradient, step) > WOLFE_CURVATURE * slope
+        nearly_longest = trial[active] > 0.9 * longest
+        done = lower & (flatter | nearly_longest)
 
         learned = lower & flatter
         change = new_gradient[learned] - gradient[active[learned]]

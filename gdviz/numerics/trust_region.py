@@ -5,11 +5,11 @@
 
 import numpy as np
 
+from gdviz.numerics import tolerances as tol
 from gdviz.numerics.arrays import Array, Mask
 from gdviz.numerics.nonsmooth import bfgs
 from gdviz.numerics.objective import Objective
 from gdviz.numerics.quadratic import EPS
-from gdviz.numerics.tolerances import ACCEPT_RATIO, MAX_STEP, MIN_STEP, ROUNDING
 from gdviz.progress import pulse
 
 
@@ -25,7 +25,7 @@ def max_norm(vectors: Array) -> Array:
 def curvature(problem: Objective, w: Array, scale: Array) -> tuple[Array, Array]:
     """The scaled Hessian's eigenvalues (k, d), and its eigenvectors as rows (k, d, d)."""
     hessian = problem.hessian(w) * scale[:, :, None] * scale[:, None, :]
-    values, vectors = np.linalg.eigh(np.where(np.abs(hessian) < 1e300, hessian, 0))
+    values, vectors = np.linalg.eigh(np.where(np.abs(hessian) < tol.NEAR_OVERFLOW, hessian, 0))
     return values, vectors.mT
 
 
@@ -36,7 +36,7 @@ def _bounded_step(components: Array, eigenvalues: Array, radius: Array) -> Array
 
 
 def _still_moving(step: Array, w: Array, scale: Array) -> Mask:
-    return max_norm(step / (MIN_STEP + EPS * np.abs(w) / scale)) > 1
+    return max_norm(step / (tol.MIN_STEP + EPS * np.abs(w) / scale)) > 1
 
 
 @np.errstate(all="ignore")
@@ -46,7 +46,7 @@ def minimize(
     scale: Array,
     steps: int = 200,
     walls_only: bool = False,
-    max_step: float = MAX_STEP,
+    max_step: float = tol.MAX_STEP,
 ) -> Array:
     """The local minimum in each point's basin, or where the descent stood after `steps` steps.
 
@@ -73,19 +73,18 @@ def minimize(
 
         # The gradients still measure a decrease that is too small to show in the loss. A loss near zero may
         # be the difference of large terms, whose size the first loss hints at.
-        size = np.maximum(np.abs(loss[active]), np.where(length < 1e-3, first_loss[active], 0))
-        decrease, by_gradients = (
-            loss[active] - new_loss,
-            -np.vecdot(gradient[active] + new_gradient, step) / 2,
-        )
-        decrease = np.where(np.abs(decrease) < ROUNDING * size, by_gradients, decrease)
+        size = np.maximum(np.abs(loss[active]), np.where(length < tol.SHORT_STEP, first_loss[active], 0))
+        decrease = loss[active] - new_loss
+        by_gradients = -np.vecdot(gradient[active] + new_gradient, step) / 2
+        decrease = np.where(np.abs(decrease) < tol.ROUNDING * size, by_gradients, decrease)
         ratio = np.where(np.isfinite(decrease) & (predicted > 0), decrease / predicted, 0)
-        good = ratio > ACCEPT_RATIO
+        good = ratio > tol.ACCEPT_RATIO
         moved = active[good]
         w[moved], loss[moved], gradient[moved] = trial[good], new_loss[good], new_gradient[good]
 
         longest = max_step + (max_norm((w[active] - start[active]) / scale[active]) - 1).clip(0)
-        grown = np.where(np.abs(ratio - 1) < 0.3, np.maximum(radius[active], 2 * length), radius[active])
+        as_predicted = np.abs(ratio - 1) < tol.GROW_WITHIN
+        grown = np.where(as_predicted, np.maximum(radius[active], 2 * length), radius[active])
         radius[active] = np.where(good, np.minimum(grown, longest), length / 4)
         active = active[_still_moving(step, w[active], scale[active])]
     return w
@@ -95,7 +94,7 @@ def minimize(
 def stationary(problem: Objective, points: Array, scale: Array, steps: int = 80) -> Array:
     """The nearby point of zero gradient, of any type; or where the gradient stopped shrinking."""
     w, scale = prepared(points, scale)
-    gradient, radius, active = problem.gradient(w) * scale, np.full(len(w), MAX_STEP), np.arange(len(w))
+    gradient, radius, active = problem.gradient(w) * scale, np.full(len(w), tol.MAX_STEP), np.arange(len(w))
     for _ in range(steps):
         if not len(active):
             break
@@ -107,9 +106,9 @@ def stationary(problem: Objective, points: Array, scale: Array, steps: int = 80)
         new_gradient = problem.gradient(trial) * scale[active]
         # Judge by the step that would follow too, since a narrow valley's walls dominate the gradient.
         following = _bounded_step(np.matvec(axes, new_gradient), eigenvalues, radius[active])
-        good = max_norm(following) < 0.9 * max_norm(along)
+        good = max_norm(following) < tol.CONTRACTION * max_norm(along)
         good |= max_norm(new_gradient) < max_norm(gradient[active])
         w[active[good]], gradient[active[good]] = trial[good], new_gradient[good]
-        radius[active] = np.where(good, np.minimum(2 * radius[active], MAX_STEP), max_norm(along) / 8)
+        radius[active] = np.where(good, np.minimum(2 * radius[active], tol.MAX_STEP), max_norm(along) / 8)
         active = active[_still_moving(step, w[active], scale[active])]
     return w

@@ -3,19 +3,22 @@
 import numpy as np
 
 from gdviz.numerics import tolerances as tol
-from gdviz.numerics.arrays import Array, Mask
+from gdviz.numerics.arrays import Array, Mask, irregular_directions
 from gdviz.numerics.objective import Objective
 from gdviz.numerics.quadratic import EPS
 from gdviz.numerics.trust_region import minimize
 
 OUTWARDS = np.array([3.1, 29.0, 970.0])  # not round, so that a periodic loss is met at other phases
-INWARDS = 2.5 ** -np.arange(50.0)
+INWARD_RATIO = 2.5
+INWARDS = INWARD_RATIO ** -np.arange(50.0)
+HELD_SCALE = 1e-40  # steps are shares of a weight's scale, so with this one it stays where it is
+FLOOR_STEP = 1000  # the floor of a curved valley may be many windows away
 
 
 def uncertainty(problem: Objective, points: Array, precision: float = 4 * EPS) -> Array:
     """How much the loss can change when the weights change by this share, rounding errors included."""
     loss = problem.loss(points)
-    pattern = np.sin(np.outer(np.arange(1, 7), np.arange(1, points.shape[-1] + 1) ** 2))
+    pattern = irregular_directions(points.shape[-1])
     changes = np.abs(problem.loss(points[..., None, :] * (1 + precision * pattern)) - loss[..., None])
     return 4 * np.nan_to_num(changes, posinf=0).max(axis=-1) + tol.ROUNDING * np.abs(loss) + tol.TINY
 
@@ -24,9 +27,9 @@ def valley_floor(problem: Objective, starts: Array, held: Mask, scale: Array) ->
     """The lowest point from each start, shaped (..., d), with the weights in `held` staying as they are."""
     if held.all():
         return starts
-    scales = (np.abs(starts) + scale) * np.where(held, 1e-40, 1)
+    scales = (np.abs(starts) + scale) * np.where(held, HELD_SCALE, 1)
     d = starts.shape[-1]
-    ends = minimize(problem, starts.reshape(-1, d), scales.reshape(-1, d), steps=40, max_step=1000)
+    ends = minimize(problem, starts.reshape(-1, d), scales.reshape(-1, d), steps=40, max_step=FLOOR_STEP)
     return ends.reshape(starts.shape)
 
 
@@ -59,12 +62,13 @@ def _fell_to_here(
     rises = problem.loss(stretched(problem, w, scale, held, INWARDS)) - problem.loss(w)
     height = np.nan_to_num(rises, posinf=0).max(axis=1)
     rising = height > tol.ASYMPTOTE_GAPS[1] * loss_scale
-    if np.abs(w).max() > 1 and (rising & (noise > height / 100) & (rises[:, 2:5] > 0).all(axis=1)).any():
+    is_noisy, falls_nearby = noise > height / tol.NOISIER, (rises[:, 2:5] > 0).all(axis=1)
+    if np.abs(w).max() > 1 and (rising & is_noisy & falls_nearby).any():
         return True  # it fell all the way to where the digits run out
     # An asymptote rises gradually. A valley of true minima, or a flat region, ends abruptly or never.
     faint, clear = np.outer(tol.ASYMPTOTE_GAPS, height.clip(max=loss_scale))[..., None]
     first = INWARDS[(rises > np.sqrt(faint * clear)).argmax(axis=1), None]
-    inside = stretched(problem, w, scale, held, first * np.geomspace(1, 2.5, 60))
+    inside = stretched(problem, w, scale, held, first * np.geomspace(1, INWARD_RATIO, 60))
     inside = valley_floor(problem, inside, held[:, None], scale)  # a descent cut short is no rise
     rises = problem.loss(inside) - problem.loss(w)
     gradual = (faint < rises[:, 1:]) & (rises[:, 1:] < rises[:, :-1]) & (rises[:, :-1] < clear)
