@@ -26,6 +26,7 @@ NUMERAL = re.compile(
     rf"(?:(?:[eE]|[dD](?=[+-]))(?P<exponent>[+-]?\d+))?(?P<minus>-)?"
     rf"\s*(?:{CURRENCY}|(?P<unit>{MEASURE}|%))?(?P<close>\))?(?:\s+#.*)?"
 )
+PLAIN = re.compile(r"-?\d+(?:[.,]\d+)?(?:[eE][+-]?\d+)?")
 DIGITS = {
     ".": re.compile(r"(?:\d+|(?!0)\d{1,3}(?:([,'’\s])\d{3}(?:\1\d{3})*|(?:,\d\d)+,\d{3}))(?:\.\d*)?|\.\d+"),
     ",": re.compile(r"(?:\d+|(?!0)\d{1,3}([.'’\s])\d{3}(?:\1\d{3})*)(?:,\d*)?|,\d+"),
@@ -55,7 +56,7 @@ def parse(cell: str) -> tuple[float, float, str]:
 
 
 def is_number(cell: str) -> bool:
-    if re.fullmatch(r"-?\d+(?:\.\d+)?", cell):  # the usual case, and much quicker
+    if PLAIN.fullmatch(cell):  # the usual case, and much quicker
         return True
     point, comma, _ = parse(cell)
     return not (isnan(point) and isnan(comma))
