@@ -7,7 +7,7 @@ import numpy as np
 from gdviz.diagnosis.verdicts import Explanation, Verdict
 from gdviz.replays import clues
 from gdviz.replays.finding import Finding
-from gdviz.replays.fixes import FIXES, Change
+from gdviz.replays.fixes import FIXES, Change, Fix
 from gdviz.replays.losses import conventions
 from gdviz.solvers import SOLVERS
 from gdviz.text import Notation, count, listing, number
@@ -63,6 +63,10 @@ def _present(*sentences: str) -> list[str]:
     return [sentence for sentence in sentences if sentence]
 
 
+def _changes(fix: Fix) -> tuple[tuple[str, Change], ...]:
+    return ("NumPy", fix.numpy), ("PyTorch", fix.torch)
+
+
 class Writer:
     """A sentence that does not apply is empty."""
 
@@ -76,9 +80,10 @@ class Writer:
     def right(self) -> Answer:
         finding, verdict = self.finding, self.verdict
         if finding.rests:
-            doubt = "If it should have moved, the log may hold one array again and again: append a copy."
-            evidence = _present("There is no step to check.", doubt, self.loss_check)
-            return Answer("Nothing is wrong here.", "Every row is at the optimum.", evidence, self.notes())
+            doubt = "Either the run began there, or the log holds one array again and again: append a copy."
+            evidence, fix = _present(doubt, self.loss_check), FIXES["aliased_history"]
+            title, headline = "This log shows no step.", "Every row is at the optimum."
+            return Answer(title, headline, evidence, self.notes(), changes=_changes(fix))
         code = "Your code looks right" if self.match.estimated or self.match.also else "Your code is right"
         evidence = [self.rule(), self.doubt(), self.nan(), verdict.evidence, self.rate()]
         wrong_loss = finding.loss_check and not finding.loss_check.right
@@ -109,16 +114,15 @@ class Writer:
             harmless = converges and self.verdict.verdict in (Verdict.CONVERGED, Verdict.CONVERGING)
             outcome = "It converges all the same." if harmless else ""
             evidence += [self.parting(), outcome, self.nan(), self.rule(), self.doubt(), self.loss_check]
-        changes = (("NumPy", fix.numpy), ("PyTorch", fix.torch))
         title, headline = "Your code has a mistake.", fix.headline.format(**blanks)
-        return Answer(title, headline, _present(*evidence), self.notes(), self.worked(), changes)
+        return Answer(title, headline, _present(*evidence), self.notes(), self.worked(), _changes(fix))
 
     def unexplained(self) -> Answer:
         finding = self.finding
         clue = clues.clue(finding.problem, finding.seen, self.names)
         first, last = finding.problem.loss(finding.seen.weights[[0, -1]])
         losses = f"{self.notation.E} goes from {number(first, 4)} to {number(last, 4)}."
-        stopped = "" if self.match.complete else "The search ran out of time: a log of every step needs less."
+        stopped = "" if self.match.complete else "The search stopped before it had tried its rarest rules."
         evidence = _present(clue, self.angle(), self.nan(), losses, self.loss_check, stopped)
         title = "No rule that I know explains it."
         if clue.startswith(clues.OTHER_DATA):

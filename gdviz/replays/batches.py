@@ -10,13 +10,12 @@ from gdviz.problems.linear import LinearModel
 from gdviz.replays import mistakes, thresholds
 from gdviz.replays.candidates import ADAM, BETA, MOMENTUM, PLAIN, POWER, Candidate
 from gdviz.replays.fitting import Fit
-from gdviz.replays.observed import Observed
+from gdviz.replays.observed import Observed, unpredicted
+from gdviz.replays.thresholds import TESTED_STEPS, TESTED_WEIGHTS
 from gdviz.solvers.base import State
 from gdviz.text import rounded
 
 SIZES = (1, 32, 16, 8, 4, 10, 2, 5, 20, 64, 50, 100, 128, 256)  # the likeliest first
-TESTED_STEPS = 300
-TESTED_WEIGHTS = 6  # a covariance of more would need many more steps or simulated runs
 SIMULATED = 32
 
 
@@ -50,9 +49,9 @@ def sizes_in_order(model: LinearModel, seen: Observed) -> list[int]:
     if model.rows < 2:
         return []
     sums = row_gradients(model, seen.weights[:1], slice(2048))[0].cumsum(axis=0)
-    step, half = seen.weights[1] - seen.weights[0], len(sums) // 2
-    sizes = []
-    for batches in (sums[:-1], sums[1::2] - sums[:half]):
+    step, sizes = seen.weights[1] - seen.weights[0], []
+    second_ends = np.minimum(2 * np.arange(1, len(sums)), len(sums)) - 1  # the last batch may be short
+    for batches in (sums[:-1], sums[second_ends] - sums[:-1]):
         lengths = np.linalg.norm(batches, axis=1) * np.linalg.norm(step)
         sines = np.sqrt(np.abs(1 - (batches @ step / lengths) ** 2))
         blur = thresholds.MARGIN * np.linalg.norm(seen.error[:2]) / np.linalg.norm(step) + 1e-4
@@ -118,13 +117,8 @@ def noisy_steps(model: LinearModel, seen: Observed, adaptive: bool) -> Shuffled 
 
 def _is_predictable(weights: Array) -> bool:
     """Whether each change of pace follows from the two rows before it, as no draw of a batch would."""
-    moves = np.diff(weights, axis=0)
-    terms = np.column_stack([weights[1:-1], moves[:-1], np.ones(len(moves) - 1)])
-    if len(terms) < 2 * terms.shape[1]:
-        return False
-    changes = np.diff(moves, axis=0)
-    left = changes - terms @ np.linalg.lstsq(terms, changes)[0]
-    return bool(np.linalg.norm(left) < thresholds.PREDICTABLE * np.linalg.norm(changes))
+    left, changes = unpredicted(weights), np.diff(weights, 2, axis=0)
+    return left is not None and bool(np.linalg.norm(left) < thresholds.PREDICTABLE * np.linalg.norm(changes))
 
 
 def _scales(gradient: Array, covariance: Array) -> Iterator[tuple[str, Array]]:

@@ -188,9 +188,24 @@ def _resting(problem: Problem, seen: Observed, log: Log) -> tuple[Match, bool] |
             else (Match(scaling, order), True)
         )
     for columns, each in product(scalings(problem), tried):
-        if end.any() and clues.is_at_optimum(columns.problem, seen.weights[-1, each], seen.error[-1, each]):
+        last = seen.ordered(each)
+        is_level = end.any() and clues.is_at_optimum(columns.problem, last.weights[-1], last.error[-1])
+        if is_level and not _would_have_moved(columns.problem, last):
             return Match(columns, each, PLAIN, also=("aliased_history",)), False
     # A run that never left its start has round numbers, or a rate too small to show.
     stated = log.lr or log.optimizer_lr or np.inf
     unseen = (stated * (seen.steps[-1] - seen.steps[0]) * np.abs(problem.gradient(end)) <= error).all()
     return Match(scaling, order), not (unseen or (end == end.round(1)).all())
+
+
+def _would_have_moved(problem: Problem, seen: Observed) -> bool:
+    """Whether even a slow run from this row would have changed its digits, though it is near the optimum."""
+    if seen.steps[0] > seen.gaps[0]:  # the end of a longer run, which may have come to rest anywhere
+        return False
+    w, rounding = seen.weights[-1], seen.rounding[-1]
+    hessian = problem.hessian(w[None])[0]
+    is_double = rounding.max() < thresholds.DOUBLE * np.abs(w).max() and (w != w.astype(np.float32)).any()
+    lost = np.abs(w).max() * (thresholds.DOUBLE if is_double else thresholds.FLOAT32)  # in any one step
+    slope = np.abs(problem.gradient(w)) - np.abs(hessian) @ rounding
+    step = thresholds.SLOW_RATE / np.linalg.norm(hessian, 2) * slope
+    return bool(((step > lost) & (step * (seen.steps[-1] - seen.steps[0]) > 2 * rounding)).any())

@@ -8,6 +8,7 @@ import numpy as np
 
 from gdviz.numerics.arrays import Array, Indices
 from gdviz.replays import thresholds
+from gdviz.replays.candidates import DECAY
 from gdviz.replays.columns import Order, orders
 from gdviz.replays.observed import Observed
 from gdviz.replays.simulation import Simulation
@@ -69,7 +70,8 @@ def search(simulation: Simulation, seen: Observed) -> Fit:
     order_of = which[best]
     found, costs = guesses[best], dips[best]
     # A single step from a known start has given its rate already, so a far miss is final.
-    is_final = head.gaps[0] * simulation.candidate.updates == 1 and not simulation.candidate.lead
+    candidate = simulation.candidate
+    is_final = head.gaps[0] * candidate.updates == 1 and not (candidate.lead or DECAY in candidate.free)
     if not is_final or costs[0] < (5 * thresholds.FAR) ** 2:
         found, costs = _improved(simulation, lambda values, run: residuals(values, order_of[run]), found)
     # Of orders that fit equally, the problem's own is the likeliest.
@@ -244,7 +246,9 @@ def _refitted(
         options[:, 1 + index] = options[:, 1 + index].clip(free.low, free.high)
     found = misses(options)
     costs = _costs(scaled(found))
-    good = (_worst(found, each[:, None], summed[:, None]) <= 1) & (costs <= 3 * costs[-1] + 0.003)
+    # Weights such as 1 and 2 look heavily rounded. If some numbers give them exactly, no others will do.
+    slack = thresholds.ROUNDER if costs[-1] > thresholds.EXACT else thresholds.EXACT
+    good = (_worst(found, each[:, None], summed[:, None]) <= 1) & (costs <= 3 * costs[-1] + slack)
     return options[good.argmax()] if good.any() else None
 
 

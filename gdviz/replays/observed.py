@@ -6,6 +6,8 @@ import numpy as np
 
 from gdviz.engine.log import Log
 from gdviz.numerics.arrays import Array, Indices, Mask
+from gdviz.numerics.quadratic import norm
+from gdviz.numerics.tolerances import HUGE
 from gdviz.replays import thresholds
 
 SAMPLED = 300  # values of a column whose digits are counted
@@ -54,11 +56,32 @@ class Observed:
         """Whether it has so few digits that unrelated rules might both fit."""
         return bool(np.ptp(self.weights, axis=0).max() < thresholds.COARSE * self.rounding.max())
 
+    @property
+    def is_rough(self) -> bool:
+        """Whether its late moves are partly chance, as those of batches are, beyond its rounding."""
+        rows = min(len(self.steps), max(20, min(2 * len(self.steps) // 3, thresholds.ROUGH_ROWS)))
+        weights, error = self.weights[-rows:], self.error[-rows:].max(axis=0)
+        if (left := unpredicted(weights)) is None:
+            return False
+        move = np.median(norm(np.diff(weights, axis=0))) + thresholds.CLEAR * norm(error)
+        return bool(np.median(norm(left)) > thresholds.ROUGH * move)
+
     def head(self, rows: int) -> "Observed":
         return Observed(self.steps[:rows], self.weights[:rows], self.rounding[:rows])
 
     def ordered(self, order: tuple[int, ...]) -> "Observed":
         return replace(self, weights=self.weights[:, order], rounding=self.rounding[:, order])
+
+
+def unpredicted(weights: Array) -> Array | None:
+    """The part of each change of pace that does not follow from the two rows before it. None if unknown."""
+    weights = weights[:, : thresholds.TESTED_WEIGHTS]
+    moves = np.diff(weights, axis=0)
+    terms = np.column_stack([weights[1:-1] - weights[-1], moves[:-1], np.ones(len(moves) - 1)])
+    if len(terms) < 2 * terms.shape[1] or np.abs(weights).max() > HUGE:
+        return None
+    changes = np.diff(moves, axis=0)
+    return changes - terms @ np.linalg.lstsq(terms, changes)[0]
 
 
 def rounding_of(values: Array) -> Array:

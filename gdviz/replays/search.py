@@ -1,7 +1,7 @@
 """Which rule made a log. A mistake is named only if no correct rule fits."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from itertools import product, zip_longest
 
@@ -14,6 +14,7 @@ from gdviz.replays import batches, candidates, fitting, thresholds
 from gdviz.replays.candidates import EASY_MISTAKES, MOMENTUM, PLAIN, USUAL, Candidate
 from gdviz.replays.columns import Order, Scaling, orders, scalings
 from gdviz.replays.fitting import Fit
+from gdviz.replays.mistakes import WrongSign
 from gdviz.replays.observed import Observed
 from gdviz.replays.simulation import OutOfWork, Simulation, Work
 
@@ -61,23 +62,48 @@ class Search:
         self.plain: dict[Scaling, Fit] = {}  # how near plain descent comes, under each scaling
         self.misfits: dict[Scaling, float] = {}  # and how near any rule
         self.faults: list[Match] = []
+        self.complete = True
 
     def run(self) -> Match:
-        complete = False
-        with suppress(OutOfWork):
+        with self._at_most(stages=np.inf):
             for match in filter(None, self._attempts()):
                 if match.mistake:
-                    self.faults.append(match)
+                    self.faults += [match] if self._may_accuse(match) else []
                     continue
                 self.faults += self._mistakes_like(match)
                 if not any(self._is_far_closer(fault, match) for fault in self.faults):
                     return self._with_doubts(match)
                 if match.candidate is PLAIN:
                     return self._with_doubts(min(self.faults, key=self._miss))
-            complete = True
         if self.faults:
             return self._with_doubts(self.faults[0])
-        return replace(self._likeliest_reading(), complete=complete)
+        return replace(self._likeliest_reading(), complete=self.complete)
+
+    @contextmanager
+    def _at_most(self, stages: float) -> Iterator[None]:
+        """What is inside may use the work of so many stages. The search goes on without the rest of it."""
+        for_size = 1 + self.problem.cost / thresholds.SMALL_PROBLEM
+        for_gaps = min(self.seen.gaps[0], thresholds.THINNED)
+        kept = max(0, self.work.left - stages * thresholds.STAGE * for_size * for_gaps)
+        self.work.left -= kept
+        try:
+            yield
+        except OutOfWork:
+            self.complete = False
+        finally:
+            self.work.left += kept
+
+    def _bounded(self, attempts: Iterator[Match | None], stages: float = 1) -> Iterator[Match | None]:
+        with self._at_most(stages):
+            yield from attempts
+
+    def _may_accuse(self, fault: Match) -> bool:
+        """Some batch fits any step near the rounding, and a descent may climb under the wrong columns."""
+        if not (fault.candidate and fault.candidate.batch_size):
+            return True
+        climbs = isinstance(fault.candidate.variant, WrongSign)
+        descends = any(self._share_left(scaling) < 1 for scaling in self.scalings)
+        return bool(self.seen.clear.mean() > 1 / 2 and not (climbs and descends))
 
     def _miss(self, match: Match) -> float:
         """The typical miss, in units of the log's precision."""
@@ -101,19 +127,24 @@ class Search:
         for scaling in self.scalings:
             yield self._attempt(scaling, PLAIN)
         likely = list(dict.fromkeys([self.given, self._nearest_scalings()[0], *self.scalings[1:2]]))
-        stages = [
-            self._usual(likely),
-            self._single_batches(likely),
-            self._noisy_steps(likely, [] if self._starts_evenly() else [False]),
-            self._changing_rates(likely, [] if self.seen.is_straight else [PLAIN]),
-            self._usual([scaling for scaling in self.scalings if scaling not in likely]),
-            self._rarer(),
-            self._noisy_steps(likely, [False, True] if self._starts_evenly() else []),
-            self._skipped_steps(likely),
-            self._changing_rates(likely, [*USUAL, *EASY_MISTAKES]),
-            self._epochs(likely),
-            self._noisy_steps(likely, [True]),
+        plausible = self._plausible_scalings()
+        few = [scaling for scaling in likely if scaling in plausible or scaling is self.given]
+        others = [scaling for scaling in plausible if scaling not in likely]
+        exact = [
+            self._bounded(self._changing_rates(few, [] if self.seen.is_straight else [PLAIN])),
+            self._bounded(self._usual(others), stages=1.5),
+            self._bounded(self._rarer(plausible), stages=3.5),
+            self._bounded(self._skipped_steps(few)),
+            self._bounded(self._changing_rates(few, [*USUAL, *EASY_MISTAKES])),
         ]
+        batched = [
+            self._noisy_steps(likely, [False, True] if self._starts_evenly() else [False], small_only=True),
+            self._epochs(few),
+            self._noisy_steps(likely, [False, True]),
+        ]
+        # Statistics would accept many a smooth log too, and no exact rule is likely to fit a rough one.
+        stages = [self._usual(likely), self._single_batches(likely)]
+        stages += batched + exact if self.seen.is_rough else exact + batched
         for stage in stages:
             with suppress(np.linalg.LinAlgError):  # numbers that extreme are none of this stage's runs
                 yield from stage
@@ -126,6 +157,21 @@ class Search:
     def _nearest_scalings(self) -> list[Scaling]:
         return sorted(self.misfits, key=self.misfits.__getitem__)
 
+    def _plausible_scalings(self) -> list[Scaling]:
+        """Those under which the log ends about as low as under any, if it arrives at all; else all."""
+        shares = {scaling: self._share_left(scaling) for scaling in self._nearest_scalings()}
+        lowest = min(shares.values())
+        if not lowest < thresholds.ARRIVED:
+            return list(shares)
+        highest = max(lowest / thresholds.ARRIVED, thresholds.AT_REST)
+        return [scaling for scaling, share in shares.items() if share <= highest]
+
+    def _share_left(self, scaling: Scaling) -> float:
+        """The gap at the last row against that at the first, in the better order of the columns."""
+        problem, ends = scaling.problem, self.seen.weights[[0, -1]]
+        first, last = problem.gap(ends[:, orders(problem.size)[:2]])
+        return float(np.nan_to_num(last / first, nan=np.inf).min())
+
     def _usual(self, scalings: list[Scaling]) -> Iterator[Match | None]:
         for scaling in scalings:
             # A weight may stand still for other reasons under other columns, so those are named too.
@@ -134,8 +180,10 @@ class Search:
             if not self.faults or scaling is self.faults[0].scaling or self.seen.is_coarse:
                 yield from self._each(scaling, USUAL[1:])
 
-    def _rarer(self) -> Iterator[Match | None]:
-        for scaling in dict.fromkeys([self.given, *self._nearest_scalings()[:2]]):
+    def _rarer(self, plausible: list[Scaling]) -> Iterator[Match | None]:
+        nearest = [scaling for scaling in self._nearest_scalings() if scaling in plausible]
+        first = [self.given] if self.given in plausible else []
+        for scaling in dict.fromkeys([*first, *nearest[:2], self.given]):
             if not self.faults:
                 yield from self._each(scaling, candidates.rarer_rules(scaling.problem))
                 yield from self._each(scaling, candidates.rarer_mistakes(scaling.problem, self.seen))
@@ -153,6 +201,10 @@ class Search:
             self.plain[scaling] = fit
         self.misfits[scaling] = min(fit.misfit, self.misfits.get(scaling, np.inf))
         exact = fitting.confirmed(fit, self.seen)
+        either_order = fit.misfit < thresholds.EITHER_ORDER and self._starts_evenly() and not candidate.order
+        for order in orders(self.problem.size)[:2] if either_order else ():
+            if not exact and order != fit.order:
+                exact = fitting.confirmed(self._nearest(scaling, replace(candidate, order=order)), self.seen)
         return Match.of(scaling, exact) if exact else None
 
     def _nearest(self, scaling: Scaling, candidate: Candidate) -> Fit:
@@ -194,7 +246,10 @@ class Search:
         first = np.abs(self.seen.weights[1] - self.seen.weights[0])
         return bool(first.min() > 0.9 * first.max())
 
-    def _noisy_steps(self, likely: list[Scaling], kinds: list[bool]) -> Iterator[Match | None]:
+    def _noisy_steps(
+        self, likely: list[Scaling], kinds: list[bool], small_only: bool = False
+    ) -> Iterator[Match | None]:
+        """`small_only`: not batches of half the rows or more, which a log of epochs can resemble."""
         found = []
         for scaling, adaptive in product(likely, kinds):
             for order in orders(self.problem.size)[:2]:
@@ -202,40 +257,39 @@ class Search:
                 if model and (noisy := batches.noisy_steps(model, self.seen.ordered(order), adaptive)):
                     found.append((noisy.likelihood, _shuffled(scaling, order, noisy)))
         if found:
-            yield max(found, key=lambda pair: pair[0])[1]
+            best = max(found, key=lambda pair: pair[0])[1]
+            is_small = best.candidate and 2 * (best.candidate.batch_size or 1) < self.problem.rows
+            yield best if is_small or not small_only else None
 
     def _epochs(self, likely: list[Scaling]) -> Iterator[Match | None]:
         """Rows that are many batches apart: first with the rows in order, which is exact, then shuffled."""
         if not self.problem.linear:
             return
-        likely = sorted(filter(self._descends, likely), key=lambda scaling: self.plain[scaling].misfit)[:2]
+        likely = sorted(filter(self._descends, likely), key=self._share_left)
+        likely = [scaling for scaling in likely if scaling in (likely[0], self.given)]
         rules = list(batches.epochs(self.problem.linear, self.seen))
-        for scaling in likely:
-            plain = [
-                replace(rule, batch_size=size)
-                for rule, sizes in rules
-                for size in sizes
-                if rule.solver == "gd"
-            ]
-            yield from self._each(scaling, plain)
+        in_order = [
+            replace(rule, batch_size=size) for rule, sizes in rules for size in sizes if rule.solver == "gd"
+        ]
+        stages = 6 if self.seen.is_rough else 2  # a rough log is most likely one of these
+        with self._at_most(stages):
+            for rule, scaling in product(in_order, likely):
+                yield from self._each(scaling, [rule])
         for solver in dict.fromkeys(candidate.solver for candidate, _ in rules):
             found = []
-            with suppress(OutOfWork):
+            with self._at_most(stages if solver == "gd" else stages / 3):
                 for (candidate, sizes), scaling in product(rules, likely):
                     if candidate.solver == solver:
                         fit = self._nearest(scaling, candidate)
-                        spreads = filter(
-                            None, (batches.within_spread(fit, self.seen, size) for size in sizes)
-                        )
-                        found += [(each.likelihood, _shuffled(scaling, fit.order, each)) for each in spreads]
+                        for size in sizes:
+                            if spread := batches.within_spread(fit, self.seen, size):
+                                found.append((spread.likelihood, _shuffled(scaling, fit.order, spread)))
             if found:
                 yield max(found, key=lambda pair: pair[0])[1]
 
     def _descends(self, scaling: Scaling) -> bool:
         """Whether the log gets well down under these columns, or begins much like plain descent."""
-        problem, ends = scaling.problem, self.seen.weights[[0, -1]]
-        first, last = problem.gap(ends[:, orders(problem.size)[:2]])
-        return bool((last < first / 2).any() or self.plain[scaling].misfit < thresholds.FAR)
+        return self._share_left(scaling) < 1 / 2 or self.plain[scaling].misfit < thresholds.FAR
 
     def _mistakes_like(self, match: Match) -> Iterator[Match]:
         """The mistakes that fit a log of plain descent too, at the same rate."""

@@ -122,9 +122,8 @@ class Simulation:
         error, jitters = seen.error, thresholds.JITTERS
         signs = np.random.RandomState(0).choice([-1.0, 1.0], (len(error), 1 + jitters, error.shape[1]))
         signs[:, 0] = 0
-        signs[:, -jitters // 3 :] = signs[
-            0, -jitters // 3 :
-        ]  # a weight at rest is rounded the same way each time
+        steady = slice(-jitters // 3, None)  # a weight at rest is rounded the same way each time
+        signs[:, steady] = signs[0, steady]
         copies = seen.weights[:, None] + signs * error[:, None]
         misses = self.misses(np.tile(parameters, (1 + jitters, 1)), copies, seen.gaps)
         changes = misses[:, 1:] - misses[:, :1]
@@ -144,8 +143,6 @@ class Simulation:
 
 
 def _for_each(weights: Array, runs: int) -> Array:
-    return (
-        weights
-        if weights.ndim == 3
-        else np.broadcast_to(weights[:, None], (len(weights), runs, weights.shape[1]))
-    )
+    if weights.ndim == 3:
+        return weights
+    return np.broadcast_to(weights[:, None], (len(weights), runs, weights.shape[1]))

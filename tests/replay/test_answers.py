@@ -79,6 +79,36 @@ def test_a_run_at_the_optimum_is_not_accused_unless_its_rows_are_one_array():
     assert gdviz.replay(problem(), loop(0.1, 900)[-30:, :2]).summary()["mistake"] is None
 
 
+def test_copies_of_a_row_near_the_optimum_are_aliased_if_a_step_would_have_shown():
+    last = loop(0.05, 300)[-1, :2]
+    assert last == pytest.approx(np.polyfit(X, Y, 1)[::-1], rel=1e-3)
+    assert gdviz.replay(problem(), np.tile(last, (300, 1))).summary()["mistake"] == "aliased_history"
+
+
+def test_copies_of_the_optimum_itself_get_both_explanations():
+    run = gdviz.replay(problem(), np.tile(np.polyfit(X, Y, 1)[::-1], (9, 1)))
+    assert (run.summary()["mistake"], run.summary()["also_fits"]) == (None, ["aliased_history"])
+    assert "began there" in run.report() and "copy" in run.report()
+
+
+def test_whole_numbers_are_not_taken_for_a_rounded_log():
+    x = np.array([-2.0, -2, 2, 2])  # the slope is 2, and a rate of 1/4 reaches it in one step
+    line = gdviz.linear(x, 2 * x + [1, -1, 1, -1], intercept=False)
+    summary = gdviz.replay(line, np.array([[0]] + [[2]] * 14)).summary()
+    assert (summary["mistake"], summary["lr"]) == (None, 0.25)
+
+
+def test_adam_is_named_though_its_first_steps_hide_the_order_of_the_columns():
+    design, w, mean, square, rows = np.column_stack([X, np.ones(len(X))]), np.full(2, 4.0), 0, 0, []
+    for t in range(1, 150):
+        gradient = design.T @ (design @ w - Y) / len(Y)
+        mean, square = 0.9 * mean + 0.1 * gradient, 0.999 * square + 0.001 * gradient**2
+        w = w - 0.05 * mean / (1 - 0.9**t) / np.sqrt(square / (1 - 0.999**t))
+        rows.append(w.round(3))
+    summary = gdviz.replay(problem(), rows).summary()
+    assert (summary["mistake"], summary["solver"], summary["estimated"]) == (None, "adam", False)
+
+
 def test_a_log_too_coarse_to_tell_names_both():
     summary = gdviz.replay(problem(), loop(1e-5, 10)[:, :2].round(5)).summary()
     assert summary["mistake"] is None and "stale_gradient" in summary["also_fits"]
