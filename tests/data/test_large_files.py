@@ -20,7 +20,7 @@ FRAME = pd.DataFrame(
         "kind": RANDOM.choice(["red", "blue", "NA"], ROWS),
         "x": RANDOM.normal(size=ROWS),
         "n": RANDOM.integers(-50, 5000, ROWS),
-        "day": np.datetime64("2001-01-01") + np.arange(ROWS),
+        "day": np.datetime64("2001-01-01") + np.arange(ROWS).astype("timedelta64[D]"),
     }
 )
 CSV = FRAME.to_csv(index=False, lineterminator="\n")
