@@ -10,6 +10,8 @@ from gdviz.scene import Scene
 from gdviz.session.editing.loading import with_solver, without_rate
 from gdviz.solvers import SOLVERS
 from gdviz.text import faithful, rounded
+from gdviz.views.panes import view_for_penalty
+from gdviz.views.stage import Stage
 
 PENALTIES = {"ridge": "Ridge", "lasso": "Lasso"}
 STOPS = 61  # on a slider
@@ -32,7 +34,7 @@ def sliders(scene: Scene) -> list[dict[str, Any]]:
 def set_strength(scene: Scene, name: str, strength: float) -> Scene:
     """A penalty can steepen the bowl, so a rate that was the safe one stays the safe one."""
     was_safe = scene.run == scene.replace(run=without_rate(scene.run)).resolve().run
-    moved = scene.changed(model={name: strength})
+    moved = scene.replace(view=view_for_penalty(Stage.of(scene), name)).changed(model={name: strength})
     return (moved.replace(run=without_rate(moved.run)) if was_safe else moved).resolve()
 
 
