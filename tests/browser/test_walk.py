@@ -87,6 +87,7 @@ def double_click(visitor, chance):
 
 def settle(visitor):
     page = visitor.page
+    visitor.rest()  # a dialog opens only with the server's answer
     while page.locator("[role=listbox], [role=dialog], dialog[open]").count():
         page.keyboard.press("Escape")
         visitor.rest()
