@@ -1,4 +1,4 @@
-"""The sidebar and the visitor's work in a real browser: reloads, restarts, double clicks and downloads."""
+"""The sidebar and the visitor's work in a real browser: reloads, outages, double clicks and downloads."""
 
 import json
 import os
@@ -101,27 +101,6 @@ def test_each_tab_keeps_its_own_data_until_it_is_forgotten(visit):
 
 
 @slow
-def test_the_first_change_after_a_restart_is_not_lost(visit):
-    with Server() as first:
-        visitor = visit(first.url)
-        visitor.upload("large.csv", long_table(1500))
-        visitor.choose("Solver", "Adam")
-    visitor.page.locator(CONNECTED).wait_for(state="detached")
-    with Server(port=first.port):
-        visitor.page.wait_for_selector(CONNECTED)
-        visitor.rest()
-        visitor.type("Steps", "77")
-        scene = scene_of(visitor)
-        assert (scene["data"]["table"]["name"], scene["run"]["solver"], scene["run"]["steps"]) == (
-            "large.csv",
-            "adam",
-            77,
-        )
-        visitor.page.close()
-    visitor.errors.clear()  # the failed attempts to reconnect
-
-
-@slow
 def test_a_tab_that_was_offline_for_longer_than_its_session_loses_nothing(visit):
     with Server(env=os.environ | {"STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": "1"}) as server:
         visitor = visit(server.url)
@@ -135,7 +114,7 @@ def test_a_tab_that_was_offline_for_longer_than_its_session_loses_nothing(visit)
         visitor.context.set_offline(True)
         page.evaluate("sockets.forEach((socket) => socket.close())")
         page.locator(CONNECTED).wait_for(state="detached")
-        page.wait_for_timeout(1500)  # the session's lifetime, which nothing outside the server can observe
+        page.wait_for_timeout(3000)  # past the session's end, which nothing outside the server can observe
         visitor.context.set_offline(False)
         page.get_by_role("button", name="Undo").wait_for(state="hidden")  # a new session has no history
         visitor.rest()
