@@ -49,6 +49,9 @@ def find(problem: Objective, window: Window) -> list[CriticalPoint]:
     _, firsts = np.unique(np.round(points / scale, 7), axis=0, return_index=True)  # of descents that met
     points = points[np.sort(firsts)]
     kinds, loss = local_kinds(problem, points, scale), problem.loss(points)
+    # x²/s is level ever nearer to 0/0, and goes up and down from there, but has no saddle.
+    unit = 10 ** np.floor(np.log10(SAME_POINT * scale))
+    kinds[(kinds == "saddle") & ~np.isfinite(problem.loss(np.round(points / unit) * unit))] = "slope"
     # Where the Hessian is degenerate there may be a line or ring of stationary points, which is thinned.
     eigenvalues = np.abs(curvature(problem, *prepared(points, scale))[0])
     isolated = eigenvalues.min(axis=1) > SINGULAR * eigenvalues.max(axis=1)

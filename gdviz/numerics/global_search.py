@@ -18,6 +18,7 @@ from gdviz.text import number
 SAMPLES = 6000
 STARTS, CONVEX_STARTS = (100, 60), (10, 10)  # the samples to descend from: at random, and the lowest
 NEAR_ANCHOR = 10  # a stationary point this close to an anchor is worth showing, even if it is degenerate
+POLE_DECIMALS = 12  # a point that rounds to a pole is no centre for a window
 ROUNDS = 12  # of looking for lower points round the best one
 ESCAPES = 4  # rounds in a row that end lower and further out, after which the loss is taken to fall for ever
 
@@ -148,7 +149,9 @@ class GlobalSearch:
         scale = np.maximum(feature_lengths(problem, end), 1e-2 * np.abs(end))
         w = multistart.round_off(problem, stationary(problem, end[None], scale)[0], scale)
         near = max_norm(w - self.anchors).min() < NEAR_ANCHOR or is_regular(problem, w[None], scale[None])[0]
-        if near and local_kinds(problem, w[None], scale)[0] in ("minimum", "saddle", "maximum"):
+        is_defined = np.isfinite(problem.loss(w.round(POLE_DECIMALS)))  # x²/s is level ever nearer to 0/0
+        is_critical = local_kinds(problem, w[None], scale)[0] in ("minimum", "saddle", "maximum")
+        if near and is_defined and is_critical:
             return w
         beside = self.anchors[-1] + np.vstack([np.eye(self.size), -np.eye(self.size)])
         points = np.vstack([self.anchors[::-1], self.anchors[::-1] + 1, beside, ordinary[:40]])

@@ -94,7 +94,7 @@ def noisy_steps(model: LinearModel, seen: Observed, adaptive: bool) -> Shuffled 
     count = min(len(seen.gaps), TESTED_STEPS)
     if count < thresholds.FEWEST_STEPS or seen.gaps[:count].max() > 1 or model.rows < 3:
         return None
-    if _is_predictable(seen.weights[: count + 1, :TESTED_WEIGHTS]):
+    if seen.is_smooth or _is_predictable(seen.weights[: count + 1, :TESTED_WEIGHTS]):
         return None
     most = max(50, thresholds.ROW_GRADIENTS // (4 * count * model.size))
     sampled = np.linspace(0, model.rows - 1, min(model.rows, most)).astype(int)

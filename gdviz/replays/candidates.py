@@ -85,6 +85,7 @@ MOMENTUM = Candidate("momentum", free=(BETA,))
 NESTEROV = Candidate("nesterov", free=(BETA,))
 ADAM = Candidate("adam")
 USUAL = (PLAIN, MOMENTUM, ADAM, NESTEROV, Candidate("rmsprop"), Candidate("adagrad"))
+TUNED_ADAPTIVE = (Candidate("adam", free=(BETA, BETA2)), Candidate("rmsprop", free=(BETA2,)))
 DECAYING = tuple(Candidate(free=(decay.k,), decay=decay) for decay in DECAYS)
 EASY_MISTAKES = (Candidate(variant=mistakes.WrongSign()), Candidate(variant=mistakes.AccumulatedGradient()))
 
@@ -161,8 +162,7 @@ def rarer_rules(problem: Problem) -> Iterator[Candidate]:
         for which in decayed:
             yield replace(base, variant=mistakes.WeightDecay(decayed=which), free=(*base.free, DECAY))
     yield Candidate("adamw", free=(WEIGHT_DECAY,))
-    yield Candidate("adam", free=(BETA, BETA2))
-    yield Candidate("rmsprop", free=(BETA2,))
+    yield from TUNED_ADAPTIVE
     yield replace(NESTEROV, variant=mistakes.LookAhead())
     yield from _other_solvers(problem)
     yield from DECAYING

@@ -58,13 +58,23 @@ class Observed:
 
     @property
     def is_rough(self) -> bool:
-        """Whether its late moves are partly chance, as those of batches are, beyond its rounding."""
+        """Whether its late moves are partly chance, as those of batches are."""
+        return self._chance > thresholds.ROUGH
+
+    @property
+    def is_smooth(self) -> bool:
+        """Whether they leave less to chance than any shuffled batches would."""
+        return self._chance < thresholds.SMOOTH
+
+    @property
+    def _chance(self) -> float:
+        """The share of a typical late move that the rows before it do not predict. NaN if unknown."""
         rows = min(len(self.steps), max(20, min(2 * len(self.steps) // 3, thresholds.ROUGH_ROWS)))
         weights, error = self.weights[-rows:], self.error[-rows:].max(axis=0)
         if (left := unpredicted(weights)) is None:
-            return False
+            return np.nan
         move = np.median(norm(np.diff(weights, axis=0))) + thresholds.CLEAR * norm(error)
-        return bool(np.median(norm(left)) > thresholds.ROUGH * move)
+        return float(np.median(norm(left)) / move)
 
     def head(self, rows: int) -> "Observed":
         return Observed(self.steps[:rows], self.weights[:rows], self.rounding[:rows])

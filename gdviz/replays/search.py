@@ -144,6 +144,8 @@ class Search:
         ]
         # Statistics would accept many a smooth log too, and no exact rule is likely to fit a rough one.
         stages = [self._usual(likely), self._single_batches(likely)]
+        if self.seen.is_rough or self._starts_evenly():  # an adaptive solver jitters without any batches
+            stages.append(self._bounded(self._tuned_adaptive(few), stages=2))
         stages += batched + exact if self.seen.is_rough else exact + batched
         for stage in stages:
             with suppress(np.linalg.LinAlgError):  # numbers that extreme are none of this stage's runs
@@ -179,6 +181,10 @@ class Search:
                 yield from self._each(scaling, candidates.usual_mistakes(scaling.problem, self.seen))
             if not self.faults or scaling is self.faults[0].scaling or self.seen.is_coarse:
                 yield from self._each(scaling, USUAL[1:])
+
+    def _tuned_adaptive(self, scalings: list[Scaling]) -> Iterator[Match | None]:
+        for scaling in scalings:
+            yield from self._each(scaling, candidates.TUNED_ADAPTIVE)
 
     def _rarer(self, plausible: list[Scaling]) -> Iterator[Match | None]:
         nearest = [scaling for scaling in self._nearest_scalings() if scaling in plausible]
@@ -275,6 +281,8 @@ class Search:
         with self._at_most(stages):
             for rule, scaling in product(in_order, likely):
                 yield from self._each(scaling, [rule])
+        if self.seen.is_smooth:
+            return
         for solver in dict.fromkeys(candidate.solver for candidate, _ in rules):
             found = []
             with self._at_most(stages if solver == "gd" else stages / 3):

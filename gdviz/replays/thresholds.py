@@ -14,6 +14,7 @@ COARSE = 3000  # a path that spans fewer roundings than this is drawn with few d
 SETTLED = 0.002  # a distance of this share of the weights, or a move of this share of the largest, is nothing
 STRAIGHT = 0.003  # a path whose moves stray less than this share from one line shows no turn
 ROUGH = 0.2  # of a move. Batches leave at least this to chance, and a rule on all the rows seldom a tenth.
+SMOOTH = 0.001  # of a move. Even whole epochs of shuffled batches leave ten times this.
 ROUGH_ROWS = 100  # the last rows that show it
 ARRIVED = 0.1  # of the first gap; a log that gets this low under some columns was made with those or similar
 AT_REST = 0.001  # of the first gap; below this, the columns under which it ends lowest are chance

@@ -104,3 +104,8 @@ def test_no_points_give_no_results():
     problem, nothing = Formula("x + y^4"), np.zeros((0, 2))
     assert not any(len(search(problem, nothing, np.ones(2))) for search in (minimize, stationary, classify))
     assert find(Formula("ln(x)"), ((-2, -1),)) == []
+
+
+def test_a_point_where_the_loss_is_undefined_is_no_saddle_and_sets_no_window():
+    problem = Formula("x^2/(2*s) + s^2")
+    assert (np.ptp(problem.window, axis=1) > 0.1).all() and find(problem, problem.window) == []

@@ -109,6 +109,13 @@ def test_adam_is_named_though_its_first_steps_hide_the_order_of_the_columns():
     assert (summary["mistake"], summary["solver"], summary["estimated"]) == (None, "adam", False)
 
 
+def test_a_smooth_log_of_an_unknown_rule_is_not_put_down_to_batches():
+    design, rows = np.column_stack([np.ones(len(X)), X]), [np.zeros(2)]
+    for _ in range(300):
+        rows.append(rows[-1] - 0.02 * design.T @ np.tanh(design @ rows[-1] - Y) / len(Y))
+    assert gdviz.replay(problem(), rows).summary()["mistake"] == "unexplained"
+
+
 def test_a_log_too_coarse_to_tell_names_both():
     summary = gdviz.replay(problem(), loop(1e-5, 10)[:, :2].round(5)).summary()
     assert summary["mistake"] is None and "stale_gradient" in summary["also_fits"]
