@@ -219,7 +219,7 @@ def epochs(model: LinearModel, seen: Observed) -> Iterator[tuple[Candidate, list
     gap = int(seen.gaps[:3].max())
     for base in (PLAIN, Candidate(decay=POWER), replace(MOMENTUM, free=()), ADAM):
         if gap > 1 and not base.decay:
-            yield base, sizes[:5]
+            yield base, sizes[:6]
         for size in sizes[:1] if base.decay else sizes:
             updates = -(-model.rows // size)
             if updates * gap * 2 <= thresholds.EPOCH_UPDATES:

@@ -11,7 +11,7 @@ from gdviz import limits
 from gdviz.numerics.arrays import Array
 from gdviz.problems.base import Problem
 from gdviz.replays import batches, candidates, fitting, thresholds
-from gdviz.replays.candidates import EASY_MISTAKES, MOMENTUM, PLAIN, USUAL, Candidate
+from gdviz.replays.candidates import ADAPTIVE, EASY_MISTAKES, MOMENTUM, PLAIN, USUAL, Candidate
 from gdviz.replays.columns import Order, Scaling, orders, scalings
 from gdviz.replays.fitting import Fit
 from gdviz.replays.mistakes import WrongSign
@@ -70,6 +70,7 @@ class Search:
                 if match.mistake:
                     self.faults += [match] if self._may_accuse(match) else []
                     continue
+                match = self._closest_adaptive(match)
                 self.faults += self._mistakes_like(match)
                 if not any(self._is_far_closer(fault, match) for fault in self.faults):
                     return self._with_doubts(match)
@@ -96,6 +97,18 @@ class Search:
     def _bounded(self, attempts: Iterator[Match | None], stages: float = 1) -> Iterator[Match | None]:
         with self._at_most(stages):
             yield from attempts
+
+    def _closest_adaptive(self, match: Match) -> Match:
+        """Adaptive solvers begin alike, so on a short log the first that fits need not be the best."""
+        if not (match.fit and match.candidate) or replace(match.candidate, lead=0) not in ADAPTIVE:
+            return match
+        if len(self.seen.steps) > thresholds.CHECKS[0]:
+            return match
+        rivals = [replace(rule, lead=match.candidate.lead) for rule in ADAPTIVE]
+        fits = [match]
+        with self._at_most(stages=1):
+            fits += filter(None, (self._attempt(match.scaling, rule) for rule in rivals))
+        return min(fits, key=self._miss)
 
     def _may_accuse(self, fault: Match) -> bool:
         """Some batch fits any step near the rounding, and a descent may climb under the wrong columns."""

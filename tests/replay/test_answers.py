@@ -116,6 +116,15 @@ def test_a_smooth_log_of_an_unknown_rule_is_not_put_down_to_batches():
     assert gdviz.replay(problem(), rows).summary()["mistake"] == "unexplained"
 
 
+def test_a_short_log_of_adagrad_is_not_taken_for_rmsprop():
+    design, squares, rows = np.column_stack([np.ones(len(X)), X]), 0, [np.zeros(2)]
+    for _ in range(15):
+        gradient = design.T @ (design @ rows[-1] - Y) / len(Y)
+        squares = squares + gradient**2
+        rows.append(rows[-1] - 0.01 * gradient / np.sqrt(squares))
+    assert gdviz.replay(problem(), np.round(rows, 4)).summary()["solver"] == "adagrad"
+
+
 def test_a_log_too_coarse_to_tell_names_both():
     summary = gdviz.replay(problem(), loop(1e-5, 10)[:, :2].round(5)).summary()
     assert summary["mistake"] is None and "stale_gradient" in summary["also_fits"]
