@@ -98,8 +98,6 @@ def _grid(simulation: Simulation, weights: Array, gaps: Indices) -> Array:
     # The missing start is zero, or else about where steps like the first logged ones came from.
     pace = (weights[1] - weights[0]) * candidate.lead / gaps[0]
     starts = [0 * pace, weights[0] - pace, weights[0] - pace / 2]
-    if gap == 1:  # a first step is often far longer than the second, or overshoots so that it turns back
-        starts += [weights[0] - 2 * pace, weights[0] + pace, weights[0] + 2 * pace]
     filled = [np.broadcast_to(start[:, None, None], (*grid.shape[:3], size)) for start in starts]
     return np.concatenate([np.concatenate([grid, start], axis=3) for start in filled], axis=1)
 

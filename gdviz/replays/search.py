@@ -144,9 +144,10 @@ class Search:
         few = [scaling for scaling in likely if scaling in plausible or scaling is self.given]
         others = [scaling for scaling in plausible if scaling not in likely]
         exact = [
-            self._bounded(self._changing_rates(few, [] if self.seen.is_straight else [PLAIN])),
+            self._bounded(self._changing_rates(few, [] if self.seen.is_straight else [PLAIN]), stages=2),
             self._bounded(self._usual(others), stages=1.5),
-            self._bounded(self._rarer(plausible), stages=3.5),
+            self._bounded(self._rarer_rules(plausible), stages=3.5),
+            self._bounded(self._rarer_mistakes(plausible), stages=3.5),
             self._bounded(self._skipped_steps(few)),
             self._bounded(self._changing_rates(few, [*USUAL, *EASY_MISTAKES])),
         ]
@@ -159,7 +160,7 @@ class Search:
         stages = [self._usual(likely), self._single_batches(likely)]
         if self.seen.is_rough or self._starts_evenly():  # an adaptive solver jitters without any batches
             stages.append(self._bounded(self._tuned_adaptive(few), stages=2))
-        stages += batched + exact if self.seen.is_rough else exact + batched
+        stages += batched + exact if self.seen.is_rough and not self._starts_evenly() else exact + batched
         for stage in stages:
             with suppress(np.linalg.LinAlgError):  # numbers that extreme are none of this stage's runs
                 yield from stage
@@ -199,12 +200,19 @@ class Search:
         for scaling in scalings:
             yield from self._each(scaling, candidates.TUNED_ADAPTIVE)
 
-    def _rarer(self, plausible: list[Scaling]) -> Iterator[Match | None]:
+    def _rarer_scalings(self, plausible: list[Scaling]) -> list[Scaling]:
         nearest = [scaling for scaling in self._nearest_scalings() if scaling in plausible]
         first = [self.given] if self.given in plausible else []
-        for scaling in dict.fromkeys([*first, *nearest[:2], self.given]):
+        return list(dict.fromkeys([*first, *nearest[:2], self.given]))
+
+    def _rarer_rules(self, plausible: list[Scaling]) -> Iterator[Match | None]:
+        for scaling in self._rarer_scalings(plausible):
+            yield from self._each(scaling, candidates.rarer_rules(scaling.problem))
+
+    def _rarer_mistakes(self, plausible: list[Scaling]) -> Iterator[Match | None]:
+        # A mistake need not end low, so the given columns come first wherever it ends.
+        for scaling in dict.fromkeys([self.given, *self._rarer_scalings(plausible)]):
             if not self.faults:
-                yield from self._each(scaling, candidates.rarer_rules(scaling.problem))
                 yield from self._each(scaling, candidates.rarer_mistakes(scaling.problem, self.seen))
 
     def _each(self, scaling: Scaling, rules: Iterable[Candidate]) -> Iterator[Match | None]:
