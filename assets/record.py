@@ -1,4 +1,7 @@
-"""Records the README's pictures from the real page. Run it from the checkout: python -m assets.record"""
+"""Records the pictures of the README and the manual from the real page.
+
+Run it from the checkout: python -m assets.record
+"""
 
 import io
 from pathlib import Path
@@ -39,7 +42,16 @@ def photograph_a_failure(visitor):
     visitor.page.screenshot(path=HERE / "houses.png")
 
 
+def photograph_a_lesson(visitor, name):
+    visitor.press("p")
+    visitor.press("PageDown")
+    visitor.page.screenshot(path=HERE / name)
+    visitor.context.close()
+
+
 if __name__ == "__main__":
     with Server() as server, chromium() as browser:
         record_the_drag(Visitor(browser, server.url))
         photograph_a_failure(Visitor(browser, server.url))
+        photograph_a_lesson(Visitor(browser, server.url + "?lesson=edge"), "lesson.png")
+        photograph_a_lesson(Visitor(browser, server.url + "?lesson=find-the-bug&beat=2"), "replay.png")

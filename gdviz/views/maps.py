@@ -13,7 +13,7 @@ from gdviz.errors import InputError
 from gdviz.numerics.arrays import Array
 from gdviz.problems.base import Problem
 from gdviz.solvers.theory import Stability
-from gdviz.views.framing import Frame
+from gdviz.views.frame import Frame
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,8 @@ from gdviz.text import NOTATIONS, Notation, faithful
 from gdviz.views import naming
 from gdviz.views.figures.data import DataView, data_view, starting_heights
 from gdviz.views.figures.loss import LossAxis, loss_axis
-from gdviz.views.framing import HEADROOM, RACE_HEADROOM, Frame, frame
+from gdviz.views.frame import Frame
+from gdviz.views.framing import HEADROOM, RACE_HEADROOM, frame
 
 T = TypeVar("T")
 # Entries keep their problem alive, so they are charged for it.

@@ -24,6 +24,16 @@ SKIP_THE_MESH = """() => {
     Plotly.react = (plot, data, layout, config) =>
         layout.scene ? Plotly.purge(plot) : react(plot, data, layout, config);
 }"""
+PIXEL = """([view, ...point]) => {
+    const node = document.querySelector(`[data-view=${view}] .gd-pane`);
+    const [[x, y], {left, top}] = [node.pane.geometry.project(...point), node.getBoundingClientRect()];
+    return [left + x, top + y];
+}"""
+START = "['u', 'v'].map((channel) => document.querySelector('.gd').player.scene().run.at(channel, 0))"
+# Of the lines over the data, the pinned one first.
+SLOPES = """() => document.querySelector('[data-view=data] .gd-pane').pane.picture.marks
+    .filter(({kind, x}) => kind === 'line' && x.length === 2)
+    .map(({x, y}) => (y[1] - y[0]) / (x[1] - x[0]))"""
 MESH_ONLY = ".gd-pane > :not(.gd-plot) { visibility: hidden }"
 
 
@@ -186,10 +196,30 @@ def test_the_data_points_stay_during_playback(visit):
     visitor = visit(link("line"))
     visitor.page.get_by_role("button", name="Play").click()
     assert visitor.view("data").locator(".point:visible").count() == 40
-    visitor.page.goto(visitor.page.url.split("?")[0] + link("line", model={"validation": 0.25}))
-    visitor.rest()
-    visitor.page.get_by_role("button", name="Play").click()
-    assert visitor.view("data").locator(".point:visible").count() == 40
+    for model in ({"validation": 0.25}, {"kind": "curve", "text": "a + b*tanh(x)"}):
+        visitor.page.goto(visitor.page.url.split("?")[0] + link("line", model=model))
+        visitor.rest()
+        visitor.page.get_by_role("button", name="Play").click()
+        assert visitor.view("data").locator(".point:visible").count() == 40
+
+
+def test_a_dragged_outlier_moves_both_fits_and_a_step_is_named_under_the_pointer(visit):
+    scene = editing.change(editing.opening(), model={"loss": "huber"}, view={"hands": "points"})
+    squared = scene.as_pin(model=scene.model.replace(loss="half_mse"))
+    visitor = visit(f"?scene={storage.to_link(scene.replace(pins=[squared]).resolve())[0]}")
+    before = visitor.page.evaluate(SLOPES)
+    visitor.page.mouse.move(*visitor.page.evaluate(PIXEL, ["data", 3, 7.5]))
+    visitor.page.mouse.down()
+    visitor.page.mouse.move(*visitor.page.evaluate(PIXEL, ["data", 3, 1]), steps=3)
+    visitor.page.wait_for_function(f"({SLOPES})()[0] < 0.5")  # before the point is let go
+    visitor.release()
+    after = visitor.page.evaluate(SLOPES)
+    assert before[0] == pytest.approx(2, abs=0.01) and len(after) == 2
+    assert after[0] == pytest.approx(np.polyfit([0, 1, 1.5, 2, 3], [1.5, 2, 5, 4, 1], 1)[0], abs=0.1)
+    assert after[0] < after[1] < before[1]
+
+    visitor.page.mouse.move(*visitor.page.evaluate(PIXEL, ["contour", *visitor.page.evaluate(START)]))
+    expect(visitor.page.get_by_role("tooltip")).to_contain_text("step 0: E = ")
 
 
 def test_compared_rates_are_small_multiples_that_an_export_names(visit):

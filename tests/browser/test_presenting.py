@@ -31,7 +31,7 @@ def picture_share(visitor):
     return visitor.page.locator(".gd-large").bounding_box()["height"] / visitor.page.viewport_size["height"]
 
 
-@pytest.mark.parametrize("size", [(1280, 720), (1920, 1080)])
+@pytest.mark.parametrize("size", [(1280, 720), (1024, 768), (1920, 1080)])
 def test_the_picture_has_most_of_the_height_when_presenting(visit, size):
     visitor = visit(size=size, reduced_motion="reduce")
     visitor.click("Compare rates")

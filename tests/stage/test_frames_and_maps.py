@@ -13,6 +13,7 @@ from gdviz.views.figures import landscape, surface
 from gdviz.views.framing import frame
 from gdviz.views.panes import view_for_penalty
 from gdviz.views.stage import Stage
+from tests.page.visitor import Visitor
 
 X, Y = np.array([0, 1, 1.5, 2, 3]), np.array([1.5, 2, 5, 4, 7.5])
 FIVE = gdviz.linear({"x": X, "y": Y}, "x", "y")
@@ -103,3 +104,26 @@ def test_one_window_holds_the_optimum_at_every_strength_of_a_penalty(example, na
     corners = [each.lift(np.array([[-1, -1], [1, 1]]))[:, list(each.weights)] for each in frames]
     assert np.ptp(corners, axis=0).max() < 1e-9
     assert np.abs([each.optimum for each in frames]).max() < 1
+
+
+@pytest.mark.parametrize("lasso", [0, 100])
+def test_a_run_that_mostly_moves_the_intercept_is_not_shown_as_a_dot(lasso):
+    scene = editing.open_example(editing.opening(), "longley")
+    stage = Stage.of(editing.change(scene, model={"scaling": "standardize", "lasso": lasso}))
+    assert np.abs(stage.frame.place(stage.start) - stage.frame.optimum).max() > 0.5
+
+
+def test_a_good_rate_after_zooming_out_is_not_shown_as_a_dot():
+    visitor = Visitor().send("rate", lr=0.6).send("follow")
+    assert visitor.scene.view.zoom > 10
+    stage = Stage.of(visitor.send("rate", lr=0.25).scene)
+    assert np.abs(stage.frame.place(stage.start) - stage.frame.optimum).max() > 0.2
+
+
+def test_compared_rates_are_named_by_what_they_do_on_the_new_problem():
+    visitor = Visitor().send("compare_rates")
+    stage = Stage.of(visitor.set("Loss", "mse").scene)
+    assert len(stage.pin_stages) == 4 and not any("slow" in name or "diverg" in name for name in stage.names)
+    for pinned in stage.pin_stages:
+        limit = 2 / np.linalg.eigvalsh(pinned.problem.hessian(pinned.start)).max()
+        assert (pinned.live.verdicts[0] == "diverging") == (pinned.rate > 1.001 * limit)

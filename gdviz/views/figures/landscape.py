@@ -23,7 +23,7 @@ from gdviz.views.figures.theme import (
     ticks,
     with_gaps,
 )
-from gdviz.views.framing import Frame, fineness
+from gdviz.views.frame import Frame, fineness
 
 SYMBOLS = {"minimum": ("diamond-open", "local minimum"), "saddle": ("x", "saddle")}
 DRAWN_RINGS = [1, 3, 6, 9, 12, 15, 18, 21, 24, 27, 30]

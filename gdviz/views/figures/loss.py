@@ -8,7 +8,7 @@ import numpy as np
 from gdviz.numerics.arrays import Array
 from gdviz.text import Notation
 from gdviz.views.figures.theme import Figure, axis, listed, tick_label, ticks
-from gdviz.views.framing import Frame
+from gdviz.views.frame import Frame
 
 DECADES = 7  # how far below the start's E − E* the chart goes: a little past where a run has converged
 STRIP = (1.12, 1.62)  # the bottom and top of the strip for a rate that varies; the chart is 1 high

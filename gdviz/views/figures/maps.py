@@ -7,7 +7,7 @@ from gdviz.numerics.arrays import Array
 from gdviz.text import Notation, count, number, point
 from gdviz.views.figures.landscape import weight_axes
 from gdviz.views.figures.theme import BLUE, DIVERGING, GREY, LIVE, PURPLE, Figure, dots, line, listed
-from gdviz.views.framing import Frame
+from gdviz.views.frame import Frame
 from gdviz.views.maps import Map
 
 LEGEND = {

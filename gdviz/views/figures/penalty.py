@@ -10,7 +10,7 @@ import numpy as np
 
 from gdviz.numerics.arrays import Array
 from gdviz.problems.build import with_options
-from gdviz.views.framing import Frame, fineness
+from gdviz.views.frame import Frame, fineness
 
 RAYS = 180  # a multiple of 4, so that rays meet the corners of a diamond
 FARTHEST = 50.0  # in frame units; along the intercept, which is free, the edge never comes

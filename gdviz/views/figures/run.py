@@ -9,7 +9,8 @@ from gdviz.numerics.arrays import Array
 from gdviz.text import NOTATIONS
 from gdviz.views.figures import surface
 from gdviz.views.figures.theme import COLORS, Figure, listed, literal, template
-from gdviz.views.framing import Frame, frame
+from gdviz.views.frame import Frame
+from gdviz.views.framing import frame
 
 INK = COLORS["light"]
 SIZE = 2.3  # of the scene, in Plotly's units, in which the figure is 2 high

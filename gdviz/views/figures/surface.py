@@ -11,7 +11,7 @@ from gdviz.numerics.arrays import Array
 from gdviz.text import Notation, number, rounded
 from gdviz.views.figures import landscape, levels
 from gdviz.views.figures.theme import BLUE, Figure, axis, encoded, line, listed, tick_label, ticks
-from gdviz.views.framing import Frame
+from gdviz.views.frame import Frame
 
 # The camera's elevation in degrees and the surface's height, from the widest pane to the tallest.
 BOWL, VALLEY, SHEET = ((16, 34), (0.46, 1.2)), ((24, 52), (0.22, 0.55)), ((22, 44), (0.3, 0.65))
@@ -20,6 +20,7 @@ BOWL, VALLEY, SHEET = ((16, 34), (0.46, 1.2)), ((24, 52), (0.22, 0.55)), ((22, 4
 TURN, SLIGHT_TURN = np.radians(55), np.radians(24)
 UNTURNED = np.radians(24)  # the widest pane takes back so much of a bowl's turn, which makes it wider
 BOWL_FLOOR = 0.49  # the height of the level line that bounds a bowl's floor
+ZOOMED_DECADES = 16
 LIGHTING = {"ambient": 0.8, "diffuse": 0.27, "specular": 0.12, "roughness": 0.55, "fresnel": 0.2}
 
 
@@ -108,6 +109,16 @@ def height_ticks(frame: Frame) -> list[tuple[float, str]]:
     return list(zip(listed(frame.height(values - frame.base), 6), labels, strict=True))
 
 
+def _ticks_above(frame: Frame) -> list[tuple[float, str]]:
+    """Heights over the rim, which come into view while playback zooms out to follow a climb."""
+    if not frame.is_self_similar:
+        return []
+    decades = 10.0 ** (np.floor(np.log10(frame.base + frame.top)) + np.arange(ZOOMED_DECADES))
+    values = np.outer(decades, [1, 2, 5]).ravel()
+    values = values[np.isfinite(values) & (values > frame.base)]
+    return [(float((value - frame.base) / frame.top), tick_label(value)) for value in values]
+
+
 def _floor_axes(frame: Frame, notation: Notation, ground: Array) -> list[Figure]:
     """A bowl's axes cross under its optimum. Any other floor has two edges that could carry each."""
     axes = []
@@ -178,7 +189,11 @@ def _shape(frame: Frame, notation: Notation, matrix: Array, points: Array) -> di
         else float(frame.height(np.array(1.01 * BOWL_FLOOR * frame.top))),
         "ground": listed(ground, 4),
         "axes": _floor_axes(frame, notation, ground),
-        "height": {"name": _height_name(frame, notation), "ticks": height_ticks(frame)},
+        "height": {
+            "name": _height_name(frame, notation),
+            "ticks": height_ticks(frame),
+            "above": _ticks_above(frame),
+        },
         "patch": (np.linalg.inv(matrix) * [0.3, 0.12]).T.tolist(),  # half the sides of a tangent plane
     }
 

@@ -20,7 +20,7 @@ export function arrange(player, { controls, legend }) {
   const top = element("header.gd-top", {}, nodes.verdict, nodes.cures, nodes.formulas, nodes.toolbar);
   const footer = element("footer.gd-controls", {}, ...controls);
   const root = element("div.gd", {}, nodes.lesson, top, legend, grid, footer, help);
-  addTooltip(root);
+  addTooltip(root, views);
   addKeys(player, document, player.alive.signal);
 
   // `shown` says which views this scene has.

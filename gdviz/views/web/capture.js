@@ -1,4 +1,5 @@
 // Figures and video for slides. Both are painted as the page is, but at a size and pace of their own.
+
 import { download, element } from "./dom.js";
 import { encodeGif } from "./gif.js";
 import { CONFIG, tracesOf } from "./layout.js";
@@ -7,7 +8,8 @@ import { picturesOf } from "./marks.js";
 import { encodeMp4 } from "./mp4.js";
 import { paint } from "./paint.js";
 import { geometryOf } from "./pane.js";
-import { sceneryOf } from "./scenery.js";
+import { runsAt } from "./scene.js";
+import { sceneryOf, zoomedTicks } from "./scenery.js";
 import { SvgPen } from "./svg.js";
 import { cells } from "./view.js";
 
@@ -55,7 +57,7 @@ function paintPicture(pen, picture, { geometry, image, corner }, theme) {
   pen.translate(...corner);
   paint(pen, [...under, ...shadows], geometry, theme);
   pen.drawImage(image, 0, 0, width, height);
-  paint(pen, marks, geometry, theme, paint(pen, over, geometry, theme));
+  paint(pen, [...marks, ...zoomedTicks(picture, geometry)], geometry, theme, paint(pen, over, geometry, theme));
   const { title, color, figure, zoom } = picture;
   const left = title ? Math.max(em, (width - widthOf(pen, title, em, theme, 600)) / 2) : em;
   if (title) write(pen, title, [left, 0.8 * em], em, color ?? theme.ink, theme, width - 2 * em, 600);
@@ -173,7 +175,7 @@ async function filmOf(player, frozen, places, area, room) {
   const band = captionAt(frozen, 0).height + margin / 2;
   const scale = Math.min(room[0] / area.width, room[1] / (area.height + band));
   const size = [area.width, area.height + band].map((length) => (2 * Math.floor((length * scale) / 2)) / scale);
-  const sceneAt = (step) => ({ ...frozen, ...player.runsAt(step, frozen) });
+  const sceneAt = (step) => ({ ...frozen, ...runsAt(step, frozen) });
   const stills = {};
   for (const [name, [left, top, ...sides]] of Object.entries(places))
     stills[name] = await stillsOf(picturesOf(sceneAt(0))[name], [left, top + band, ...sides], player, theme, { scale });

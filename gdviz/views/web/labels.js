@@ -2,7 +2,7 @@
 import { clamp } from "./dom.js";
 
 const CELL = 6; // pixels on a side of the grid that records where marks are drawn
-const MOST_POINTS = 120; // of one mark, that labels keep clear of
+const MOST_POINTS = 60;
 const DISTANCES = [0.9, 2, 3.4, 5]; // in lines of text
 const DIRECTIONS = Array.from({ length: 12 }, (_, i) => [Math.cos((i * Math.PI) / 6), Math.sin((i * Math.PI) / 6)]);
 
@@ -23,7 +23,9 @@ export class Labels {
       if (x >= left && x <= left + width && y >= top && y <= top + height)
         this.busy[Math.floor(y / CELL) * this.columns + Math.floor(x / CELL)] = 1;
     };
-    const some = points.slice(0, MOST_POINTS);
+    // A path's first steps are its longest, so they are all kept. The rest are thinned out.
+    const stride = Math.ceil(points.length / MOST_POINTS);
+    const some = points.filter((_, i) => i < MOST_POINTS || i % stride === 0);
     for (const [i, [x, y]] of some.entries()) {
       const [dx, dy] = joined && i ? [some[i - 1][0] - x, some[i - 1][1] - y] : [0, 0];
       const pieces = Math.min(Math.hypot(dx, dy) / CELL, 300);

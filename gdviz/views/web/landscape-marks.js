@@ -3,6 +3,7 @@ import { clamp, written } from "./dom.js";
 import { pathOf, placeOf } from "./path-marks.js";
 import { dot, label, mark } from "./shapes.js";
 
+const FEW = 5; // critical points, up to which each is named
 const CROWD = 20; // critical points, above which they are drawn small
 const plus = (point, by) => point.map((value, i) => value + (by[i] ?? 0));
 
@@ -19,7 +20,8 @@ function criticalPoints(spots, start, { view, theme }, ballSize, is3d) {
     else if (!crowded) found.under.push(dot(points[0], { symbol, size: 10, edge: symbol === "x" && theme.paper }));
     else if (!is3d) found.under.push(dot(points[0], { symbol, size: 4.5, keepClear: false }));
     const at = symbol === "line" ? points[0].map((value, axis) => 0.8 * value + 0.2 * points[1][axis]) : points[0];
-    if (shown.findIndex((spot) => spot.text === name) === i && (best || !crowded))
+    const isFirst = shown.findIndex((spot) => spot.text === name) === i;
+    if (best ? isFirst : shown.length <= FEW || (isFirst && !crowded))
       found.labels.push(
         best ? mark("text", [at, start], { text: name, beside: true }) : label(at, name, { optional: true }),
       );
@@ -108,6 +110,7 @@ function followed(figure, runs, scene) {
   const height = `${scene.parts.readout.symbols.E} = ${written(Number(loss?.toPrecision(3)))}`;
   return {
     places,
+    zoomFactor: zoom,
     zoom: `zoomed out ×${written(Number(zoom.toPrecision(2)))}`,
     notes: loss === null || scene.brief ? [] : [label(places.at(-1).now, height, style)],
   };
@@ -115,7 +118,7 @@ function followed(figure, runs, scene) {
 
 export function surfaceMarks(figure, runs, scene) {
   const { shape } = figure;
-  const { places, notes, zoom } = followed(figure, runs, scene);
+  const { places, notes, zoom, zoomFactor } = followed(figure, runs, scene);
   const { paths, lines, tops, labels } = landscape(
     figure.criticalPoints,
     runs,
@@ -137,7 +140,7 @@ export function surfaceMarks(figure, runs, scene) {
   const drop = { color: runs.at(-1).style.color, width: 1.6, dash: "dot" };
   const drops = paths.at(-1).inside && !scene.brief ? [mark("line", [now, onFloor(now)], drop)] : [];
   const plane = runs.at(-1).run === scene.run && !zoom && !scene.brief ? tangentPlane(shape, scene) : [];
-  return { zoom, marks: [...shadows, ...drops, ...lines, ...plane, ...tops, ...notes, ...labels] };
+  return { zoom, zoomFactor, marks: [...shadows, ...drops, ...lines, ...plane, ...tops, ...notes, ...labels] };
 }
 
 // With one weight, the height is drawn upwards and the tangent is a line.

@@ -15,12 +15,13 @@ function surfacePicture(pane, scene) {
   const shown = wider ? [{ ...first, run: first.wide }] : onIt.toReversed();
   const title = pane.title ?? (scene.head.panes.length > 1 ? `${first.name}: ${first.run.outcome}` : null);
   const brief = scene.head.panes.length > 2;
-  const { marks, zoom } = (figure.shape ? surfaceMarks : curveMarks)(figure, shown, { ...scene, brief });
+  const { marks, zoom, zoomFactor } = (figure.shape ? surfaceMarks : curveMarks)(figure, shown, { ...scene, brief });
   return {
     figure,
     marks,
     brief,
     zoom: wider ? "zoomed out" : zoom,
+    zoomFactor,
     untrueTicks: Boolean(zoom),
     title: scene.veiled && !pane.title ? title && first.name : title,
     color: pane.title ? null : first.style.color,

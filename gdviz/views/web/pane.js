@@ -3,7 +3,7 @@ import { element, setText } from "./dom.js";
 import { CONFIG, flatGeometry, tracesOf } from "./layout.js";
 import { paint } from "./paint.js";
 import { spatialGeometry } from "./projection.js";
-import { sceneryOf } from "./scenery.js";
+import { sceneryOf, zoomedTicks } from "./scenery.js";
 
 const same = (a, b) => Boolean(b) && a.every((input, i) => input === b[i]);
 
@@ -90,7 +90,7 @@ export class Pane {
     setText(this.note, title ? "" : (picture.note ?? figure.layout.meta?.note ?? ""));
     const [shadows, others] = [true, false].map((under) => marks.filter((mark) => Boolean(mark.under) === under));
     if (this.is3d) this.under.draw(this.scenery.under, shadows, this.geometry, theme);
-    this.over.draw(this.scenery.over, others, this.geometry, theme);
+    this.over.draw(this.scenery.over, [...others, ...zoomedTicks(picture, this.geometry)], this.geometry, theme);
     if (!turning) this.replot();
   }
 

@@ -1,4 +1,5 @@
 // One run's path through the frame, as marks with points in frame units.
+import { written } from "./dom.js";
 import { dot, GAP, label, mark, range } from "./shapes.js";
 
 const MARKED_STEPS = 30;
@@ -52,6 +53,15 @@ function fadingTrail(run, place, style, tip) {
   ];
 }
 
+// Each step so far, with what to say when it is pointed at.
+function stepsOf(run, place, symbols) {
+  const shown = range(0, run.frame).filter((frame) => !place.outside(frame));
+  return shown.map((frame) => {
+    const loss = run.has("loss") ? `: ${symbols.E} = ${written(Number(run.at("loss", frame).toPrecision(4)))}` : "";
+    return { point: place.at(frame), text: `step ${Math.min(run.track.steps[frame], run.end)}${loss}` };
+  });
+}
+
 // Returns the `line` with its steps, the `ball`, and the `labels`, which belong on different levels of a picture.
 export function pathOf({ run, style }, place, { veiled, theme, brief, branch, parts }, ballSize) {
   const inside = !place.outside(run.frame);
@@ -73,6 +83,7 @@ export function pathOf({ run, style }, place, { veiled, theme, brief, branch, pa
     const steps = range(1, Math.min(run.frame, MARKED_STEPS)).filter((frame) => !place.outside(frame));
     if (style.live) line.push(mark("dots", steps.map(place.at), { color: style.color, size: style.width + 4 }));
   }
+  line.push(mark("steps", [], { steps: () => stepsOf(run, place, parts.readout.symbols) }));
   const [ball, labels] = [[], []];
   const named = style.live && !veiled && !brief;
   if (run.hasLeft && !place.climbs) {

@@ -6,9 +6,10 @@ import { clamp, element, mapValues } from "./dom.js";
 import { legend } from "./legend.js";
 import { picturesOf } from "./marks.js";
 import { addPointer, lineHandles } from "./pointer.js";
+import { sceneOf } from "./scene.js";
 import { dot } from "./shapes.js";
 import { reducedMotion, themeOf } from "./theme.js";
-import { Run, unpack } from "./track.js";
+import { unpack } from "./track.js";
 import { View } from "./view.js";
 import { viewTools } from "./view-tools.js";
 
@@ -116,47 +117,8 @@ export class Player {
 
   // Drawing
 
-  // The live run and then the pinned ones, each with its name and style. A run on another loss has its `own` surface.
-  runsAt(step, { parts, head, rate, grid, theme, veiled }) {
-    const index = grid?.runs.findIndex((run) => run.rate === rate) ?? -1;
-    const kept = index < 0 || (grid === parts.rateGrid && rate === parts.live.runs[0].rate);
-    const run = kept ? new Run(parts.live, 0, step) : new Run(grid, index, step);
-    const runOf = (track) => track && new Run(track, 0, step);
-    const fails = run.verdict === "diverging" && !veiled;
-    const [color, ink] = fails ? [theme.diverging, theme.diverging] : [theme.live, theme.liveInk];
-    const namesRate = parts.slider && (head.ratesDiffer || !head.live || !kept);
-    const live = {
-      run,
-      wide: kept ? runOf(parts.wide?.track) : null,
-      name: [head.live, namesRate && `${parts.readout.symbols.lr} = ${run.label}`].filter(Boolean).join(", "),
-      style: { color, ink, width: 3.5, live: true },
-    };
-    const pins = head.pins.map(({ label, slot, dash }, i) => ({
-      run: runOf(parts[`pin${i}`]),
-      own: runOf(parts[`own${i}`]),
-      name: label,
-      style: { color: theme.pins[slot] ?? theme.ghost, dash, width: 2.8 },
-    }));
-    return { run, runs: [live, ...pins] };
-  }
-
   scene() {
-    const { head, parts, state } = this;
-    const panel = head.tabs.some(([name]) => name === state.panel) ? state.panel : null;
-    const view = { ...head.view, panel, enlarged: parts[state.enlarged] ? state.enlarged : null };
-    const veiled = Boolean(head.lesson && !head.lesson.revealed && !head.lesson.goal);
-    const scene = {
-      head,
-      parts,
-      view,
-      veiled,
-      theme: this.theme ?? themeOf(this),
-      following: state.following,
-      branch: this.branch,
-      grid: state.rate === null ? null : this.rateGrid,
-      rate: state.rate ?? parts.live.runs[0].rate,
-    };
-    return { ...scene, ...this.runsAt(state.step, scene) };
+    return sceneOf(this);
   }
 
   render() {

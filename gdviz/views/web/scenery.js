@@ -66,7 +66,7 @@ function heightAxis({ hull, floor, height }, { project }, theme) {
       ),
       through(
         height.ticks.map(([z]) => [u, v, z]),
-        { kind: "dots", size: 4, color: theme.muted },
+        { kind: "dots", size: 4, color: theme.muted, isNumber: true },
       ),
     ],
     labels: [
@@ -76,7 +76,17 @@ function heightAxis({ hull, floor, height }, { project }, theme) {
   };
 }
 
-// While playback has zoomed out, the numbers on the axes are untrue and are left out.
+// The numbers on the axis of the loss while playback has zoomed out. They slide down as the bowl grows.
+export function zoomedTicks({ figure: { shape }, zoomFactor }, { hasAxes, project }) {
+  if (!zoomFactor || !hasAxes) return [];
+  const [u, v] = leastBy(shape.hull, (point) => project(...point)[0]);
+  return shape.height.above
+    .map(([z, text]) => [z / zoomFactor ** 2, text])
+    .filter(([z]) => z > 0.08 && z < 0.95)
+    .map(([z, text]) => through([[u, v, z]], { kind: "tick", text, away: [-1, 0] }));
+}
+
+// While playback has zoomed out, the usual numbers on the axes are untrue and are left out.
 export function sceneryOf({ figure: { shape }, brief, untrueTicks }, geometry, theme) {
   if (!shape) return { under: [], over: [] };
   const { levels, floor } = shape;
@@ -87,7 +97,7 @@ export function sceneryOf({ figure: { shape }, brief, untrueTicks }, geometry, t
   const under = [
     through(ground, { kind: "area", color: theme.floor }),
     segments(levels, (_du, _dv, z) => z <= shape.floorUpTo, floor, { color: theme.floorLine, width: 1 }),
-    ...axes.flatMap((axis) => axis.lines),
+    ...axes.flatMap((axis) => axis.lines).filter((line) => !(line.isNumber && untrueTicks)),
   ];
   const behind = (du, dv) => !geometry.faces(du, dv);
   const wires = [
