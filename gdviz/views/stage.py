@@ -76,7 +76,8 @@ class Stage:
         """Without the rate that the slider moves, which is the one after the last change."""
         settings = self.settings
         changes = settings.current_rate_as(1.0) if settings.used_changes else {"lr": None}
-        return replace(self, settings=settings.replace(**changes))
+        # The log stays, since the frame depends on it.
+        return replace(self, settings=settings.replace(**changes, log=settings.log))
 
     def with_change_at(self, step: int) -> "Stage":
         """The same up to a step, from where the slider moves the rate."""

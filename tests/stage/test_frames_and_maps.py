@@ -5,6 +5,7 @@ import pytest
 
 import gdviz
 from gdviz.engine.settings import Settings
+from gdviz.lessons import lessons
 from gdviz.problems.penalty_path import penalty_range
 from gdviz.session import editing
 from gdviz.text import NOTATIONS
@@ -127,3 +128,8 @@ def test_compared_rates_are_named_by_what_they_do_on_the_new_problem():
     for pinned in stage.pin_stages:
         limit = 2 / np.linalg.eigvalsh(pinned.problem.hessian(pinned.start)).max()
         assert (pinned.live.verdicts[0] == "diverging") == (pinned.rate > 1.001 * limit)
+
+
+def test_a_pin_beside_a_log_is_drawn_in_the_frame_that_is_shown():
+    stage = Stage.of(lessons()["find-the-bug"].scene_at(1))
+    assert stage.pins and stage.without_rate().frame.half == pytest.approx(stage.frame.half)

@@ -14,7 +14,11 @@ from gdviz.views.figures.theme import BLUE, Figure, axis, encoded, line, listed,
 from gdviz.views.frame import Frame
 
 # The camera's elevation in degrees and the surface's height, from the widest pane to the tallest.
-BOWL, VALLEY, SHEET = ((16, 34), (0.46, 1.2)), ((24, 52), (0.22, 0.55)), ((22, 44), (0.3, 0.65))
+Ranges = tuple[tuple[float, float], tuple[float, float]]
+BOWL: Ranges = (16, 34), (0.46, 1.2)
+VALLEY: Ranges = (24, 52), (0.22, 0.55)
+SHEET: Ranges = (22, 55), (0.3, 0.82)
+PIT: Ranges = (12, 20), (0.5, 1.2)  # from low down, so that it hangs below the high ground round it
 # A bowl is seen half along its valley. A zig-zag then swings from side to side, and sinks or climbs.
 # A narrow valley is seen more from the side, since its length is what it has to show.
 TURN, SLIGHT_TURN = np.radians(55), np.radians(24)
@@ -159,14 +163,29 @@ def level_lines(frame: Frame) -> Array:
     return levels.segments(frame.mesh[0], frame.height(frame.mesh[1]), spacing if frame.log else spacing**2)
 
 
+def _is_pit(frame: Frame) -> bool:
+    """Whether the ground is mostly high, and would hide an optimum from a camera above it."""
+    if frame.problem.convex or frame.log or frame.optimum is None:
+        return False
+    return bool(np.mean(frame.mesh[1] > 0.8 * frame.top) > 0.45)
+
+
+def _camera_ranges(frame: Frame) -> Ranges:
+    if frame.rings is not None:
+        return BOWL
+    if frame.is_narrow:
+        return VALLEY
+    return PIT if _is_pit(frame) else SHEET
+
+
 def _shape(frame: Frame, notation: Notation, matrix: Array, points: Array) -> dict[str, Any]:
     glass = frame.problem.convex
     if frame.rings is None:
         ground = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)], dtype=float)
     else:
         ground = frame.rings[np.abs(frame.mesh[1][:, 0] / frame.top - BOWL_FLOOR).argmin()]
-    floor = -0.2 if frame.rings is not None else -0.25 if glass else -0.45
-    elevations, depths = BOWL if frame.rings is not None else VALLEY if frame.is_narrow else SHEET
+    floor = -0.2 if frame.rings is not None or _is_pit(frame) else -0.25 if glass else -0.45
+    elevations, depths = _camera_ranges(frame)
     unturned = 0.0
     if frame.rings is not None and not frame.is_narrow:
         x, y = matrix @ (frame.rings[-1] - frame.rings[0]).T
