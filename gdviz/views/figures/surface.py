@@ -24,6 +24,7 @@ PIT: Ranges = (12, 20), (0.5, 1.2)  # from low down, so that it hangs below the 
 TURN, SLIGHT_TURN = np.radians(55), np.radians(24)
 UNTURNED = np.radians(24)  # the widest pane takes back so much of a bowl's turn, which makes it wider
 BOWL_FLOOR = 0.49  # the height of the level line that bounds a bowl's floor
+LINE_OF_SIGHT = 2.0  # about how far it rises over the longer side of a sheet, in units of z
 ZOOMED_DECADES = 16
 LIGHTING = {"ambient": 0.8, "diffuse": 0.27, "specular": 0.12, "roughness": 0.55, "fresnel": 0.2}
 
@@ -49,13 +50,26 @@ def _bowl_placement(frame: Frame) -> Array:
     return _rotation(turn) @ np.diag([frame.elongation, 1]) @ unit * side
 
 
+def _hidden_share(z: Array, length: float) -> float:
+    """How much of the low ground is behind higher ground, seen from beyond the first row."""
+    on_screen = z + LINE_OF_SIGHT * np.linspace(0, length, len(z))[:, None]
+    hidden = np.fmax.accumulate(on_screen) > on_screen + 0.02
+    low = z <= np.nanquantile(z, 0.2)
+    return float(hidden[low].mean())
+
+
 def _sheet_placement(frame: Frame) -> Array:
-    """As the contour map lies, unless a wall on the near side would hide the rest."""
-    z = np.clip(np.nan_to_num(frame.height(frame.mesh[1])), 0, 1)
-    quarter = len(z) // 4
-    is_hidden = z[:quarter].mean() > z[-quarter:].mean() + 0.25
+    """As the contour map lies, unless another side gives a much better view of the low ground."""
     aspect = np.clip(frame.half[0] / frame.half[1], 0.8, 2.2)
-    return _rotation(-SLIGHT_TURN + np.pi * is_hidden) @ np.diag([aspect, 1])
+    z = frame.height(frame.mesh[1])
+    z = np.where(np.abs(z) <= 1, z, np.nan)  # the rest is not drawn
+    turns = 0
+    if np.isfinite(z).any():
+        hidden = [_hidden_share(np.rot90(z, -k), 1 if k % 2 else 1 / aspect) for k in range(4)]
+        turns = int(np.argmin(np.add(hidden, [0, 0.2, 0.15, 0.2])))
+    if turns % 2:  # seen from its end, a long sheet would be a thin strip
+        aspect = min(aspect, 1.2)
+    return _rotation(turns * np.pi / 2 - SLIGHT_TURN) @ np.diag([aspect, 1])
 
 
 def placement(frame: Frame) -> Array:

@@ -45,15 +45,17 @@ function bandsOf({ rates, bands, limit }, share, ems) {
 }
 
 export function rateControl(player) {
-  const share = (rate) => interpolate(Math.log(rate), player.slider.knots.logRates, player.slider.knots.shares);
-  const rateAt = (share) => Math.exp(interpolate(share, player.slider.knots.shares, player.slider.knots.logRates));
+  const share = (rate) =>
+    interpolate(Math.log(rate), player.rate.slider.knots.logRates, player.rate.slider.knots.shares);
+  const rateAt = (share) =>
+    Math.exp(interpolate(share, player.rate.slider.knots.shares, player.rate.slider.knots.logRates));
   const range = element("input", {
     type: "range",
     "aria-label": "Learning rate",
     min: 0,
     max: TRAVEL,
-    oninput: () => player.tryRate(rateAt(range.value / TRAVEL)),
-    onchange: () => player.keepRate(),
+    oninput: () => player.rate.preview(rateAt(range.value / TRAVEL)),
+    onchange: () => player.rate.keep(),
     onpointerdown: () => player.hold(),
   });
   const typed = element("input.gd-typed", {
@@ -63,17 +65,17 @@ export function rateControl(player) {
     spellcheck: "false",
     onfocus: () => typed.select(),
     onchange: () => {
-      player.typeRate(typed.value);
+      player.rate.type(typed.value);
       typed.blur();
     },
   });
   const name = element("span.gd-name");
   const bands = element("div.gd-bands", { "aria-hidden": "true" });
   const instead = element("span.gd-instead");
-  const hint = element("span.gd-hint", { "aria-hidden": "true" }, "← Drag the rate →");
-  const slider = element("div.gd-slider", {}, bands, range, hint);
+  const hint = element("span.gd-hint", { "aria-hidden": "true" }, "Drag the rate →");
+  const slider = element("div.gd-slider", {}, bands, hint, range);
   const whole = iconButton("×", "Use the first rate for the whole run", () =>
-    player.sendRate(player.parts.live.runs[0].segments[0].rate, 0),
+    player.rate.send(player.parts.live.runs[0].segments[0].rate, 0),
   );
   const node = element("div.gd-rate", {}, name, slider, typed, whole, instead);
 
@@ -81,30 +83,20 @@ export function rateControl(player) {
     bands.replaceChildren(...bandsOf(spec, share, (bands.clientWidth || 300) / (16 * theme.scale)));
   });
 
-  const placeHint = onChange((at) => {
-    hint.style.setProperty("--thumb", `calc(0.7em + ${at} * (100% - 1.4em))`);
-    const { left, right } = hint.getBoundingClientRect();
-    for (const name of bands.querySelectorAll(".gd-band-name")) {
-      name.classList.remove("gd-covered");
-      const box = name.getBoundingClientRect();
-      name.classList.toggle("gd-covered", box.right > left && box.left < right);
-    }
-  });
   const showColor = onChange((color) => range.style.setProperty("--live", color));
   const show = ({ head, parts, run, runs, branch, theme }) => {
-    const rate = player.state.rate ?? player.segment.rate;
+    const rate = player.state.rate ?? player.rate.segment.rate;
     for (const part of [slider, typed]) setHidden(part, !parts.slider);
-    const [{ lr }, from] = [parts.readout.symbols, branch ?? player.segment.from];
+    const [{ lr }, from] = [parts.readout.symbols, branch ?? player.rate.segment.from];
     setText(name, !parts.slider ? "" : from ? `${lr} from step ${written(from)}` : `Learning rate ${lr}`);
     setHidden(whole, !player.online || parts.live.runs[0].segments.length === 1);
     setText(instead, parts.slider ? "" : `${parts.readout.solver} needs no learning rate.`);
     if (!parts.slider) return;
-    showBands(player.slider, theme, head.lesson?.controls.join());
+    showBands(player.rate.slider, theme, head.lesson?.controls.join());
     const isNew = !player.state.rateTried && !head.lesson && !head.undo && !player.state.presenting;
     setHidden(hint, !isNew);
-    if (isNew) placeHint(share(rate), player.slider, theme);
     showColor(runs[0].style.color);
-    const known = [run, player.segment].find((each) => each.rate === rate);
+    const known = [run, player.rate.segment].find((each) => each.rate === rate);
     const label = known?.label ?? String(Number(rate.toPrecision(6)));
     if (!player.holding) range.value = Math.round(TRAVEL * share(rate));
     range.setAttribute("aria-valuetext", label);

@@ -40,7 +40,7 @@ export function addKeys(player, root, signal) {
   // The rate of a question is hidden, and changing it unseen would spoil the reveal.
   // An export holds other rates only for the steps that show the slider.
   const mayChangeRate = () => player.offers("rate") || (player.online && player.head.lesson.revealed);
-  const nudgeRate = (by) => mayChangeRate() && player.nudgeRate(by);
+  const nudgeRate = (by) => mayChangeRate() && player.rate.nudge(by);
   const enlarge = (name) => () => player.enlarge(name);
   const actions = {
     PageDown: () => player.page.lesson.turn(1),

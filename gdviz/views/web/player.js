@@ -1,11 +1,12 @@
 // The player: it holds what Python sent and what the user is doing, and asks its parts to show that.
 import { arrange } from "./arrange.js";
 import { Camera } from "./camera.js";
-import { nearest, rateControl, SPEEDS, stepControl } from "./controls.js";
+import { rateControl, SPEEDS, stepControl } from "./controls.js";
 import { clamp, element, mapValues } from "./dom.js";
 import { legend } from "./legend.js";
 import { picturesOf } from "./marks.js";
 import { addPointer, lineHandles } from "./pointer.js";
+import { Rate } from "./rate.js";
 import { sceneOf } from "./scene.js";
 import { dot } from "./shapes.js";
 import { reducedMotion, themeOf } from "./theme.js";
@@ -16,6 +17,7 @@ import { viewTools } from "./view-tools.js";
 const TITLES = { surface: "the surface", contour: "the contour", data: "the data", loss: "the loss curve" };
 const REST_AFTER = 60; // milliseconds of stillness before the page says that it rests
 const KEEP_AFTER = 250; // the same, before a key's change is sent
+const ASK_AGAIN_AFTER = 15; // milliseconds between looks at whether Python has answered
 const REPLAY_SECONDS = 5;
 
 function hasWebGL() {
@@ -38,6 +40,7 @@ export class Player {
     this.state = { rate: null, step: null, playing: false, speed: null, presenting: false, grip: null, notice: null };
     this.views = mapValues(TITLES, (title, name) => new View(name, title, Plotly));
     this.camera = new Camera(this);
+    this.rate = new Rate(this);
     this.webgl = hasWebGL();
     this.pieces = mapValues({ legend, rateControl, stepControl, viewTools }, (make) => make(this));
     const nodes = mapValues(this.pieces, (piece) => piece.node);
@@ -173,8 +176,24 @@ export class Player {
     }, milliseconds);
   }
 
+  cancel(name) {
+    clearTimeout(this.timers[name]);
+    this.timers[name] = null;
+  }
+
+  // During a drag, Python gets one position at a time, and always the latest.
+  whenAnswered(act) {
+    this.cancel("drag");
+    if (this.waiting) this.later("drag", ASK_AGAIN_AFTER, () => this.whenAnswered(act));
+    else act();
+  }
+
+  whenStill(name, act) {
+    this.later(name, KEEP_AFTER, act);
+  }
+
   sendSoon(name, changes) {
-    this.later(name, KEEP_AFTER, () => this.send({ do: "change", view: changes() }));
+    this.whenStill(name, () => this.send({ do: "change", view: changes() }));
   }
 
   restSoon() {
@@ -213,64 +232,6 @@ export class Player {
       window.addEventListener(type, release, { signal: released.signal });
   }
 
-  // Paused in the middle of a run, a new rate holds from this step on. Otherwise it is null.
-  get branch() {
-    const { step, playing } = this.state;
-    const canChange = this.online && this.parts.slider && !this.head.replayed;
-    return canChange && !playing && step >= 1 && step < this.parts.live.runs[0].end ? Math.floor(step) : null;
-  }
-
-  // The runs that the slider chooses from, if they have come.
-  get rateGrid() {
-    if (this.branch === null) return this.parts.rateGrid;
-    return this.head.view.step === this.branch ? this.parts.futureGrid : null;
-  }
-
-  // The stretch of the live run whose rate the slider shows.
-  get segment() {
-    return this.parts.live.runs[0].segments.findLast(({ from }) => from <= (this.branch ?? Infinity));
-  }
-
-  // Coloured by theory at first, and by real runs once they have come.
-  get slider() {
-    return this.rateGrid?.slider ?? this.parts.rateGrid?.slider ?? this.parts.slider;
-  }
-
-  get rates() {
-    return this.slider?.rates ?? [];
-  }
-
-  tryRate(rate) {
-    if (this.intro && this.state.playing === this.intro) Object.assign(this.state, { playing: false, step: null });
-    this.update({ rate: this.rates[nearest(this.rates, rate)], notice: null, following: false, rateTried: true });
-  }
-
-  keepRate() {
-    if (this.state.rate !== null) this.sendRate(this.state.rate);
-  }
-
-  sendRate(lr, step = this.branch) {
-    this.send({ do: "rate", lr, step });
-  }
-
-  nudgeRate(by) {
-    const [rates, now] = [this.rates, this.state.rate ?? this.segment.rate];
-    if (!rates.length) return;
-    const next = by > 0 ? rates.find((rate) => rate > now) : rates.findLast((rate) => rate < now);
-    this.tryRate(Number.isFinite(by) ? (next ?? now) : rates.at(by > 0 ? -1 : 0));
-    this.later("rate", KEEP_AFTER, () => this.keepRate());
-  }
-
-  typeRate(text) {
-    if (this.online) return this.sendRate(text);
-    const [top, bottom = 1] = text.replace(",", ".").split("/").map(Number);
-    if (!(top / bottom > 0 && top / bottom < Infinity))
-      return this.tell("Type a rate above 0, such as 0.01, 3e-7 or 8/17.");
-    this.tryRate(top / bottom);
-    if (this.state.rate !== top / bottom)
-      this.tell("This file holds ready-made runs, so it shows the nearest rate that it has.");
-  }
-
   goTo(step) {
     const kept = step >= this.length ? null : Math.max(0, step);
     this.update({ step: kept, playing: false, following: true });
@@ -307,7 +268,7 @@ export class Player {
 
   turnPage(by) {
     if (!this.head.lesson) return;
-    for (const name of ["step", "rate"]) this.timers[name] = clearTimeout(this.timers[name]);
+    for (const name of ["step", "rate"]) this.cancel(name);
     Object.assign(this.state, { playing: false, notice: null, following: false });
     this.send({ do: "turn_page", by });
   }

@@ -71,14 +71,23 @@ function dragLine(player, pane, first) {
   const [handles, [x]] = [structuredClone(player.handles), anywhere(pane, first)];
   const held = Math.abs(x - handles[0][0]) < Math.abs(x - handles[1][0]) ? 0 : 1;
   let merge = false;
-  const place = (event, last) => {
-    if (event.type !== "pointercancel") handles[held][1] = anywhere(pane, event)[1];
-    player.update({ grip: last ? null : handles });
-    if (!last && player.waiting) return;
+  const send = () => {
     player.send({ do: "place_line", x: handles.map(([x]) => x), y: handles.map(([, y]) => y), merge });
     merge = true; // one drag is one step to undo
   };
-  return { move: (event) => place(event, false), release: (event) => place(event, true) };
+  return {
+    move(event) {
+      handles[held][1] = anywhere(pane, event)[1];
+      player.update({ grip: handles });
+      player.whenAnswered(send);
+    },
+    release(event, _, cancelled) {
+      if (!cancelled) handles[held][1] = anywhere(pane, event)[1];
+      player.cancel("drag");
+      player.update({ grip: null });
+      send();
+    },
+  };
 }
 
 // A point is named by its values too, since its row may hold another by the time that Python acts.
@@ -96,10 +105,11 @@ function dragPoint(player, pane, first) {
     move(event) {
       const [x, y] = anywhere(pane, event);
       player.update({ grip: [[x, y]] });
-      if (point && !player.waiting) send({ x, y }); // so that the fits follow it
+      if (point) player.whenAnswered(() => send({ x, y })); // so that the fits follow it
     },
     release(event, dragged, cancelled) {
       const [x, y] = anywhere(pane, event);
+      player.cancel("drag");
       player.update({ grip: null });
       if (!cancelled) send(dragged || !point ? { x, y } : {});
     },

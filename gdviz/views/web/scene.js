@@ -38,8 +38,8 @@ export function sceneOf(player) {
     veiled,
     theme: player.theme ?? themeOf(player),
     following: state.following,
-    branch: player.branch,
-    grid: state.rate === null ? null : player.rateGrid,
+    branch: player.rate.branch,
+    grid: state.rate === null ? null : player.rate.grid,
     rate: state.rate ?? parts.live.runs[0].rate,
   };
   return { ...scene, ...runsAt(state.step, scene) };
