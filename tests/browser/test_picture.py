@@ -216,7 +216,9 @@ def test_a_dragged_outlier_moves_both_fits_and_a_step_is_named_under_the_pointer
     after = visitor.page.evaluate(SLOPES)
     assert before[0] == pytest.approx(2, abs=0.01) and len(after) == 2
     assert after[0] == pytest.approx(np.polyfit([0, 1, 1.5, 2, 3], [1.5, 2, 5, 4, 1], 1)[0], abs=0.1)
-    assert after[0] < after[1] < before[1]
+    assert after[0] < after[1] < before[1] and visitor.view("data").locator(".point").count() == 5
+    visitor.click("↶ Undo")
+    assert visitor.page.evaluate(SLOPES) == pytest.approx(before)
 
     visitor.page.mouse.move(*visitor.page.evaluate(PIXEL, ["contour", *visitor.page.evaluate(START)]))
     expect(visitor.page.get_by_role("tooltip")).to_contain_text("step 0: E = ")
@@ -281,16 +283,3 @@ def test_paused_in_mid_run_the_slider_moves_only_the_future(visit):
     assert f"η = {visitor.rate} from step 4" in visitor.texts
     visitor.click("Use the first rate for the whole run")
     assert visitor.rate == "0.51" and "Diverging" in visitor.verdict
-
-
-def test_the_fit_follows_a_point_while_it_is_dragged(visit):
-    visitor = visit(link(view={"hands": "points"}))
-    data, before = visitor.view("data"), visitor.weights[1]
-    visitor.grab(data.locator(".point").nth(4), 0.5)
-    for down in (0.5, 0.7):
-        visitor.drag_to(data, 0.9, down)
-    expect(visitor.page.get_by_role("table", name="Weights")).not_to_contain_text("0.35", timeout=60_000)
-    visitor.release()
-    assert data.locator(".point").count() == 5
-    visitor.click("↶ Undo")
-    assert visitor.weights[1] == before
