@@ -16,11 +16,11 @@ function stepUnder(event, pane) {
   const [x, y] = pane.pixelOf(event);
   const isCurve = !pane.is3d && pane.picture.figure.criticalPoints; // a loss with one weight, with z upwards
   let nearest = { gap: NEAR_PIXELS };
-  for (const { point, text } of pane.picture.marks.flatMap((mark) => mark.steps?.() ?? [])) {
+  for (const { point, text } of pane.picture.marks.toReversed().flatMap((mark) => mark.steps?.() ?? [])) {
     const [u, v, z] = point;
     const pixel = pane.geometry.project(u, isCurve ? z : v, z);
     const gap = Math.hypot(pixel[0] - x, pixel[1] - y);
-    if (gap < nearest.gap) nearest = { gap, text };
+    if (gap < nearest.gap - 0.5) nearest = { gap, text }; // of steps in one place, the top path's first
   }
   return nearest.text;
 }
