@@ -22,6 +22,17 @@ class CrossEntropy(Loss):
         """ln(1 + exp(−u)), without overflow."""
         return np.log1p(np.exp(-np.abs(u))) - np.minimum(u, 0)
 
+    def total(self, u: Array) -> Array:
+        """A sum of logarithms is the logarithm of a product, and multiplying is many times quicker."""
+        factors = np.abs(u)
+        np.exp(np.negative(factors, out=factors), out=factors)
+        factors += 1  # each is at most 2, so a thousand of them cannot overflow
+        products = np.multiply.reduceat(factors, range(0, u.shape[-1], 1000), axis=-1)
+        total = np.log(products).sum(axis=-1) - np.minimum(u, 0, out=factors).sum(axis=-1)
+        if (tiny := total < 1e-3 * u.shape[-1]).any():  # adding 1 has cost these too many digits
+            total[tiny] = super().total(u[tiny])
+        return total
+
     def slope(self, u: Array) -> Array:
         odds = np.exp(u)
         odds += 1

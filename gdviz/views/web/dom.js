@@ -30,6 +30,8 @@ export function typeset(words) {
 
 const SMALLEST_TYPE = 55; // per cent; what does not fit even then scrolls
 
+const QUIET_MILLISECONDS = 50;
+
 // Shrinks the type in a box until nothing overflows. The box's own size must not depend on its type.
 function fitText(box) {
   const overflows = () => box.scrollHeight > box.clientHeight + 1 || box.scrollWidth > box.clientWidth + 1;
@@ -43,11 +45,19 @@ export function textBox(tag, attributes, ...children) {
   const node = element(tag, attributes, box);
   const fit = () => fitText(box);
   new ResizeObserver(fit).observe(box);
-  const fitWithFonts = () => {
-    fit();
+  // Measuring forces a layout, so text that changes at every frame is fitted at the start and the end of that.
+  let waiting = null;
+  const fitSoon = () => {
+    const skipped = waiting !== null;
+    if (!skipped) fit();
+    clearTimeout(waiting);
+    waiting = setTimeout(() => {
+      waiting = null;
+      if (skipped) fit();
+    }, QUIET_MILLISECONDS);
     if (document.fonts.status === "loading") document.fonts.ready.then(fit);
   };
-  return { node, box, fit: fitWithFonts };
+  return { node, box, fit: fitSoon };
 }
 
 // Most frames change few strings, and an untouched node costs no layout.

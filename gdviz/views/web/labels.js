@@ -56,7 +56,8 @@ export class Labels {
   }
 
   measure(text, size, weight) {
-    this.pen.font = `${weight} ${size}px ${this.theme.font}`;
+    const font = `${weight} ${size}px ${this.theme.font}`;
+    if (font !== this.font) this.pen.font = this.font = font; // setting it is slow, even to the same value
     return [this.pen.measureText(text).width, size * 1.15];
   }
 

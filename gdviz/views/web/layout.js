@@ -1,4 +1,5 @@
 // A flat figure laid out at a size: Plotly's layout, and the same mapping from data to pixels for the canvas.
+import { mapValues } from "./dom.js";
 
 export const CONFIG = {
   displayModeBar: false,
@@ -65,6 +66,22 @@ export function flatGeometry(figure, [width, height], theme, top) {
 }
 
 // The figure's traces in this theme and size of type, without the optimum while a lesson hides it.
+// Plotly resamples a surface to half a million vertices, so one that needs no level lines goes as plain triangles.
+function asTriangles({ x, y, z, surfacecolor, contours, ...style }) {
+  const [width, heights] = [z[0].length, z.flat()];
+  const [i, j, k] = [[], [], []];
+  for (let column = 0; column < width - 1; column++)
+    for (let here = column; here + width < heights.length; here += width)
+      for (const corners of [
+        [here, here + 1, here + width],
+        [here + 1, here + width + 1, here + width],
+      ])
+        if (corners.every((corner) => heights[corner] !== null))
+          for (const [place, list] of [i, j, k].entries()) list.push(corners[place]);
+  const vertices = mapValues({ x, y, z, intensity: surfacecolor }, (rows) => rows.flat().map(Number));
+  return { ...style, ...vertices, type: "mesh3d", i, j, k };
+}
+
 export function tracesOf(figure, theme) {
   const shown = figure.data.filter((trace) => !(theme.hideOptimum && trace.meta === "optimum"));
   return shown.map((trace) => {
@@ -73,6 +90,6 @@ export function tracesOf(figure, theme) {
     if (trace.line?.width) sized.line = { ...trace.line, width: trace.line.width * theme.scale };
     if (typeof trace.marker?.size === "number")
       sized.marker = { ...trace.marker, size: trace.marker.size * theme.scale };
-    return sized;
+    return trace.type === "surface" && !trace.contours.z.show ? asTriangles(sized) : sized;
   });
 }

@@ -22,38 +22,41 @@ export function geometryOf({ figure, title, brief, note = figure.layout.meta?.no
   return spatialGeometry(brief ? withoutFloor(figure) : figure, size, theme, top, camera);
 }
 
-// A canvas whose still marks are painted once and then copied.
+// A canvas whose still marks are painted once and then copied. An opaque one is quicker to put on the screen.
 class Layer {
-  constructor(name) {
+  constructor(name, opaque) {
     this.canvas = element(`canvas.${name}`, { "aria-hidden": "true" });
-    this.still = element("canvas");
+    Object.assign(this, { still: element("canvas"), opaque });
   }
 
   penOf(canvas, size) {
     const ratio = window.devicePixelRatio;
     const [width, height] = size.map((length) => Math.round(length * ratio));
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-    const pen = canvas.getContext("2d");
+    const pen = canvas.getContext("2d", { alpha: !this.opaque });
     pen.setTransform(ratio, 0, 0, ratio, 0, 0);
-    pen.clearRect(0, 0, ...size);
     return pen;
   }
 
   draw(still, moving, geometry, theme) {
-    const size = [geometry.layout.width, geometry.layout.height];
+    const [size, shown] = [[geometry.layout.width, geometry.layout.height], JSON.stringify(moving)];
+    if (this.stillMarks === still && this.shown === shown) return;
     if (this.stillMarks !== still) {
-      this.fixed = still.length ? paint(this.penOf(this.still, size), still, geometry, theme) : [];
-      Object.assign(this, { stillMarks: still, labels: [] });
+      const pen = this.penOf(this.still, size);
+      pen.fillStyle = theme.paper;
+      pen[this.opaque ? "fillRect" : "clearRect"](0, 0, ...size);
+      Object.assign(this, { fixed: paint(pen, still, geometry, theme), stillMarks: still, labels: [] });
     }
     const pen = this.penOf(this.canvas, size);
-    if (still.length) pen.drawImage(this.still, 0, 0, ...size);
-    this.labels = paint(pen, moving, geometry, theme, this.fixed, this.labels);
+    if (!this.opaque) pen.clearRect(0, 0, ...size);
+    if (this.opaque || still.length) pen.drawImage(this.still, 0, 0, ...size);
+    Object.assign(this, { labels: paint(pen, moving, geometry, theme, this.fixed, this.labels), shown });
   }
 }
 
 export class Pane {
   constructor(Plotly) {
-    Object.assign(this, { Plotly, under: new Layer("gd-shadows"), over: new Layer("gd-marks") });
+    Object.assign(this, { Plotly, under: new Layer("gd-shadows", true), over: new Layer("gd-marks") });
     this.plot = element("div.gd-plot");
     this.title = element("p.gd-pane-title");
     this.note = element("p.gd-note");
@@ -105,7 +108,7 @@ export class Pane {
     this.plotted = geometry;
     this.queue = this.queue.then(async () => {
       if (this.plotted !== geometry || !this.node.isConnected) return;
-      const config = { ...CONFIG, plotGlPixelRatio: Math.max(1.5, window.devicePixelRatio) };
+      const config = { ...CONFIG, plotGlPixelRatio: window.devicePixelRatio };
       await this.Plotly.react(this.plot, tracesOf(picture.figure, theme), structuredClone(geometry.layout), config);
     });
   }
