@@ -11,7 +11,6 @@ from gdviz.diagnosis.cures import Cure, apply
 from gdviz.diagnosis.diagnosis import Diagnosis
 from gdviz.engine.settings import Settings
 from gdviz.errors import InputError
-from gdviz.exports import standalone
 from gdviz.exports.script import script
 from gdviz.exports.steps import step_table
 from gdviz.frozen import Frozen, Number, native
@@ -19,15 +18,13 @@ from gdviz.lazy import lazy
 from gdviz.numerics.arrays import Array
 from gdviz.problems.base import Problem
 from gdviz.replays import reading
-from gdviz.scene import View
-from gdviz.scene.replayed import correct_pin
 from gdviz.text import NOTATIONS
-from gdviz.views.figures.run import run_figure
-from gdviz.views.figures.theme import literal
-from gdviz.views.stage import Stage
 
+# Pictures and pages are slow to import, so each method imports those that it needs.
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
+
+    from gdviz.views.stage import Stage
 
 Start = Sequence[float] | Array | str | None
 
@@ -117,16 +114,23 @@ class Run:
 
     def figure(self) -> "Figure":
         """A Plotly figure of the surface, the path and the optimum."""
-        from plotly.graph_objects import Figure  # slow to import
+        from plotly.graph_objects import Figure
+
+        from gdviz.views.figures.run import run_figure
+        from gdviz.views.figures.theme import literal
 
         words = self.diagnosis.explain()
         return Figure(run_figure(self.trace, literal(f"{words.title} {words.headline}", 120)))
 
     def html(self) -> str:
         """The player as one self-contained page."""
-        return standalone.of_stage(self._stage())
+        from gdviz.exports.standalone import of_stage
 
-    def _stage(self) -> Stage:
+        return of_stage(self._stage())
+
+    def _stage(self) -> "Stage":
+        from gdviz.views.stage import Stage
+
         return Stage(self.problem, self.settings)
 
     def csv(self) -> str:
@@ -138,7 +142,9 @@ class Run:
         return script(self.trace)
 
     def _repr_html_(self) -> str:
-        return standalone.in_a_frame(self.html())
+        from gdviz.exports.standalone import in_a_frame
+
+        return in_a_frame(self.html())
 
     def __repr__(self) -> str:
         return f"<Run {self.settings.solver}: {self.diagnosis.explain()}>"
@@ -168,7 +174,10 @@ class ReplayedRun(Run):
         """A plain NumPy script of the correct run from the same start and rate."""
         return script(self.diagnosis.finding.correct)
 
-    def _stage(self) -> Stage:
+    def _stage(self) -> "Stage":
+        from gdviz.scene import View
+        from gdviz.scene.replayed import correct_pin
+
         stage = super()._stage()
         if not (pin := correct_pin(self.problem, self.settings, stage.model)):
             return stage

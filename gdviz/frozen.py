@@ -4,6 +4,7 @@ import difflib
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Annotated, Any, Literal, Self, TypeVar, get_args, get_origin
 
 from pydantic import (
@@ -111,14 +112,24 @@ class Declaration:
     default: Any
     low: float | None
     high: float | None
-    choices: Mapping[str, str]
+    menu: Choices | None
 
-    @classmethod
-    def of(cls, name: str, field: FieldInfo) -> "Declaration":
-        choices = next((mark.titles() for mark in field.metadata if isinstance(mark, Choices)), {})
-        kind: Any = "choice" if choices else _kind_of(field.annotation)
-        low, high = _bound(field, "ge", "gt"), _bound(field, "le", "lt")
-        return cls(name, str(field.title), field.description or "", kind, field.default, low, high, choices)
+    @property
+    def choices(self) -> Mapping[str, str]:
+        """Looked up each time, since a solver or a loss can be registered later."""
+        return self.menu.titles() if self.menu else {}
+
+
+@cache
+def _declarations(model: type[BaseModel]) -> dict[str, Declaration]:
+    return {name: _declaration(name, field) for name, field in model.model_fields.items() if field.title}
+
+
+def _declaration(name: str, field: FieldInfo) -> Declaration:
+    menu = next((mark for mark in field.metadata if isinstance(mark, Choices)), None)
+    kind: Any = "choice" if menu else _kind_of(field.annotation)
+    low, high = _bound(field, "ge", "gt"), _bound(field, "le", "lt")
+    return Declaration(name, str(field.title), field.description or "", kind, field.default, low, high, menu)
 
 
 def _kind_of(annotation: Any) -> str:
@@ -158,7 +169,7 @@ class Frozen(BaseModel):
 
     @classmethod
     def declared(cls) -> dict[str, Declaration]:
-        return {name: Declaration.of(name, field) for name, field in cls.model_fields.items() if field.title}
+        return dict(_declarations(cls))
 
     def get(self, name: str) -> Any:
         """The value of a declared setting."""

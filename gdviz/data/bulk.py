@@ -138,6 +138,7 @@ class Middle:
                 keep_default_na=False,
                 skip_blank_lines=False,
                 skipinitialspace=True,
+                low_memory=False,  # the blocks are small already
             )
         except ValueError:
             return None

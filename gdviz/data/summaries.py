@@ -79,7 +79,8 @@ class _Search:
             if self.rows <= MOST_LABELS or any(map(SUMMARY_WORD.search, cells[-FOOT_ROWS:])):
                 labels = set(filter(SUMMARY_WORD.search, set(cells)))
                 self.named.update(np.flatnonzero(list(map(labels.__contains__, cells))).tolist())
-        steps = np.diff(lines)
+        has_gap = lines[-1] - lines[0] >= self.rows
+        steps = np.diff(lines) if has_gap else np.arange(0)
         self.after_gap = set((np.flatnonzero(steps[1:] > steps[:-1]) + 2).tolist())
         self.ordinary: set[str] = set()
         self.candidates = set(range(0 if self.rows <= SMALL_TABLE else self.rows - FOOT_ROWS, self.rows))

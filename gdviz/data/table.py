@@ -60,7 +60,7 @@ class Table:
         self.size = self.rows * len(self.columns)
 
     def to_frame(self) -> "pd.DataFrame":
-        """A DataFrame of float64, datetime64 and str columns. Its `attrs` hold the notes and notices."""
+        """A DataFrame that shares the table's numbers and dates. Its `attrs` hold the notes and notices."""
         import pandas as pd  # everything else works without it
 
         columns: dict[str, Any] = dict(self.columns)
@@ -68,7 +68,7 @@ class Table:
             if is_text(columns[name]):
                 texts = pd.Series(columns[name], dtype="str")
                 columns[name] = texts.mask(texts == "")
-        frame = pd.DataFrame(columns)
+        frame = pd.DataFrame(columns, copy=False)
         frame.attrs = self.attrs
         return frame
 

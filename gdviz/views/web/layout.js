@@ -65,7 +65,6 @@ export function flatGeometry(figure, [width, height], theme, top) {
   };
 }
 
-// The figure's traces in this theme and size of type, without the optimum while a lesson hides it.
 // Plotly resamples a surface to half a million vertices, so one that needs no level lines goes as plain triangles.
 function asTriangles({ x, y, z, surfacecolor, contours, ...style }) {
   const [width, heights] = [z[0].length, z.flat()];
@@ -82,6 +81,7 @@ function asTriangles({ x, y, z, surfacecolor, contours, ...style }) {
   return { ...style, ...vertices, type: "mesh3d", i, j, k };
 }
 
+// The figure's traces in this theme and size of type, without the optimum while a lesson hides it.
 export function tracesOf(figure, theme) {
   const shown = figure.data.filter((trace) => !(theme.hideOptimum && trace.meta === "optimum"));
   return shown.map((trace) => {
