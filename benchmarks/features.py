@@ -23,6 +23,7 @@ from benchmarks.common import as_csv, made_up, ms, print_table, timed
 from gdviz import cache, cli, lessons, storage
 from gdviz.data.reader import read_bytes
 from gdviz.exports import standalone
+from gdviz.scene import replayed
 from gdviz.session import editing
 from gdviz.solvers import SOLVERS
 from gdviz.views import panels, payload
@@ -33,6 +34,13 @@ from tests.hosting.client import Client
 INTERFACES = ("page", "API", "CLI")
 ROWS, STEPS, FILE_ROWS = 500, 200, 5000
 HIMMELBLAU = "(x^2 + y - 11)^2 + (x + y^2 - 7)^2"
+HOMEWORK = """
+version = 2
+title = "Homework"
+seeded = true
+scene = { data.example = "line", run = { start = [-4, -2], lr = 0.02 } }
+steps = [{ ask = "Its limit?", goal.find = "limit" }, { ask = "Tune it.", goal.converge_in_under = 60 }]
+"""
 
 
 def draw(scene):
@@ -48,7 +56,7 @@ def command(*words):
 
 def flags(options):
     for name, value in options.items():
-        yield from (f"--{name}", *(value if isinstance(value, list) else [value]))
+        yield from (f"--{name.replace('_', '-')}", *(value if isinstance(value, list) else [value]))
 
 
 def opened(path, model, run):
@@ -92,8 +100,8 @@ def typed_model(scale):
     return fit(saved(as_csv(table)), "curve", model="w0 + w1*tanh(w2*x)")
 
 
-def formula(text, scale):
-    run = {"steps": STEPS * scale}
+def formula(text, scale, **run):
+    run |= {"steps": STEPS * scale}
     return {
         "page": lambda: draw(editing.change(editing.open_formula(editing.opening(), text), run=run)),
         "API": lambda: explained(gdviz.descend(gdviz.formula(text), **run)),
@@ -154,6 +162,40 @@ def export(name, scale):
     }
 
 
+def categories(scale):
+    table = made_up(ROWS * scale, 2)
+    table["x2"] = [f"group {int(abs(value) * 3)}" for value in table["x2"]]
+    return fit(saved(as_csv(table)), x=["x1", "x2"])
+
+
+def wide(solver, scale):
+    columns = [f"x{i}" for i in range(1, 100)]
+    return fit(saved(as_csv(made_up(ROWS, 99))), x=columns, run={"solver": solver, "steps": STEPS * scale})
+
+
+def replay(scale):
+    path = saved(as_csv(made_up(ROWS)))
+    run = gdviz.descend(gdviz.linear(made_up(ROWS), "x1", "y"), "momentum", lr=0.001, steps=STEPS * scale)
+    lines = (f"Iteration {step}: b={b:.5f}, w={w:.5f}" for step, (b, w) in enumerate(run.weights))
+    log = saved("\n".join(lines).encode(), "log.txt")
+    return {
+        "page": lambda: draw(replayed.with_log_file(opened(path, {"y": "y"}, {}), log.read_bytes(), "log")),
+        "API": lambda: gdviz.replay(gdviz.linear(gdviz.read_table(path), "x1", "y"), run.weights).report(),
+        "CLI": lambda: command("replay", log, path, "--x", "x1", "--y", "y"),
+    }
+
+
+def homework(scale):
+    roster = saved("\n".join(f"s{number}" for number in range(30 * scale)).encode(), "roster.txt")
+    lesson = saved(HOMEWORK.encode(), "homework.toml")
+    return {"CLI": lambda: command("homework", lesson, "--roster", roster, "--key", "out")}
+
+
+def deck(scale):
+    names = list(lessons.lessons())[:scale]
+    return {"CLI": lambda: command("lessons", *names, "--html", "out")}
+
+
 def first_lessons(scale):
     chosen = list(lessons.lessons().items())[:scale]
     return {
@@ -174,7 +216,7 @@ def start_up(scale):
 
     interfaces = (
         first_picture,
-        python("-c", "import gdviz"),
+        python("-c", "from gdviz import *"),
         python("-m", "gdviz", "run", "--example", "five"),
     )
     return dict(zip(INTERFACES, interfaces, strict=True)) if scale == 1 else {}
@@ -192,9 +234,16 @@ FEATURES = {
     "Absolute error (rows)": partial(problem, loss="mae"),
     "Lasso, 20 features (rows)": partial(problem, features=20, lasso=0.1, run={"solver": "proximal"}),
     "Clipping (steps)": partial(failing, lr=3, clip=1),
+    "Change of rate (steps)": partial(failing, lr=2.1, rate_changes="10:0.5"),
+    "Categories (rows)": categories,
+    "100 weights, gd (steps)": partial(wide, "gd"),
+    "100 weights, sequential (steps)": partial(wide, "sequential"),
     "Typed model (rows)": typed_model,
     "Typed quadratic (steps)": partial(formula, "x^2 + x*y + 3y^2"),
     "Typed landscape (steps)": partial(formula, HIMMELBLAU),
+    "Line search on kinks (steps)": partial(formula, "abs(x - 1) + 3abs(y + x)", solver="line_search"),
+    "Replay (steps)": replay,
+    "Homework (30 students)": homework,
     "Cures for divergence (steps)": partial(failing, lr=2.1),
     "Cures for crawling (steps)": partial(failing, lr=1e-5),
     "Cures for noise (steps)": partial(failing, solver="sgd", lr=0.1),
@@ -206,6 +255,7 @@ FEATURES = {
         for name in ("html", "csv", "script", "scene", "figure")
     },
     "Lessons, every step (1, 10)": first_lessons,
+    "Deck (1, 10 lessons)": deck,
     "Start-up": start_up,
 }
 

@@ -28,13 +28,22 @@ def is_list(value: object) -> bool:
     )
 
 
-def named_columns(data: Any) -> list[tuple[str, Any]]:
-    """The names and the unconverted columns of a Table, a dict or a DataFrame."""
+def _by_label(data: Any) -> Any:
     if isinstance(getattr(data, "columns", None), Mapping):
         data = data.columns
     if not is_table(data) or not hasattr(data, "items"):
         raise InputError(f"The data must be a DataFrame or a dict of columns, not {type(data).__name__}.")
-    return [(str(label), cells) for label, cells in data.items()]
+    return data
+
+
+def column_names(data: Any) -> list[str]:
+    """Those of a Table, a dict or a DataFrame."""
+    return list(map(str, _by_label(data).keys()))
+
+
+def named_columns(data: Any) -> list[tuple[str, Any]]:
+    """The same names, each with its unconverted column."""
+    return [(str(label), cells) for label, cells in _by_label(data).items()]
 
 
 def file_notices(data: Any) -> tuple[str, ...]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from gdviz.data.arrays import as_column, file_lines, named_columns
+from gdviz.data.arrays import as_column, column_names, file_lines, named_columns
 from gdviz.data.cells import quoted, spread
 from gdviz.data.values import (
     MOST_CLASSES,
@@ -82,7 +82,7 @@ def default_target(data: Any) -> str | None:
     """The column that logistic regression most likely should predict."""
     names = two_valued_columns(data)
     named = [name for name in names if TARGET_NAME.fullmatch(_words(name))]
-    last = [name for name in names if name == named_columns(data)[-1][0]]
+    last = [name for name in names if name == column_names(data)[-1]]
     return next(iter(named + last + names), None)
 
 
@@ -118,7 +118,7 @@ def _too_few_columns(
 ) -> InputError:
     only = f"only {quoted(*usable)}" if usable else "none"
     found = f"A fit needs two columns of numbers, and this table has {only}."
-    others = [name for name, _ in named_columns(data) if name not in usable]
+    others = [name for name in column_names(data) if name not in usable]
     if few := [readable[name] for name in others if name in readable]:
         variable, numbers = min(few, key=lambda column: len(column[0].classes))
         return InputError(

@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from gdviz.data.arrays import file_notices, named_columns
+from gdviz.data.arrays import column_names, file_notices
 from gdviz.data.cells import quoted, shortened
 from gdviz.errors import InputError
 from gdviz.text import listing
@@ -12,7 +12,7 @@ from gdviz.text import listing
 
 def find_column(data: Any, name: object) -> str:
     """The column called `name`, if need be regardless of letter case and surrounding spaces."""
-    names, wanted = [label for label, _ in named_columns(data)], str(name)
+    names, wanted = column_names(data), str(name)
     found = [each for each in names if each == wanted]
     found = found or [each for each in names if _folded(each) == _folded(wanted)]
     if len(found) > 1:

@@ -27,6 +27,8 @@ NUMERAL = re.compile(
     rf"\s*(?:{CURRENCY}|(?P<unit>{MEASURE}|%))?(?P<close>\))?(?:\s+#.*)?"
 )
 PLAIN = re.compile(r"-?\d+(?:[.,]\d+)?(?:[eE][+-]?\d+)?")
+# Before exactly three digits, a point may part thousands.
+SURE_POINT = re.compile(r"-?[0-9]{1,20}\.(?:[0-9]{1,2}|[0-9]{4,20})")
 DIGITS = {
     ".": re.compile(r"(?:\d+|(?!0)\d{1,3}(?:([,'’\s])\d{3}(?:\1\d{3})*|(?:,\d\d)+,\d{3}))(?:\.\d*)?|\.\d+"),
     ",": re.compile(r"(?:\d+|(?!0)\d{1,3}([.'’\s])\d{3}(?:\1\d{3})*)(?:,\d*)?|,\d+"),
@@ -38,6 +40,8 @@ LONGEST = 200  # characters in a number or a date
 
 def parse(cell: str) -> tuple[float, float, str]:
     """The value if the point is the decimal mark, the value if the comma is, and the unit. NaN for none."""
+    if SURE_POINT.fullmatch(cell):  # the usual case, and much quicker
+        return float(cell), nan, ""
     text = cell if cell.isascii() else cell.translate(ASCII)
     found = NUMERAL.fullmatch(text) if len(text) < LONGEST else None
     if not found or ("(" in found["before"]) != bool(found["close"]):
