@@ -38,6 +38,7 @@ SAVE = [
 def both(browser, server, site):
     """Does the same in the browser's worker and natively, and returns the two verdicts."""
     page, native = browser.new_page(), Visitor()
+    native.session.about = ["As the site has."]
     page.goto(server.url + "syllabus.txt")
     app, runtime = (f"{server.url}{next(site.glob(name)).name}/" for name in ("gdviz-*", "runtime-*"))
     page.evaluate(START, {"app": app, "runtime": runtime})

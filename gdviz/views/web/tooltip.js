@@ -25,7 +25,7 @@ function stepUnder(event, pane) {
   return nearest.text;
 }
 
-export function addTooltip(root, views) {
+export function addTooltip(root, views = []) {
   const tooltip = element("p.gd-tooltip", { role: "tooltip", hidden: "" });
   const hide = () => setHidden(tooltip, true);
   const show = (text, { left, bottom }) => {
