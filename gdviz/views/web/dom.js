@@ -60,9 +60,11 @@ export function textBox(tag, attributes, ...children) {
   return { node, box, fit: fitSoon };
 }
 
-// Most frames change few strings, and an untouched node costs no layout.
+// Most frames change few strings. An untouched node costs no layout, and a kept one no new styles.
 export function setText(node, text) {
-  if (node.textContent !== text) node.textContent = text;
+  if (node.textContent === text) return;
+  const isPlain = node.childNodes.length === 1 && node.firstChild instanceof Text;
+  (text && isPlain ? node.firstChild : node).textContent = text;
 }
 
 export function setHidden(node, hidden) {
