@@ -18,6 +18,7 @@ from gdviz import limits, storage
 from tests.browser.harness import Server
 from tests.hosting.client import Client
 
+ALONE = 50
 SOLVERS = ["gd", "momentum", "nesterov", "adagrad", "rmsprop", "adam"]
 
 
@@ -93,9 +94,9 @@ def watch(process, futures):
 
 
 def whole_class(visitors, changes, pause):
-    """The same visitors make the same changes twice: one after another, and all together."""
+    """Visitors make the same changes twice: the first of them one after another, and then all together."""
     with warm_server() as (server, _):
-        alone = np.vstack([attend(server.url, seed, changes, 0)[0] for seed in range(visitors)])
+        alone = np.vstack([attend(server.url, seed, changes, 0)[0] for seed in range(min(visitors, ALONE))])
     with warm_server() as (server, process), ThreadPoolExecutor(visitors) as pool:
         futures = [pool.submit(attend, server.url, seed, changes, pause) for seed in range(visitors)]
         sizes = watch(process, futures)

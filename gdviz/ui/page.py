@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -12,6 +13,7 @@ from gdviz import progress
 from gdviz.session.session import Session
 from gdviz.ui.internals import serve_folder
 from gdviz.ui.network import room_address
+from gdviz.ui.turns import in_turn
 from gdviz.ui.widgets import Sidebar
 from gdviz.views import PLOTLY, STYLES, WEB
 
@@ -39,8 +41,11 @@ def main() -> None:
     folders = [serve_folder("player", WEB), serve_folder("plotly", PLOTLY.parent)]
     script = f"const FOLDERS = {folders}, STYLES = {STYLES};\n{LOADER}"
     player = st.components.v2.component("gdviz", js=script, isolate_styles=False)
+    # Streamlit gives way to a newer change whenever the state is read.
+    with nullcontext() if session.hurry else in_turn(lambda: st.session_state["session"]):
+        message = session.message()
     with stage:
-        player(key="player", data=session.message(), on_actions_change=lambda: None)
+        player(key="player", data=message, on_actions_change=lambda: None)
     with st.sidebar:
         sidebar.draw(session.controls())
     busy.empty()
