@@ -135,6 +135,11 @@ def rows():
     typed = {"rates": RATES / 1000, "start": (-1.2, 1.0)}
     ours = our_sweep(partial(gdviz.formula, "(1 - x)^2 + 100(y - x^2)^2"), **typed)
     yield row("Typed Rosenbrock", "optax", ours, optax_sweep(data, rosenbrock, **typed), 0.1, 7)
+
+    def compiling():
+        return optax_sweep(data, rosenbrock, **typed)()
+
+    yield row("Typed Rosenbrock", "optax, compiling", ours, compiling, 10, 5)
     yield row("1,000 steps, 100 rows", "torch.optim", lambda: our_run(small), torch_run(small), 5, 21)
     yield row("1,000 steps, 1,000,000 rows", "NumPy loop", lambda: our_run(large), numpy_run(large), 10, 5)
     raw = as_csv(large)
