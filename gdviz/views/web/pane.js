@@ -7,6 +7,14 @@ import { sceneryOf, zoomedTicks } from "./scenery.js";
 
 const same = (a, b) => Boolean(b) && a.every((input, i) => input === b[i]);
 
+// Whether two marks, or lists of them, hold the same values. A function among those paints nothing.
+function lookAlike(a, b) {
+  if (Object.is(a, b) || typeof a === "function") return true;
+  if (!a || !b || typeof a !== "object") return false;
+  if (Array.isArray(a)) return a.length === b.length && a.every((item, i) => lookAlike(item, b[i]));
+  return Object.keys({ ...a, ...b }).every((key) => lookAlike(a[key], b[key]));
+}
+
 // One of several small pictures gives all its room to the surface.
 function withoutFloor(figure) {
   const { hull, floor } = figure.shape;
@@ -39,8 +47,8 @@ class Layer {
   }
 
   draw(still, moving, geometry, theme) {
-    const [size, shown] = [[geometry.layout.width, geometry.layout.height], JSON.stringify(moving)];
-    if (this.stillMarks === still && this.shown === shown) return;
+    if (this.stillMarks === still && lookAlike(moving, this.shown)) return;
+    const size = [geometry.layout.width, geometry.layout.height];
     if (this.stillMarks !== still) {
       const pen = this.penOf(this.still, size);
       pen.fillStyle = theme.paper;
@@ -50,7 +58,7 @@ class Layer {
     const pen = this.penOf(this.canvas, size);
     if (!this.opaque) pen.clearRect(0, 0, ...size);
     if (this.opaque || still.length) pen.drawImage(this.still, 0, 0, ...size);
-    Object.assign(this, { labels: paint(pen, moving, geometry, theme, this.fixed, this.labels), shown });
+    Object.assign(this, { labels: paint(pen, moving, geometry, theme, this.fixed, this.labels), shown: moving });
   }
 }
 

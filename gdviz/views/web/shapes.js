@@ -12,4 +12,8 @@ export const dot = (point, style) => mark("dots", [point], { size: 12, keepClear
 export const label = (point, text, style) => mark("text", [point], { text, ...style });
 export const GAP = [NaN, NaN, NaN];
 
-export const range = (first, last) => Array.from({ length: Math.max(0, last - first + 1) }, (_, i) => first + i);
+export function range(first, last) {
+  const numbers = [];
+  for (let number = first; number <= last; number++) numbers.push(number);
+  return numbers;
+}
