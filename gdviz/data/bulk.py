@@ -22,7 +22,7 @@ from gdviz.errors import InputError
 
 END_LINES = 100  # at each end
 FEWEST_LINES = 5000  # below this, pandas saves less time than it takes to import
-BLOCK_LENGTHS = (2**22, 2**18, 2**15)  # characters; a block with an odd row is cut to the next length
+BLOCK_LENGTHS = (2**20, 2**18, 2**15)  # characters; a block with an odd row is cut to the next length
 LONGER_LINES = 3  # lines so many times as long as those at the ends may hide an enormous one
 USUAL_GAPS = ["", "NA", "N/A", "NaN", "nan", "null", "NULL"]  # as programs write them
 
@@ -137,7 +137,7 @@ class Middle:
                 na_values=gap_words,
                 keep_default_na=False,
                 skip_blank_lines=False,
-                skipinitialspace=True,
+                skipinitialspace=" " in text,  # it slows the parser
                 low_memory=False,  # the blocks are small already
             )
         except ValueError:
