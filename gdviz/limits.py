@@ -33,6 +33,10 @@ if sys.platform == "emscripten":
     WORK = 5_000_000_000
 
 
+class OverLimit(InputError):
+    """No other way of reading the input would make it fit."""
+
+
 def require(amount: float, limit: int, what: str, remedy: str) -> None:
     if amount > limit:
-        raise InputError(f"Too many {what}: {amount:,.0f}, and the limit is {limit:,}. {remedy}")
+        raise OverLimit(f"Too many {what}: {amount:,.0f}, and the limit is {limit:,}. {remedy}")

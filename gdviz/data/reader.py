@@ -101,11 +101,15 @@ def read_bytes(raw: bytes, name: str, options: ReadOptions = AUTOMATIC) -> Readi
         return Reading(*_table(grid, name, options, file.notices, b'"' in raw, middle), ())
 
     if is_large(file) and not options.transpose:
-        with suppress(InputError):  # the whole file may settle what its parts leave open
+        try:
             middle = Middle(file)
             with suppress(OddBlocks):
                 return reading(middle.grid(), middle)
             return reading(middle.grid(), middle)
+        except limits.OverLimit:
+            raise
+        except InputError:
+            pass  # the whole file may settle what its parts leave open
     with progress.within(0, CELLS_SHARE):
         grid = file.grid()
     with progress.within(CELLS_SHARE, 1):

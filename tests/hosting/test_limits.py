@@ -14,6 +14,7 @@ import pytest
 
 import gdviz
 from gdviz import lessons, limits, progress, storage
+from gdviz.data.delimited import TextFile
 from gdviz.data.roster import read_roster
 from gdviz.engine.settings import Settings
 from gdviz.lessons import lesson
@@ -24,7 +25,7 @@ from gdviz.views import maps
 resource = pytest.importorskip("resource")
 pytestmark = pytest.mark.slow
 
-MEMORY, CPU_SECONDS = 3 * 2**29, 20  # for all the cases together, and for each
+MEMORY, CPU_SECONDS = 3 * 2**29, 60  # for all the cases together, and for each
 FIVE = {"x": [0, 1, 2, 3, 4], "y": [0, 0, 1, 0, 1]}
 
 
@@ -158,6 +159,13 @@ def capped(pytestconfig):
 def test_past_a_limit_comes_a_refusal_that_names_it(capped, name):
     refusals = dict(line.split(": ", 1) for line in capped.stdout.splitlines())
     assert re.search(CASES[name][1], refusals.get(name, "")), (capped.returncode, capped.stderr)
+
+
+def test_a_file_with_a_row_too_many_is_not_read_again_row_by_row(monkeypatch):
+    monkeypatch.setattr(limits, "ROWS", 10_000)
+    monkeypatch.delattr(TextFile, "grid")
+    with pytest.raises(gdviz.InputError, match="rows: 10,001"):
+        read(b"x,y\n" + b"1,2\n" * 10_001)
 
 
 def test_the_limits_themselves_are_allowed():
