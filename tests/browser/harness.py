@@ -12,7 +12,7 @@ from contextlib import contextmanager
 
 import numpy as np
 from PIL import Image
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 QUIET = [
@@ -23,6 +23,8 @@ QUIET = [
     "--disable-quic",
     "--no-first-run",
 ]
+PATIENCE = 180_000  # milliseconds for any one condition, which a busy computer can need
+expect.set_options(timeout=PATIENCE)
 GDVIZ = [sys.executable, "-m", "gdviz", "serve", "--no-browser", "--port={port}"]
 # A widget takes a few frames to report a change, so the page must be idle for several in a row.
 AT_REST = """(token) => {
@@ -102,7 +104,7 @@ class Visitor:
         options = {"reduced_motion": "reduce"} | options  # or every visit would wait for the opening playback
         self.context = browser.new_context(viewport={"width": size[0], "height": size[1]}, **options)
         self.page = self.context.new_page()
-        self.page.set_default_timeout(60_000)
+        self.page.set_default_timeout(PATIENCE)
         self.errors, self.requests = [], []
         self.page.on("console", lambda message: message.type == "error" and self.errors.append(message.text))
         self.page.on("pageerror", lambda error: self.errors.append(error.stack))

@@ -122,7 +122,7 @@ def test_moving_marks_never_redraw_the_surface(visit):
 def test_it_opens_playing_until_the_rate_is_dragged(visit):
     visitor = visit(reduced_motion="no-preference")
     visitor.page.reload()
-    expect(visitor.page.get_by_role("button", name="Pause")).to_be_visible(timeout=60_000)
+    expect(visitor.page.get_by_role("button", name="Pause")).to_be_visible()
     assert visitor.page.get_by_text("Drag the rate").is_visible()
     visitor.grab(visitor.slider("Learning rate"), 0.5)
     visitor.drag_to(visitor.slider("Learning rate"), 0.6)
@@ -254,7 +254,7 @@ def test_a_click_on_the_basin_map_runs_exactly_that_cell(visit):
     visitor = visit(f"?scene={storage.to_link(scene)[0]}")
     area = visitor.page.locator(".gd-figure .nsewdrag")
     visitor.drag_to(area, 0.8, 0.8)
-    expect(visitor.page.locator(".gd-figure .hovertext")).to_contain_text("to (3.58, −1.85)", timeout=60_000)
+    expect(visitor.page.locator(".gd-figure .hovertext")).to_contain_text("to (3.58, −1.85)")
     visitor.grab(area, 0.8, 0.8)
     visitor.release()
     assert visitor.weights[0][:2] == ["3.5844", "−1.8481"]

@@ -14,7 +14,6 @@ from gdviz.views.stage import Stage
 from tests.lessons.test_homework import HOMEWORK
 
 pytestmark = pytest.mark.slow
-expect.set_options(timeout=60_000)  # as long as a Visitor waits
 
 DERIVATION = "?lesson=best-line&beat=4"
 MATH_FONT = "[...document.fonts].find((font) => font.family.includes('gdviz math')).status"

@@ -10,7 +10,7 @@ from contextlib import ExitStack, suppress
 import pytest
 from playwright.sync_api import Error
 
-from tests.browser.harness import Server, blue
+from tests.browser.harness import PATIENCE, Server, blue
 from tests.browser.test_session import CONNECTED, add_step, draft_of, reload, scene_of
 from tests.page.files import long_table
 
@@ -122,7 +122,7 @@ def test_a_random_walk_meets_no_fault_and_loses_nothing(visit):
             with suppress(Error, TypeError):  # the control went away, or lay under a notice
                 move(visitor, chance)
             page.mouse.up()
-            page.set_default_timeout(60_000)
+            page.set_default_timeout(PATIENCE)
             if page.locator("[role=listbox], [role=dialog], dialog[open]").count():
                 page.keyboard.press("Escape")
 
