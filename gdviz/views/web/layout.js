@@ -84,12 +84,14 @@ function asTriangles({ x, y, z, surfacecolor, contours, ...style }) {
 // The figure's traces in this theme and size of type, without the optimum while a lesson hides it.
 export function tracesOf(figure, theme) {
   const shown = figure.data.filter((trace) => !(theme.hideOptimum && trace.meta === "optimum"));
-  return shown.map((trace) => {
+  return shown.flatMap((trace) => {
     const sized = { ...trace };
     if (trace.type === "surface") sized.colorscale = theme.surface;
     if (trace.line?.width) sized.line = { ...trace.line, width: trace.line.width * theme.scale };
     if (typeof trace.marker?.size === "number")
       sized.marker = { ...trace.marker, size: trace.marker.size * theme.scale };
-    return trace.type === "surface" && !trace.contours.z.show ? asTriangles(sized) : sized;
+    if (trace.type !== "surface" || trace.contours.z.show) return sized;
+    // A trace that took the place of a surface would inherit its size, and be lit wrongly.
+    return [{ type: "surface", visible: false }, asTriangles(sized)];
   });
 }
