@@ -20,6 +20,7 @@ EPOCH_MATRIX = 120_000  # batches × weights³ in the product behind SGD's exact
 MEAN_SQUARE_MATRIX = 50_000_000  # rows × weights² in the covariance behind its mean-square limit
 MEAN_SQUARE_WEIGHTS = 16  # that covariance has weights⁴ entries
 SWEEP_WEIGHTS = 20  # the limit of one weight at a time scans the eigenvalues of some hundred matrices
+MEDIAN_ROWS = 20_000  # a random sample of so many gives the residuals' spread to about 1%
 REFINED_CELLS = 100_000  # extended precision is slow, and its last digits matter on small tables
 
 # The picture

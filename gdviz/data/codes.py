@@ -30,7 +30,8 @@ class Code:
 def codes_in(name: str, column: NDArray[np.float64]) -> Iterator[Code]:
     """The customary codes for missing that stand apart from the rest of a column."""
     known = (*CODES, *MODEST_CODES)
-    numbers = column[np.isfinite(column)]
+    finite = np.isfinite(column)
+    numbers = column if finite.all() else column[finite]
     if not len(numbers) or (numbers.min() not in known and numbers.max() not in known):
         return
     values, counts = np.unique(numbers, return_counts=True)

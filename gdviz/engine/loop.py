@@ -142,7 +142,9 @@ def run(
                         rate = lr if factors[t] == 1 else lr * factors[t]
                         w, state = method.step(next(objectives), w, rate, state)
                     log.weights[t + 1] = w
-                log.check(done + 1, done + stretch + 1)
+                # Where each step is checked, its loss and the next gradient take one pass over the rows.
+                losses = problem.loss_before_step(w) if stretch == 1 and not stochastic else None
+                log.check(done + 1, done + stretch + 1, losses)
             done += stretch
         return Trace(problem, settings, lrs[varied, :runs, 0], lrs[:, :runs, 0], method, *log.close(runs))
 
@@ -172,12 +174,12 @@ class Recorder:
         """The gradient's length, without the squares that could overflow."""
         return np.asarray(np.hypot.reduce(self.problem.gradient(weights), axis=-1, initial=0))
 
-    def check(self, first: int, after: int) -> None:
+    def check(self, first: int, after: int, losses: Array | None = None) -> None:
         weights = self.weights[first:after]
-        losses = self.losses[first:after] = self.problem.loss(weights)
+        self.losses[first:after] = self.problem.loss(weights) if losses is None else losses
         if self.validation is not None and self.problem.validation:
             self.validation[first:after] = self.problem.validation.loss(weights)
-        broken = ~np.isfinite(losses)
+        broken = ~np.isfinite(self.losses[first:after])
         if not self.problem.is_quadratic:  # a bounded loss can stay finite at infinite weights
             broken |= ~np.isfinite(weights).all(axis=-1)
         self.stop(broken, first - 1, "overflow")

@@ -55,6 +55,10 @@ class Loss(Frozen):
         """The sum of `value` over the last axis."""
         return self.value(u).sum(axis=-1)
 
+    def total_and_slope(self, u: Array) -> tuple[Array, Array]:
+        """A loss whose value and slope have a costly part in common computes it once here."""
+        return self.total(u), self.slope(u)
+
     def weight(self, rows: int) -> float:
         return self.constant / rows if self.mean else self.constant
 

@@ -20,27 +20,32 @@ class CrossEntropy(Loss):
 
     def value(self, u: Array) -> Array:
         """ln(1 + exp(−u)), without overflow."""
-        return np.log1p(np.exp(-np.abs(u))) - np.minimum(u, 0)
+        return np.log1p(_smaller_odds(u)) - np.minimum(u, 0)
 
     def total(self, u: Array) -> Array:
+        return self._total(u, 1 + _smaller_odds(u))
+
+    def slope(self, u: Array) -> Array:
+        odds = _smaller_odds(u)
+        return _slope(u, odds, 1 + odds)
+
+    def total_and_slope(self, u: Array) -> tuple[Array, Array]:
+        odds = _smaller_odds(u)
+        factors = 1 + odds
+        return self._total(u, factors), _slope(u, odds, factors)
+
+    def _total(self, u: Array, factors: Array) -> Array:
         """A sum of logarithms is the logarithm of a product, and multiplying is many times quicker."""
-        factors = np.abs(u)
-        np.exp(np.negative(factors, out=factors), out=factors)
-        factors += 1  # each is at most 2, so a thousand of them cannot overflow
+        # Each factor is at most 2, so a thousand of them cannot overflow.
         products = np.multiply.reduceat(factors, range(0, u.shape[-1], 1000), axis=-1)
-        total = np.log(products).sum(axis=-1) - np.minimum(u, 0, out=factors).sum(axis=-1)
+        total = np.log(products).sum(axis=-1) - np.minimum(u, 0).sum(axis=-1)
         if (tiny := total < 1e-3 * u.shape[-1]).any():  # adding 1 has cost these too many digits
             total[tiny] = super().total(u[tiny])
         return total
 
-    def slope(self, u: Array) -> Array:
-        odds = np.exp(u)
-        odds += 1
-        return np.divide(-1, odds, out=odds)
-
     def curvature(self, u: Array) -> Array:
         """p(1 − p), without the subtraction."""
-        odds = np.exp(-np.abs(u))
+        odds = _smaller_odds(u)
         return odds / (1 + odds) ** 2
 
     def predict(self, scores: Array) -> Array:
@@ -80,6 +85,19 @@ class CrossEntropy(Loss):
                 step, change = step / 2, change / 2
             w = w + step
         return Optimum("unknown", note="The classes are so nearly separable that rounding hides the answer.")
+
+
+def _smaller_odds(u: Array) -> Array:
+    """exp(−|u|), the odds of the less likely class. Most of a run's time goes here."""
+    odds = np.abs(u)
+    return np.exp(np.negative(odds, out=odds), out=odds)
+
+
+def _slope(u: Array, odds: Array, factors: Array) -> Array:
+    """Minus the probability of the wrong class: odds / (1 + odds), or 1 / (1 + odds) where u is negative."""
+    slope = np.maximum(odds, u < 0, out=odds)
+    slope /= factors
+    return np.negative(slope, out=slope)
 
 
 def _separates(signed: Array, step: Array, rounding: float) -> bool:

@@ -20,13 +20,22 @@ class RowLoss(Objective):
         self.criterion, self.y, self.weight = criterion, y, criterion.weight(len(y))
         self.columns = np.ascontiguousarray(design.T * (2 * y - 1) if criterion.classifies else design.T)
         self.ridge = None if ridge is None else self.weight * len(y) * ridge
+        self._known: tuple[Array | None, Array] = None, np.empty(0)  # some points, and their summed gradient
 
     def loss(self, w: Array) -> Array:
-        loss = self.weight * summed(self._loss, w, len(self.y))
-        return loss if self.ridge is None else loss + w**2 @ self.ridge / 2
+        return self._weighted(summed(self._loss, w, len(self.y)), w)
+
+    def loss_before_step(self, w: Array) -> Array:
+        sums = summed(self._loss_and_gradient, w, len(self.y))
+        self._known = w, sums[..., 1:]
+        return self._weighted(sums[..., 0], w)
+
+    def _weighted(self, total: Array, w: Array) -> Array:
+        return self.weight * total if self.ridge is None else self.weight * total + w**2 @ self.ridge / 2
 
     def gradient(self, w: Array) -> Array:
-        gradient = self.weight * summed(self._gradient, w, len(self.y))
+        points, total = self._known
+        gradient = self.weight * (total if w is points else summed(self._gradient, w, len(self.y)))
         return gradient if self.ridge is None else gradient + self.ridge * w
 
     def hessian(self, w: Array) -> Array:
@@ -50,6 +59,10 @@ class RowLoss(Objective):
     def _gradient(self, rows: slice, w: Array) -> Array:
         return np.matvec(self.columns[:, rows], self.criterion.slope(self._arguments(rows, w)))
 
+    def _loss_and_gradient(self, rows: slice, w: Array) -> Array:
+        total, slope = self.criterion.total_and_slope(self._arguments(rows, w))
+        return np.column_stack([total, np.matvec(self.columns[:, rows], slope)])
+
     def _hessian(self, rows: slice, w: Array) -> Array:
         columns = self.columns[:, rows]
         return columns * self.criterion.curvature(self._arguments(rows, w))[:, None] @ columns.T
@@ -69,7 +82,8 @@ class SquaredError(Objective):
         return squared_norm(residuals.T).reshape(w.shape[:-1]) / 2 + self.rest
 
     def gradient(self, w: Array) -> Array:
-        return (w.dot(self.design.T) - self.target).dot(self.design)
+        # In column order NumPy loops along the runs, which are many, and not along the few weights.
+        return np.subtract(w.dot(self.design.T), self.target, order="F").dot(self.design)
 
     def hessian(self, w: Array) -> Array:
         return np.broadcast_to(self.design.T @ self.design, (*w.shape, w.shape[-1]))

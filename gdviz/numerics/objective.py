@@ -64,6 +64,10 @@ class Objective(ABC):
     def hessian(self, w: Array) -> Array:
         """Shape (..., d, d)."""
 
+    def loss_before_step(self, w: Array) -> Array:
+        """The loss at points whose gradient will be asked for next, so work for both may be done once."""
+        return self.loss(w)
+
     def smooth_gradient(self, w: Array) -> Array:
         """The gradient, without that of a penalty which `prox` applies."""
         return self.gradient(w)

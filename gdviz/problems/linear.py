@@ -94,6 +94,9 @@ class LinearModel(Fit):
     def hessian(self, w: Array) -> Array:
         return self.training.hessian(w)
 
+    def loss_before_step(self, w: Array) -> Array:
+        return self.training.loss_before_step(w)
+
     def smooth_gradient(self, w: Array) -> Array:
         return self.training.smooth_gradient(w)
 
