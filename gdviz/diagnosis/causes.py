@@ -7,8 +7,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from cachetools import cached
 
-from gdviz.data.names import short_names
 from gdviz import budgets
+from gdviz.data.names import short_names
 from gdviz.diagnosis import thresholds
 from gdviz.numerics.arrays import Array
 from gdviz.numerics.quadratic import squared_norm

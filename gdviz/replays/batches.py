@@ -41,7 +41,10 @@ def row_gradients(model: LinearModel, weights: Array, rows: Indices | slice = sl
     """(points, rows, d): the gradient that a batch of each single row would give."""
     design = model.design.matrix[rows]
     slopes = _slopes(model, weights @ design.T, model.sample.y[rows])
-    return model.criterion.weight(1) * (slopes[..., None] * design + (model.ridge * weights)[:, None])
+    # With the rows along the last axis, NumPy's inner loops are long.
+    gradients = slopes[:, None] * np.ascontiguousarray(design.T) + (model.ridge * weights)[..., None]
+    gradients *= model.criterion.weight(1)
+    return gradients.mT
 
 
 def sizes_in_order(model: LinearModel, seen: Observed) -> list[int]:
@@ -125,9 +128,10 @@ def _scales(gradient: Array, covariance: Array) -> Iterator[tuple[str, Array]]:
     """What each adaptive solver is expected to have divided its steps by."""
     t = np.arange(len(gradient))
     age = t[:, None] - t
+    fading = [np.tril(((1 - keep) * keep**t)[age]) for keep in (0.999, 0.99)]
     for size in (1, 4, 16, 64):
         squares = gradient**2 + covariance.diagonal(axis1=1, axis2=2) / size
-        adam, rmsprop = (np.where(age >= 0, (1 - keep) * keep**age, 0) @ squares for keep in (0.999, 0.99))
+        adam, rmsprop = (shares @ squares for shares in fading)
         yield "adam", np.sqrt(adam / (1 - 0.999 ** (t + 1))[:, None]) * (1 - 0.9 ** (t + 1))[:, None] / 0.1
         yield "rmsprop", np.sqrt(rmsprop)
         yield "adagrad", np.sqrt(squares.cumsum(axis=0))
@@ -243,7 +247,7 @@ def within_spread(fit: Fit, seen: Observed, batch_size: int) -> Shuffled | None:
     runs, k = len(rates) * SIMULATED, fit.values.get("k")
     fit.simulation.work.spend(int(updates.sum()) * (40_000 + 6 * runs * batch_size * model.size))
 
-    random, rule = np.random.RandomState(0), candidate.rule({})
+    random, rule = np.random.RandomState(0), candidate.usual_rule
     lr, ends, state, t = np.repeat(rates, SIMULATED)[:, None], [], State(), 0
     waiting = np.zeros((SIMULATED, 0), int)
     for row, steps in enumerate(updates.tolist()):

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from gdviz.lazy import lazy
 from gdviz.numerics.arrays import Array
 from gdviz.problems.base import Problem
 from gdviz.problems.build import with_options
@@ -73,11 +74,16 @@ class Candidate:
         own = {name: values[name] for name in values if name in vars(self.variant)}
         return self.variant.model_copy(update={"meant": solver, **own})
 
+    @lazy
+    def usual_rule(self) -> Solver:
+        """The same with the default of each free number."""
+        return self.rule({})
+
     @property
     def has_state(self) -> bool:
         """Whether a step depends on more than the weights that it leaves."""
         in_turn = self.batch_size and self.updates == 1
-        return bool(self.rule({}).memory != 0 or self.decay or in_turn)
+        return bool(self.usual_rule.memory != 0 or self.decay or in_turn)
 
 
 PLAIN = Candidate()

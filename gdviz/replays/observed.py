@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gdviz.engine.log import Log
+from gdviz.lazy import lazy
 from gdviz.numerics.arrays import Array, Indices, Mask
 from gdviz.numerics.quadratic import norm
 from gdviz.numerics.tolerances import HUGE
@@ -24,17 +25,17 @@ class Observed:
         weights = np.array(log.weights)
         return cls(np.array(log.steps), weights, rounding_of(weights))
 
-    @property
+    @lazy
     def gaps(self) -> Indices:
         return np.diff(self.steps)
 
-    @property
+    @lazy
     def error(self) -> Array:
         """The rounding, and what single precision adds. A small weight is disturbed by the large ones."""
         sizes = np.abs(self.weights)
         return self.rounding + thresholds.FLOAT32 * (sizes + sizes.max(axis=1, keepdims=True) / 4) + 1e-150
 
-    @property
+    @lazy
     def constant(self) -> Mask:
         """For each column, whether it never changes."""
         return np.ptp(self.weights, axis=0) == 0
@@ -66,7 +67,7 @@ class Observed:
         """Whether they leave less to chance than any shuffled batches would."""
         return self._chance < thresholds.SMOOTH
 
-    @property
+    @lazy
     def _chance(self) -> float:
         """The share of a typical late move that the rows before it do not predict. NaN if unknown."""
         rows = min(len(self.steps), max(20, min(2 * len(self.steps) // 3, thresholds.ROUGH_ROWS)))

@@ -61,6 +61,7 @@ class Search:
         self.given = self.scalings[0]
         self.plain: dict[Scaling, Fit] = {}  # how near plain descent comes, under each scaling
         self.misfits: dict[Scaling, float] = {}  # and how near any rule
+        self.noisy: dict[tuple[Scaling, Order, bool], batches.Shuffled | None] = {}  # two stages ask
         self.faults: list[Match] = []
         self.complete = True
 
@@ -280,8 +281,10 @@ class Search:
         found = []
         for scaling, adaptive in product(likely, kinds):
             for order in orders(self.problem.size)[:2]:
-                model = scaling.problem.linear
-                if model and (noisy := batches.noisy_steps(model, self.seen.ordered(order), adaptive)):
+                model, reading = scaling.problem.linear, (scaling, order, adaptive)
+                if model and reading not in self.noisy:
+                    self.noisy[reading] = batches.noisy_steps(model, self.seen.ordered(order), adaptive)
+                if noisy := self.noisy.get(reading):
                     found.append((noisy.likelihood, _shuffled(scaling, order, noisy)))
         if found:
             best = max(found, key=lambda pair: pair[0])[1]
