@@ -39,8 +39,9 @@ def is_comment(grid: Grid) -> Mask:
 
 def kinds(cells: Cells) -> tuple[Mask, Mask]:
     """Which cells are numbers or dates, and which are words. Gaps and formulas are neither."""
-    value, word, formula = (passing(test, cells) for test in (is_value, is_word, is_formula))
-    return value, word & ~value & ~formula
+    value, word = passing(is_value, cells), np.zeros(cells.shape, bool)
+    word[~value] = passing(lambda cell: is_word(cell) and not is_formula(cell), cells[~value])
+    return value, word
 
 
 def value_columns(grid: Grid) -> Rows:

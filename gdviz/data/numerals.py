@@ -29,6 +29,8 @@ NUMERAL = re.compile(
 PLAIN = re.compile(r"-?\d+(?:[.,]\d+)?(?:[eE][+-]?\d+)?")
 # Before exactly three digits, a point may part thousands.
 SURE_POINT = re.compile(r"-?[0-9]{1,20}\.(?:[0-9]{1,2}|[0-9]{4,20})")
+# A whole number, or one with an exponent as programs write it, is the same with either decimal mark.
+EITHER_MARK = re.compile(r"-?[0-9]{1,20}(?:(?:\.[0-9]{1,20})?[eE][+-]?[0-9]{1,3})?")
 DIGITS = {
     ".": re.compile(r"(?:\d+|(?!0)\d{1,3}(?:([,'’\s])\d{3}(?:\1\d{3})*|(?:,\d\d)+,\d{3}))(?:\.\d*)?|\.\d+"),
     ",": re.compile(r"(?:\d+|(?!0)\d{1,3}([.'’\s])\d{3}(?:\1\d{3})*)(?:,\d*)?|,\d+"),
@@ -40,8 +42,10 @@ LONGEST = 200  # characters in a number or a date
 
 def parse(cell: str) -> tuple[float, float, str]:
     """The value if the point is the decimal mark, the value if the comma is, and the unit. NaN for none."""
-    if SURE_POINT.fullmatch(cell):  # the usual case, and much quicker
+    if SURE_POINT.fullmatch(cell):  # the usual cases, and much quicker
         return float(cell), nan, ""
+    if EITHER_MARK.fullmatch(cell):
+        return float(cell), float(cell), ""
     text = cell if cell.isascii() else cell.translate(ASCII)
     found = NUMERAL.fullmatch(text) if len(text) < LONGEST else None
     if not found or ("(" in found["before"]) != bool(found["close"]):
@@ -77,13 +81,11 @@ class Numerals:
         some = spread(len(cells))
         self._parse(some)
         mark = re.escape(min(self.marks)) if len(self.marks) == 1 else "(?!)"
-        plain = matches(cells, rf"[+-]?\d+(?:{mark}\d+)?(?:e[+-]?\d+)?")
-        others = np.ones(len(cells), bool)
-        others[some] = False
-        quick = plain & others
-        numbers = [float(cell.replace(",", ".")) for cell in reporting(cells[quick])]
-        self.point[quick] = self.comma[quick] = numbers
-        self._parse(np.flatnonzero(others & ~plain & (cells != "")))
+        others = np.delete(np.arange(len(cells)), some)
+        plain = matches(cells[others], rf"[+-]?\d+(?:{mark}\d+|(?:[.,]\d+)?e[+-]?\d+)?")
+        numbers = [float(cell.replace(",", ".")) for cell in reporting(cells[others[plain]])]
+        self.point[others[plain]] = self.comma[others[plain]] = numbers
+        self._parse(others[~plain & (cells[others] != "")])
         self.two_way = np.flatnonzero((self.point < self.comma) | (self.point > self.comma))
         # The unit that most cells are written with. One in another, as 500 g among kg, is not read.
         units = Counter(self.units[~np.isnan(np.fmax(self.point, self.comma)) & (self.units != "%")])

@@ -26,6 +26,7 @@ SMALL_TABLE = 1000  # and every row of a table up to this size
 FEW_ROWS = 3  # so few below the last summary are unlikely to be a group of data
 MOST_LABELS = 100_000  # beyond this, labels are searched only if the foot has one
 MOST_MARKED = 5000  # a mark on more rows than this sets none apart
+ROWS_AT_ONCE = 2**14  # that are copied to be added up
 # How likely a match may be by chance, if the row is named like a summary, has a label and follows one, is
 # set apart by an empty line or cell, or is none of these.
 NAMED, AMONG_SUMMARIES, SET_APART, UNMARKED = 0.6, 0.2, 0.03, 0.001
@@ -127,7 +128,7 @@ class _Search:
         elif follows or row in self.after_gap or row in self.words:
             limit = (AMONG_SUMMARIES if has_label and follows else SET_APART) if at_foot else UNMARKED
         else:
-            return self._unmarked_sums_up(row, above)
+            return self._unmarked_sums_up(row, values, above)
         if (
             _chance(values, above.nearer_of_sum_and_mean(values), above, ROUNDED_TERMS if is_named else 0)
             <= limit
@@ -136,9 +137,9 @@ class _Search:
         by_order = is_named or (has_label and at_foot)
         return self._is_mean_above_spread(row, above) or self._is_statistic(row, above, limit, by_order)
 
-    def _unmarked_sums_up(self, row: int, above: "_Rows") -> bool:
+    def _unmarked_sums_up(self, row: int, values: Numbers, above: "_Rows") -> bool:
         """The same for a row that looks like data. Designed data often has one that is a sum or a mean."""
-        values, has_gap = self.numbers(row), self._has_new_gap(row)
+        has_gap = self._has_new_gap(row, values)
         if not has_gap and (above.rows < 3 or len(values) < 2):
             return False
         below = self.rows - 1 - row
@@ -168,10 +169,11 @@ class _Search:
         values = self.numbers(row)
         return any(_chance(values, statistic, above) <= limit for statistic in above.statistics(by_order))
 
-    def _has_new_gap(self, row: int) -> bool:
-        empty = [np.isnan(column[row - 2 : row + 1]) for column in self.columns]
-        empty += [cells[row - 2 : row + 1] == "" for cells in self.texts]
-        return any(cells.tolist() == [False, False, True] for cells in empty)
+    def _has_new_gap(self, row: int, values: Numbers) -> bool:
+        """Whether a cell is empty whose two neighbours above are not."""
+        empty = [np.isnan(self.columns[place][row - 2 : row]) for place in np.flatnonzero(np.isnan(values))]
+        empty += [cells[row - 2 : row] == "" for cells in self.texts if cells[row] == ""]
+        return any(not above.any() for above in empty)
 
 
 class _Rows:
@@ -185,12 +187,13 @@ class _Rows:
 
     def add(self, start: int, stop: int) -> None:
         self.rows += stop - start
-        for place, column in enumerate(self.columns):
-            numbers = column[start:stop]
-            if not np.isfinite(numbers.sum()):
-                numbers = numbers[np.isfinite(numbers)]
-            self.sum[place] += numbers.sum()
-            self.count[place] += len(numbers)
+        for first in range(start, stop, ROWS_AT_ONCE):
+            rows = slice(first, min(first + ROWS_AT_ONCE, stop))
+            numbers = np.array([column[rows] for column in self.columns])
+            finite = np.isfinite(numbers)
+            numbers[~finite] = 0
+            self.sum += numbers.sum(axis=1)
+            self.count += finite.sum(axis=1)
         start = self.parts.pop().start if self.parts and self.parts[-1].stop == start else start
         self.parts.append(slice(start, stop))
 
@@ -227,11 +230,12 @@ def _chance(
 
     `slack` is the share by which a sum may be off. `misses` lets up to half of the cells be no statistic.
     """
-    places = np.flatnonzero(np.isfinite(values) & np.isfinite(statistic))
-    error, is_sum = abs(values - statistic), statistic == above.sum
-    near = places[error[places] <= 0.5 + ROUNDED_TERMS * abs(values[places])]
-    if 2 * len(near) < len(places) or not values[near].any():  # zeros agree too easily
+    compared, error = np.isfinite(values) & np.isfinite(statistic), abs(values - statistic)
+    (near,) = (compared & (error <= 0.5 + ROUNDED_TERMS * abs(values))).nonzero()
+    count = np.count_nonzero(compared)
+    if 2 * len(near) < count or not values[near].any():  # zeros agree too easily
         return np.inf
+    is_sum = statistic == above.sum
     inside, outside = [], []  # the chances of the cells within the range of the others, and beyond it
     for place in near:
         value, last_digit = values[place], _last_digit(values[place])
@@ -246,8 +250,8 @@ def _chance(
             inside.append(as_near * (MORE_DIGITS if last_digit < step and len(column) >= 4 else 1))
         else:
             outside.append(min(1, OUTSIDE * window / max(abs(value), np.ptp(column))))
-    missed = len(places) - len(inside) - len(outside)
-    if 2 * missed > (len(places) if misses else 0):
+    missed = count - len(inside) - len(outside)
+    if 2 * missed > (count if misses else 0):
         return np.inf
     # Columns are often correlated, so a row that is central in one is likely to be so in the others.
     central = min(inside) * CORRELATED ** (len(inside) - 1) if inside else 1
