@@ -105,3 +105,4 @@ function followPlayer() {
 new MutationObserver(followPlayer).observe(link.player.root, { attributeFilter: ["style", "aria-busy"] });
 systemIsDark.addEventListener("change", () => link.player.update());
 if (opening) show(opening);
+else showProgress(0); // until now the bar stood still, since moving it slows the loading of Plotly

@@ -23,7 +23,7 @@ export function arrange(player, { controls, legend }) {
   addTooltip(root, views);
   addKeys(player, document, player.alive.signal);
 
-  // `shown` says which views this scene has.
+  // `shown` says which views this scene has. Returns whether the layout is a new one.
   function layOut({ head, view: { panel, enlarged } }, shown) {
     pieces.lesson.follow(head.lesson);
     const changed = root.classList.contains("gd-in-lesson") !== Boolean(head.lesson);
@@ -38,14 +38,14 @@ export function arrange(player, { controls, legend }) {
     const layout = hasSide ? "side" : large === enlarged ? "one" : small.join("-");
     const editing = Boolean(player.pointerMode);
     const chosen = { layout, large, editing: String(editing) };
-    if (!changed && Object.keys(chosen).every((key) => grid.dataset[key] === chosen[key])) return;
+    if (!changed && Object.keys(chosen).every((key) => grid.dataset[key] === chosen[key])) return false;
     Object.assign(grid.dataset, chosen);
     setHidden(side, !hasSide);
     for (const view of views) {
       setHidden(view.node, view.name !== large && !layout.includes(view.name));
       view.node.classList.toggle("gd-large", view.name === large);
     }
-    for (const view of views) view.measure();
+    return true;
   }
 
   function show(scene) {

@@ -129,7 +129,12 @@ export class Player {
     this.theme = themeOf(this);
     const scene = this.scene();
     const shown = { ...scene.parts, surface: (this.webgl || !scene.parts.contour) && scene.parts.surface };
-    this.page.layOut(scene, shown);
+    // The words go first. They decide the views' sizes, and Plotly is slow to draw again at another.
+    const isRearranged = this.page.layOut(scene, shown);
+    const { viewTools, ...rows } = this.pieces;
+    for (const piece of [this.page, ...Object.values(rows)]) piece.show(scene);
+    if (isRearranged || this.measuredFor !== this.head) for (const view of Object.values(this.views)) view.measure();
+    this.measuredFor = this.head;
 
     const pictures = picturesOf(scene);
     const marks = pictures.data[0]?.marks;
@@ -141,7 +146,7 @@ export class Player {
     if (this.pointerMode === "points") pictures.data[0].note = "Click to add or delete; drag to move";
     for (const view of Object.values(this.views))
       view.show(shown[view.name] ? pictures[view.name] : [], this.theme, this.camera);
-    for (const piece of [this.page, ...Object.values(this.pieces)]) piece.show(scene);
+    viewTools.show(scene);
     this.root.dataset.state = "moving";
     this.restSoon();
   }
