@@ -114,11 +114,13 @@ def failing(scale, **run):
 
 
 def panel(name, scale):
-    path, run = saved(as_csv(made_up(ROWS * scale))), {"steps": STEPS * scale}
-    scene = editing.open_formula(editing.opening(), HIMMELBLAU) if name == "basins" else opened(path, {}, {})
-    scene = editing.change(scene, run=run, view={"panel": name})
-    suits = "panel" in payload.parts(Stage.of(scene))
-    return {"page": lambda: payload.parts(Stage.of(scene))["panel"].body()} if suits else {}
+    path = saved(as_csv(made_up(ROWS * scale)))
+    scene = opened(path, {"x": ["x1"], "y": "y", "lasso": 0.1 if name == "penalty" else 0}, {})
+    scene = editing.open_formula(scene, HIMMELBLAU) if name == "basins" else scene
+    scene = editing.change(scene, run={"steps": STEPS * scale})
+    scene = replayed.with_log_file(scene, logged(path, scale)[1], "log") if name == "code" else scene
+    scene = editing.change(scene, view={"panel": name})
+    return {"page": lambda: payload.parts(Stage.of(scene))["panel"].body()}
 
 
 def workbook(table, engine):
@@ -173,14 +175,21 @@ def wide(solver, scale):
     return fit(saved(as_csv(made_up(ROWS, 99))), x=columns, run={"solver": solver, "steps": STEPS * scale})
 
 
+def logged(path, scale):
+    """The weights of a run on a file, and their print-out."""
+    problem = gdviz.linear(gdviz.read_table(path), "x1", "y")
+    weights = gdviz.descend(problem, "momentum", lr=0.001, steps=STEPS * scale).weights
+    lines = (f"Iteration {step}: b={b:.5f}, w={w:.5f}" for step, (b, w) in enumerate(weights))
+    return weights, "\n".join(lines).encode()
+
+
 def replay(scale):
     path = saved(as_csv(made_up(ROWS)))
-    run = gdviz.descend(gdviz.linear(made_up(ROWS), "x1", "y"), "momentum", lr=0.001, steps=STEPS * scale)
-    lines = (f"Iteration {step}: b={b:.5f}, w={w:.5f}" for step, (b, w) in enumerate(run.weights))
-    log = saved("\n".join(lines).encode(), "log.txt")
+    weights, printed = logged(path, scale)
+    log = saved(printed, "log.txt")
     return {
         "page": lambda: draw(replayed.with_log_file(opened(path, {"y": "y"}, {}), log.read_bytes(), "log")),
-        "API": lambda: gdviz.replay(gdviz.linear(gdviz.read_table(path), "x1", "y"), run.weights).report(),
+        "API": lambda: gdviz.replay(gdviz.linear(gdviz.read_table(path), "x1", "y"), weights).report(),
         "CLI": lambda: command("replay", log, path, "--x", "x1", "--y", "y"),
     }
 
