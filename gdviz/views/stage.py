@@ -27,8 +27,9 @@ from gdviz.views.frame import Frame
 from gdviz.views.framing import HEADROOM, RACE_HEADROOM, frame
 
 T = TypeVar("T")
-# Entries keep their problem alive, so they are charged for it.
 KEPT = Cache[tuple[Any, int]](300, lambda entry: entry[1])
+# The bytes that a result counts as. The largest run must fit beside the largest problem and its frame.
+SMALLEST_RESULT, LARGEST_RESULT = 200_000, 120 * 2**20
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,8 +64,11 @@ class Stage:
 
     def computed(self, function: Callable[..., T], *arguments: object, extra: int = 0) -> T:
         """`function(*arguments)`, shared by all visitors. `extra` is about its size in bytes."""
-        size = footprint(self.problem) + extra
-        return KEPT.get(self.key_for(function, *arguments), lambda: (function(*arguments), size))[0]
+        size = min(SMALLEST_RESULT + extra, LARGEST_RESULT)
+        result: T = KEPT.get(self.key_for(function, *arguments), lambda: (function(*arguments), size))[0]
+        # Results keep their problem alive. It is counted once, in an entry that is always the last to go.
+        KEPT.get(self.key, lambda: (None, footprint(self.problem)))
+        return result
 
     def without(self, *names: str) -> "Stage":
         """With these fields of the view at their defaults, so that nothing made from it depends on them."""

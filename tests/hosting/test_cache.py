@@ -9,6 +9,7 @@ import pytest
 from gdviz import progress
 from gdviz.cache import Cache
 from gdviz.data.table import Table
+from gdviz.replays import diagnose
 from gdviz.session import editing
 from gdviz.views import payload
 from gdviz.views.stage import Stage
@@ -72,3 +73,13 @@ def test_only_bounded_caches_keep_data_that_has_been_drawn():
         cache.clear()
     gc.collect()
     assert [reference() for reference in kept] == [None, None]
+
+
+def test_a_run_on_a_huge_problem_is_made_once(monkeypatch):
+    made = []
+    monkeypatch.setattr("gdviz.views.stage.footprint", lambda problem: 400 * MB)
+    monkeypatch.setattr("gdviz.views.stage.diagnose", lambda *given: made.append(1) or diagnose(*given))
+    scene = editing.change(editing.opening(), run={"lr": 0.1234, "steps": 77})
+    for step in (None, 3, 40):
+        payload.bodies(payload.parts(Stage.of(scene.changed(view={"step": step}))).values())
+    assert len(made) == 1
