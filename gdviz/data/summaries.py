@@ -7,6 +7,7 @@ must be unlikely to be chance. A label such as "Mean", or an empty line above, o
 import re
 from collections.abc import Sequence
 from decimal import Decimal
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -171,7 +172,7 @@ class _Search:
 
     def _has_new_gap(self, row: int, values: Numbers) -> bool:
         """Whether a cell is empty whose two neighbours above are not."""
-        empty = [np.isnan(self.columns[place][row - 2 : row]) for place in np.flatnonzero(np.isnan(values))]
+        empty = [np.isnan(column[row - 2 : row]) for column in compress(self.columns, np.isnan(values))]
         empty += [cells[row - 2 : row] == "" for cells in self.texts if cells[row] == ""]
         return any(not above.any() for above in empty)
 
@@ -237,7 +238,7 @@ def _chance(
         return np.inf
     is_sum = statistic == above.sum
     inside, outside = [], []  # the chances of the cells within the range of the others, and beyond it
-    for place in near:
+    for place in near.tolist():
         value, last_digit = values[place], _last_digit(values[place])
         tolerance = max(min(last_digit, 1) / 2, abs(value) * (slack if slack and is_sum[place] else 1e-12))
         column = above.column(place, 1 + int(above.count[place]) // SMALL_TABLE)  # a sample will do

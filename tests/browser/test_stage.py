@@ -48,6 +48,24 @@ def test_every_view_and_the_verdict_follow_the_slider_with_no_server(visit):
 
 
 @pytest.mark.slow
+def test_runs_that_hold_still_during_a_drag_look_as_if_painted_anew(visit):
+    visitor = visit()
+    visitor.choose("Solver", "Momentum")
+    visitor.click("Pin")
+    layer = "document.querySelector('[data-view=contour] .gd-pane').pane.over"
+    for name in ("Learning rate", "Step"):
+        slider = visitor.slider(name)
+        visitor.grab(slider, 0.5)
+        for across in (0.45, 0.4, 0.3, 0.2, 0.1):
+            visitor.drag_to(slider, across)
+        assert name == "Step" or visitor.page.evaluate(f"{layer}.held") > 0
+        kept = visitor.pixels("contour").astype(int)
+        visitor.page.evaluate(f"{layer}.stillMarks = null; document.querySelector('.gd').player.render()")
+        assert np.abs(visitor.pixels("contour") - kept).max() <= 8
+        visitor.release()
+
+
+@pytest.mark.slow
 def test_the_camera_survives_every_change(visit):
     visitor = visit()
     opening = visitor.camera

@@ -148,3 +148,18 @@ def test_a_shuffled_epoch_visits_each_row_once():
     problem = gdviz.linear(columns | {"y": Y}, list(columns), "y", intercept=False)
     run = gdviz.descend(problem, "sgd", lr=0.5, steps=10)
     assert run.weights[[5, 10]] == pytest.approx(np.array([Y / 2, Y * 3 / 4]))
+
+
+@pytest.mark.parametrize("solver", ["gd", "nesterov", "adam", "sequential", "newton"])
+@pytest.mark.parametrize("ridge", [0, 0.1])
+def test_a_large_sweep_gives_what_single_runs_give(solver, ridge):
+    """A large one finds each loss together with the next gradient."""
+    random = np.random.default_rng(0)
+    x = random.normal(size=2000)
+    problem = gdviz.logistic(x, x + random.normal(size=2000) > 0, ridge=ridge)
+    rates = np.geomspace(0.01, 1, 40)
+    swept = gdviz.sweep(problem, solver, lrs=rates, steps=12)
+    for run in (0, 20, 39):
+        alone = gdviz.descend(problem, solver, lr=rates[run], steps=12)
+        np.testing.assert_allclose(swept.weights[run], alone.weights, rtol=1e-12)
+        np.testing.assert_allclose(swept.losses[run], alone.losses, rtol=1e-12)

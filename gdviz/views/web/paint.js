@@ -130,9 +130,12 @@ function arrow(pen, points, mark, theme, box) {
 
 const PAINTERS = { line, area, dots, specks, ball, arrow };
 
+export const isShape = ({ kind }) => kind in PAINTERS;
+
 // Draws the marks inside the geometry's box, and their labels last. Returns the boxes of all labels.
 // `fixed` are labels that are there already, and `before` those of the last frame.
-export function paint(pen, marks, { project, box, layout }, theme, fixed, before) {
+// The shapes among the first `painted` marks are there already too, and the labels only keep clear of them.
+export function paint(pen, marks, { project, box, layout }, theme, fixed, before, painted = 0) {
   const pointsOf = (mark) => mark.x.map((x, i) => project(x, mark.y[i], mark.z?.[i]));
   const labels = new Labels(pen, box, theme, fixed, before);
   const labelled = marks.some((mark) => mark.kind === "text");
@@ -140,8 +143,12 @@ export function paint(pen, marks, { project, box, layout }, theme, fixed, before
   pen.beginPath();
   pen.rect(...box);
   pen.clip();
-  for (const mark of marks.filter(({ kind }) => kind in PAINTERS)) {
+  for (const [i, mark] of marks.entries()) {
+    const avoided = labelled && mark.keepClear;
+    if (!isShape(mark) || (i < painted && !avoided)) continue;
     const [points, dashes] = [pointsOf(mark), DASHES[mark.dash ?? "solid"]];
+    if (avoided) labels.avoid(points, !mark.size, (mark.size * theme.scale) / 2);
+    if (i < painted) continue;
     const plain = dashes.length || points.length > MOST_CASED; // rounding thousands of ends would halve the frame rate
     pen.strokeStyle = pen.fillStyle = mark.color ?? theme.ink;
     pen.globalAlpha = mark.alpha ?? 1;
@@ -149,7 +156,6 @@ export function paint(pen, marks, { project, box, layout }, theme, fixed, before
     Object.assign(pen, { lineCap: plain ? "butt" : "round", lineJoin: plain ? "bevel" : "round" });
     pen.setLineDash(mark.kind === "line" ? dashes.map((length) => length * pen.lineWidth) : []);
     PAINTERS[mark.kind](pen, points, mark, theme, box);
-    if (labelled && mark.keepClear) labels.avoid(points, !mark.size, (mark.size * theme.scale) / 2);
   }
   pen.restore();
   pen.save();

@@ -1,7 +1,7 @@
 // One picture. Plotly draws its scenery once; the marks move on a canvas over it, and their shadows on one under it.
 import { element, setText } from "./dom.js";
 import { CONFIG, flatGeometry, tracesOf } from "./layout.js";
-import { paint } from "./paint.js";
+import { isShape, paint } from "./paint.js";
 import { spatialGeometry } from "./projection.js";
 import { sceneryOf, zoomedTicks } from "./scenery.js";
 
@@ -46,19 +46,25 @@ class Layer {
     return pen;
   }
 
+  // The first of the moving marks may hold still too, as the pinned runs do while the rate is dragged.
   draw(still, moving, geometry, theme) {
-    if (this.stillMarks === still && lookAlike(moving, this.shown)) return;
+    const isNew = this.stillMarks !== still;
+    let alike = 0;
+    while (!isNew && alike < moving.length && lookAlike(moving[alike], this.shown[alike])) alike++;
+    if (!isNew && alike === moving.length && alike === this.shown.length) return;
     const size = [geometry.layout.width, geometry.layout.height];
-    if (this.stillMarks !== still) {
+    if (isNew || alike < this.held || (alike > this.held && alike === this.alikeBefore)) {
       const pen = this.penOf(this.still, size);
       pen.fillStyle = theme.paper;
       pen[this.opaque ? "fillRect" : "clearRect"](0, 0, ...size);
-      Object.assign(this, { fixed: paint(pen, still, geometry, theme), stillMarks: still, labels: [] });
+      Object.assign(this, { fixed: paint(pen, still, geometry, theme), stillMarks: still, held: alike });
+      paint(pen, moving.slice(0, alike).filter(isShape), geometry, theme);
     }
     const pen = this.penOf(this.canvas, size);
     if (!this.opaque) pen.clearRect(0, 0, ...size);
-    if (this.opaque || still.length) pen.drawImage(this.still, 0, 0, ...size);
-    Object.assign(this, { labels: paint(pen, moving, geometry, theme, this.fixed, this.labels), shown: moving });
+    if (this.opaque || still.length || this.held) pen.drawImage(this.still, 0, 0, ...size);
+    const labels = paint(pen, moving, geometry, theme, this.fixed, isNew ? [] : this.labels, this.held);
+    Object.assign(this, { labels, shown: moving, alikeBefore: alike });
   }
 }
 
