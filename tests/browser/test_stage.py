@@ -56,7 +56,7 @@ def test_runs_that_hold_still_during_a_drag_look_as_if_painted_anew(visit):
     for name in ("Learning rate", "Step"):
         slider = visitor.slider(name)
         visitor.grab(slider, 0.5)
-        for across in (0.45, 0.4, 0.3, 0.2, 0.1):
+        for across in np.linspace(0.5, 0.1, 40):
             visitor.drag_to(slider, across)
         assert name == "Step" or visitor.page.evaluate(f"{layer}.held") > 0
         kept = visitor.pixels("contour").astype(int)

@@ -5,6 +5,8 @@ import { isShape, paint } from "./paint.js";
 import { spatialGeometry } from "./projection.js";
 import { sceneryOf, zoomedTicks } from "./scenery.js";
 
+const STEADY_FRAMES = 20; // more than one step of playback lasts, since painting the still marks again is slow
+
 const same = (a, b) => Boolean(b) && a.every((input, i) => input === b[i]);
 
 // Whether two marks, or lists of them, hold the same values. A function among those paints nothing.
@@ -53,7 +55,8 @@ class Layer {
     while (!isNew && alike < moving.length && lookAlike(moving[alike], this.shown[alike])) alike++;
     if (!isNew && alike === moving.length && alike === this.shown.length) return;
     const size = [geometry.layout.width, geometry.layout.height];
-    if (isNew || alike < this.held || (alike > this.held && alike === this.alikeBefore)) {
+    this.steadyFor = alike === this.alikeBefore ? this.steadyFor + 1 : 0;
+    if (isNew || alike < this.held || (alike > this.held && this.steadyFor >= STEADY_FRAMES)) {
       const pen = this.penOf(this.still, size);
       pen.fillStyle = theme.paper;
       pen[this.opaque ? "fillRect" : "clearRect"](0, 0, ...size);
