@@ -25,7 +25,7 @@ from gdviz.views import maps
 resource = pytest.importorskip("resource")
 pytestmark = pytest.mark.slow
 
-MEMORY, CPU_SECONDS = 3 * 2**29, 60  # for all the cases together, and for each
+MEMORY, CPU_SECONDS = 3 * 2**29, 20  # for all the cases together, and for each
 FIVE = {"x": [0, 1, 2, 3, 4], "y": [0, 0, 1, 0, 1]}
 
 
