@@ -8,6 +8,7 @@ import numpy as np
 from cachetools import cached
 
 from gdviz import budgets
+from gdviz.data import cells
 from gdviz.data.names import short_names
 from gdviz.diagnosis import thresholds
 from gdviz.numerics.arrays import Array
@@ -139,9 +140,9 @@ def outliers(problem: Problem) -> tuple[Cause, float] | None:
     if not (model and problem.quadratic) or model.rows < 5 * model.size:
         return None
     residuals = model.design.raw @ model.coefficients(problem.quadratic.minimum) - model.sample.y
-    some = np.random.default_rng(0).choice(model.rows, min(model.rows, budgets.MEDIAN_ROWS), replace=False)
-    distances = np.abs(residuals - np.median(residuals[some]))
-    spread = 1.4826 * float(np.median(distances[some]))  # the standard deviation, if the rest are normal
+    sampled = cells.spread(model.rows, budgets.MEDIAN_ROWS)
+    distances = np.abs(residuals - np.median(residuals[sampled]))
+    spread = 1.4826 * float(np.median(distances[sampled]))  # the standard deviation, if the rest are normal
     far = distances > thresholds.OUTLIER * spread
     share = np.sum(residuals[far] ** 2) / (residuals @ residuals)
     if spread <= 1e-9 * np.abs(model.sample.y).max() or not share > thresholds.OUTLIER_SHARE:
