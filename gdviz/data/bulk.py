@@ -137,7 +137,7 @@ class Middle:
                 na_values=gap_words,
                 keep_default_na=False,
                 skip_blank_lines=False,
-                skipinitialspace=" " in text,  # it slows the parser
+                skipinitialspace=" " in text,  # only if needed, since it slows the parser
                 low_memory=False,  # the blocks are small already
             )
         except ValueError:

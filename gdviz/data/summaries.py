@@ -27,7 +27,7 @@ SMALL_TABLE = 1000  # and every row of a table up to this size
 FEW_ROWS = 3  # so few below the last summary are unlikely to be a group of data
 MOST_LABELS = 100_000  # beyond this, labels are searched only if the foot has one
 MOST_MARKED = 5000  # a mark on more rows than this sets none apart
-ROWS_AT_ONCE = 2**14  # that are copied to be added up
+ROWS_AT_ONCE = 2**14  # columns are summed in blocks of so many rows, to bound the copy
 # How likely a match may be by chance, if the row is named like a summary, has a label and follows one, is
 # set apart by an empty line or cell, or is none of these.
 NAMED, AMONG_SUMMARIES, SET_APART, UNMARKED = 0.6, 0.2, 0.03, 0.001

@@ -94,8 +94,8 @@ def _smaller_odds(u: Array) -> Array:
 
 
 def _slope(u: Array, odds: Array, factors: Array) -> Array:
-    """Minus the probability of the wrong class: odds / (1 + odds), or 1 / (1 + odds) where u is negative."""
-    slope = np.maximum(odds, u < 0, out=odds)
+    """−sigmoid(−u), from `odds` = exp(−|u|) and `factors` = 1 + odds. It overwrites `odds`."""
+    slope = np.maximum(odds, u < 0, out=odds)  # 1 where u is negative; quicker than np.where
     slope /= factors
     return np.negative(slope, out=slope)
 

@@ -20,21 +20,22 @@ class RowLoss(Objective):
         self.criterion, self.y, self.weight = criterion, y, criterion.weight(len(y))
         self.columns = np.ascontiguousarray(design.T * (2 * y - 1) if criterion.classifies else design.T)
         self.ridge = None if ridge is None else self.weight * len(y) * ridge
-        self._known: tuple[Array | None, Array] = None, np.empty(0)  # some points, and their summed gradient
+        # The weights last given to loss_before_step, and the sum of the rows' gradients there.
+        self._cached_gradient: tuple[Array | None, Array] = None, np.empty(0)
 
     def loss(self, w: Array) -> Array:
         return self._weighted(summed(self._loss, w, len(self.y)), w)
 
     def loss_before_step(self, w: Array) -> Array:
         sums = summed(self._loss_and_gradient, w, len(self.y))
-        self._known = w, sums[..., 1:]
+        self._cached_gradient = w, sums[..., 1:]
         return self._weighted(sums[..., 0], w)
 
     def _weighted(self, total: Array, w: Array) -> Array:
         return self.weight * total if self.ridge is None else self.weight * total + w**2 @ self.ridge / 2
 
     def gradient(self, w: Array) -> Array:
-        points, total = self._known
+        points, total = self._cached_gradient
         gradient = self.weight * (total if w is points else summed(self._gradient, w, len(self.y)))
         return gradient if self.ridge is None else gradient + self.ridge * w
 

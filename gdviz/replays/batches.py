@@ -128,10 +128,10 @@ def _scales(gradient: Array, covariance: Array) -> Iterator[tuple[str, Array]]:
     """What each adaptive solver is expected to have divided its steps by."""
     t = np.arange(len(gradient))
     age = t[:, None] - t
-    fading = [np.tril(((1 - keep) * keep**t)[age]) for keep in (0.999, 0.99)]
+    moving_averages = [np.tril(((1 - beta2) * beta2**t)[age]) for beta2 in (0.999, 0.99)]
     for size in (1, 4, 16, 64):
         squares = gradient**2 + covariance.diagonal(axis1=1, axis2=2) / size
-        adam, rmsprop = (shares @ squares for shares in fading)
+        adam, rmsprop = (average @ squares for average in moving_averages)
         yield "adam", np.sqrt(adam / (1 - 0.999 ** (t + 1))[:, None]) * (1 - 0.9 ** (t + 1))[:, None] / 0.1
         yield "rmsprop", np.sqrt(rmsprop)
         yield "adagrad", np.sqrt(squares.cumsum(axis=0))
@@ -247,7 +247,7 @@ def within_spread(fit: Fit, seen: Observed, batch_size: int) -> Shuffled | None:
     runs, k = len(rates) * SIMULATED, fit.values.get("k")
     fit.simulation.work.spend(int(updates.sum()) * (40_000 + 6 * runs * batch_size * model.size))
 
-    random, rule = np.random.RandomState(0), candidate.usual_rule
+    random, rule = np.random.RandomState(0), candidate.default_rule
     lr, ends, state, t = np.repeat(rates, SIMULATED)[:, None], [], State(), 0
     waiting = np.zeros((SIMULATED, 0), int)
     for row, steps in enumerate(updates.tolist()):

@@ -75,15 +75,15 @@ class Candidate:
         return self.variant.model_copy(update={"meant": solver, **own})
 
     @lazy
-    def usual_rule(self) -> Solver:
-        """The same with the default of each free number."""
+    def default_rule(self) -> Solver:
+        """The update rule with its default hyperparameters."""
         return self.rule({})
 
     @property
     def has_state(self) -> bool:
         """Whether a step depends on more than the weights that it leaves."""
         in_turn = self.batch_size and self.updates == 1
-        return bool(self.usual_rule.memory != 0 or self.decay or in_turn)
+        return bool(self.default_rule.memory != 0 or self.decay or in_turn)
 
 
 PLAIN = Candidate()

@@ -64,8 +64,7 @@ def search(simulation: Simulation, seen: Observed) -> Fit:
     shape, guesses = grid.shape[:-1], grid.reshape(-1, grid.shape[-1])
     which = np.repeat(np.arange(len(tried)), len(guesses) // len(tried))
     costs = _costs(residuals(guesses, which)).reshape(shape)
-    padded = np.full((*shape[:-1], shape[-1] + 2), np.inf)
-    padded[..., 1:-1] = costs
+    padded = np.pad(costs, [(0, 0), (0, 0), (1, 1)], constant_values=np.inf)
     dips = np.where((costs <= padded[..., :-2]) & (costs <= padded[..., 2:]), costs, np.inf).ravel()
     best = np.argsort(dips, kind="stable")[:GUESSES]
     order_of = which[best]
@@ -109,7 +108,7 @@ def _first_rates(simulation: Simulation, weights: Array, others: Array) -> Array
     count, weights = weights.shape[1], np.repeat(weights, len(others), axis=1)
     rates, twice = np.ones(weights.shape[1]), np.tile(weights[:2], (1, 2, 1))
     # A step is linear in its rate. Steps in turn are nearly so, once the rate is about right.
-    for _ in range(2 if simulation.candidate.usual_rule.in_turn else 1):
+    for _ in range(2 if simulation.candidate.default_rule.in_turn else 1):
         probes = np.column_stack([np.append(0 * rates, rates), np.tile(others, (2 * count, 1))])
         still, moved = np.split(single.predict(probes, twice, np.ones(1, int))[0], 2)
         wanted = np.abs(weights[1:] - still).max(axis=2) / np.arange(1, len(weights))[:, None]
@@ -121,7 +120,7 @@ def _first_rates(simulation: Simulation, weights: Array, others: Array) -> Array
 
 def _round_rates(simulation: Simulation, even: float, at_once: float) -> Array:
     """The rates that people choose. `even` spreads the first move over its steps, `at_once` does not."""
-    problem, rule = simulation.problem, simulation.candidate.usual_rule
+    problem, rule = simulation.problem, simulation.candidate.default_rule
     low, high, near = even / 50, at_once * 20, np.zeros(0)
     if problem.quadratic and rule.rate != "unit step":
         limit = 2 / problem.quadratic.eigenvalues[0]
@@ -212,7 +211,7 @@ def reproduces(fit: Fit, seen: Observed) -> bool:
 def _worst(misses: Array, each: Array, summed: Array) -> Array:
     """The largest miss in tolerances. The running sum shows a bias that is under the rounding of one step."""
     shares = np.maximum(np.abs(misses) / each, np.abs(misses.cumsum(axis=0)) / summed)
-    return np.fmin(shares, np.inf).max(axis=(0, -1))
+    return np.fmin(shares, np.inf).max(axis=(0, -1))  # fmin turns NaN into infinity
 
 
 def _is_telling(tolerance: Array, seen: Observed) -> bool:

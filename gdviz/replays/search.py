@@ -61,7 +61,8 @@ class Search:
         self.given = self.scalings[0]
         self.plain: dict[Scaling, Fit] = {}  # how near plain descent comes, under each scaling
         self.misfits: dict[Scaling, float] = {}  # and how near any rule
-        self.noisy: dict[tuple[Scaling, Order, bool], batches.Shuffled | None] = {}  # two stages ask
+        # Results of batches.noisy_steps, which two stages of the search both need.
+        self.noisy: dict[tuple[Scaling, Order, bool], batches.Shuffled | None] = {}
         self.faults: list[Match] = []
         self.complete = True
 

@@ -97,7 +97,8 @@ class Simulation:
     ) -> Array:
         candidate, problem, batches = self.candidate, self.problem, self._batches
         values = {free.name: parameters[:, [1 + index]] for index, free in enumerate(candidate.free)}
-        rule, state, t = candidate.rule(values) if values else candidate.usual_rule, dict[str, Any](), 0
+        rule = candidate.rule(values) if values else candidate.default_rule
+        state, t = dict[str, Any](), 0
         step_cost = budgets.CALL * problem.calls + len(parameters) * (problem.cost + 4 * problem.size)
         self.work.spend(budgets.STEP_OVERHEAD * 30 + int(gaps.sum()) * step_cost * rule.effort(problem.size))
         ends, rates = np.empty(weights.shape), np.repeat(parameters[:, :1], problem.size, axis=1)

@@ -66,7 +66,8 @@ class Stage:
         """`function(*arguments)`, shared by all visitors. `extra` is about its size in bytes."""
         size = min(SMALLEST_RESULT + extra, LARGEST_RESULT)
         result: T = KEPT.get(self.key_for(function, *arguments), lambda: (function(*arguments), size))[0]
-        # Results keep their problem alive. It is counted once, in an entry that is always the last to go.
+        # Results keep their problem alive. Its size is counted once, in an entry that is used after each
+        # of them and so is evicted after them.
         KEPT.get(self.key, lambda: (None, footprint(self.problem)))
         return result
 

@@ -58,8 +58,8 @@ def test_runs_that_hold_still_during_a_drag_look_as_if_painted_anew(visit):
         visitor.grab(slider, 0.5)
         for across in np.linspace(0.5, 0.1, 40):
             visitor.drag_to(slider, across)
-        assert name == "Step" or visitor.page.evaluate(f"{layer}.held") > 0
-        kept = visitor.pixels("contour").astype(int)
+        assert name == "Step" or visitor.page.evaluate(f"{layer}.cached") > 0
+        kept = visitor.pixels("contour")
         visitor.page.evaluate(f"{layer}.stillMarks = null; document.querySelector('.gd').player.render()")
         assert np.abs(visitor.pixels("contour") - kept).max() <= 8
         visitor.release()

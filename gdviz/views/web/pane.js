@@ -5,7 +5,8 @@ import { isShape, paint } from "./paint.js";
 import { spatialGeometry } from "./projection.js";
 import { sceneryOf, zoomedTicks } from "./scenery.js";
 
-const STEADY_FRAMES = 20; // more than one step of playback lasts, since painting the still marks again is slow
+// Marks are cached after so many frames without a change. With fewer, playback would rebuild the cache at each step.
+const STEADY_FRAMES = 20;
 
 const same = (a, b) => Boolean(b) && a.every((input, i) => input === b[i]);
 
@@ -48,26 +49,27 @@ class Layer {
     return pen;
   }
 
-  // The first of the moving marks may hold still too, as the pinned runs do while the rate is dragged.
+  // Leading marks that stop changing, such as the pinned runs while the rate is dragged, are cached with the still
+  // ones. `cached` counts them.
   draw(still, moving, geometry, theme) {
     const isNew = this.stillMarks !== still;
-    let alike = 0;
-    while (!isNew && alike < moving.length && lookAlike(moving[alike], this.shown[alike])) alike++;
-    if (!isNew && alike === moving.length && alike === this.shown.length) return;
+    let unchanged = 0;
+    while (!isNew && unchanged < moving.length && lookAlike(moving[unchanged], this.shown[unchanged])) unchanged++;
+    if (!isNew && unchanged === moving.length && unchanged === this.shown.length) return;
     const size = [geometry.layout.width, geometry.layout.height];
-    this.steadyFor = alike === this.alikeBefore ? this.steadyFor + 1 : 0;
-    if (isNew || alike < this.held || (alike > this.held && this.steadyFor >= STEADY_FRAMES)) {
+    this.steadyFor = unchanged === this.unchangedBefore ? this.steadyFor + 1 : 0;
+    if (isNew || unchanged < this.cached || (unchanged > this.cached && this.steadyFor >= STEADY_FRAMES)) {
       const pen = this.penOf(this.still, size);
       pen.fillStyle = theme.paper;
       pen[this.opaque ? "fillRect" : "clearRect"](0, 0, ...size);
-      Object.assign(this, { fixed: paint(pen, still, geometry, theme), stillMarks: still, held: alike });
-      paint(pen, moving.slice(0, alike).filter(isShape), geometry, theme);
+      Object.assign(this, { fixed: paint(pen, still, geometry, theme), stillMarks: still, cached: unchanged });
+      paint(pen, moving.slice(0, unchanged).filter(isShape), geometry, theme);
     }
     const pen = this.penOf(this.canvas, size);
     if (!this.opaque) pen.clearRect(0, 0, ...size);
-    if (this.opaque || still.length || this.held) pen.drawImage(this.still, 0, 0, ...size);
-    const labels = paint(pen, moving, geometry, theme, this.fixed, isNew ? [] : this.labels, this.held);
-    Object.assign(this, { labels, shown: moving, alikeBefore: alike });
+    if (this.opaque || still.length || this.cached) pen.drawImage(this.still, 0, 0, ...size);
+    const labels = paint(pen, moving, geometry, theme, this.fixed, isNew ? [] : this.labels, this.cached);
+    Object.assign(this, { labels, shown: moving, unchangedBefore: unchanged });
   }
 }
 

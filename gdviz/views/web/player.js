@@ -129,7 +129,7 @@ export class Player {
     this.theme = themeOf(this);
     const scene = this.scene();
     const shown = { ...scene.parts, surface: (this.webgl || !scene.parts.contour) && scene.parts.surface };
-    // The words go first. They decide the views' sizes, and Plotly is slow to draw again at another.
+    // The text and controls decide the views' sizes, so they are updated first. Otherwise Plotly would draw twice.
     const isRearranged = this.page.layOut(scene, shown);
     const { viewTools, ...rows } = this.pieces;
     for (const piece of [this.page, ...Object.values(rows)]) piece.show(scene);

@@ -12,6 +12,7 @@ export const dot = (point, style) => mark("dots", [point], { size: 12, keepClear
 export const label = (point, text, style) => mark("text", [point], { text, ...style });
 export const GAP = [NaN, NaN, NaN];
 
+// A plain loop, since Array.from is slower and this runs for every path in every frame.
 export function range(first, last) {
   const numbers = [];
   for (let number = first; number <= last; number++) numbers.push(number);
