@@ -4,9 +4,11 @@ import io
 import random
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import partial
-from urllib.parse import parse_qs
+from http.client import HTTPConnection
+from threading import Barrier
+from urllib.parse import parse_qs, urlsplit
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import click
@@ -15,6 +17,7 @@ import psutil
 
 from benchmarks.common import as_csv, made_up, met, ms, print_table, timed
 from gdviz import limits, storage
+from gdviz.ui.launch import files
 from tests.browser.harness import Server
 from tests.hosting.client import Client
 
@@ -59,19 +62,31 @@ def change(client, dice, kind=None):
     return client.pictured - began, whole
 
 
-def attend(url, seed, changes, pause):
-    """One visitor's times and errors. The seed decides what they do, and when."""
+def download(url):
+    """The player's files, left compressed: on these cores, unpacking them would take from the server."""
+    with closing(HTTPConnection(urlsplit(url).netloc)) as connection:
+        for name in files.FILES:
+            connection.request("GET", f"/_gdviz/files/{name}", headers={"accept-encoding": "gzip"})
+            assert (response := connection.getresponse()).status == 200 and response.read()
+
+
+def attend(url, seed, changes, pause, wait_for_the_class=lambda: None):
+    """One visitor's seconds to join, times and errors. The seed decides what they do, and when."""
     dice = random.Random(seed)
     time.sleep(pause * dice.random())
+    began = time.perf_counter()
     with Client(url) as client:
-        client.fetch_player()
-        times, errors, due = [], client.errors, time.monotonic()
+        download(url)
+        joining = time.perf_counter() - began
+        wait_for_the_class()
+        times, errors, due = [], client.errors, time.monotonic() + pause * dice.random()
         for _ in range(changes):
-            due += pause * dice.uniform(0.5, 1.5)
             time.sleep(max(0, due - time.monotonic()))
+            due += pause * dice.uniform(0.5, 1.5)
             times.append(change(client, dice))
             errors += client.refusals
-    return times, errors
+        wait_for_the_class()
+    return joining, times, errors
 
 
 @contextmanager
@@ -86,23 +101,27 @@ def warm_server():
 
 
 def watch(process, futures):
-    """The server's megabytes, five times a second until all are done."""
+    """The megabytes of the server and its workers, five times a second until all are done."""
     sizes = []
     while not sizes or wait(futures, 0.2).not_done:
-        sizes.append(process.memory_info().rss / 2**20)
+        sizes.append(sum(each.memory_info().rss for each in (process, *process.children())) / 2**20)
     return np.array(sizes)
 
 
 def whole_class(visitors, changes, pause):
     """Visitors make the same changes twice: the first of them one after another, and then all together."""
     with warm_server() as (server, _):
-        alone = np.vstack([attend(server.url, seed, changes, 0)[0] for seed in range(min(visitors, ALONE))])
+        alone = np.vstack([attend(server.url, seed, changes, 0)[1] for seed in range(min(visitors, ALONE))])
     with warm_server() as (server, process), ThreadPoolExecutor(visitors) as pool:
-        futures = [pool.submit(attend, server.url, seed, changes, pause) for seed in range(visitors)]
+        everyone = Barrier(visitors, timeout=600).wait
+        futures = [
+            pool.submit(attend, server.url, seed, changes, pause, everyone) for seed in range(visitors)
+        ]
         sizes = watch(process, futures)
-    times, errors = zip(*(future.result() for future in futures), strict=True)
+    joining, times, errors = zip(*(future.result() for future in futures), strict=True)
     together, errors = np.vstack(times), [error for own in errors for error in own]
 
+    yield "Joining, 95th percentile", "", ms(np.percentile(joining, 95)), "", ""
     for column, name in enumerate(("picture", "rate grid and cures too")):
         for share, target in ((50, None), (95, 5)):
             lone, loaded = (np.percentile(found[:, column], share) for found in (alone, together))

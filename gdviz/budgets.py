@@ -28,6 +28,7 @@ QUICK_RUN = 100_000  # below this for one run, the cures and the panel are sent 
 GRID_WORK = 250_000_000  # all the rates behind the slider
 GRID_RECORDED = 4_000_000  # weights kept while those run
 GRID_NUMBERS = 380_000  # numbers sent for them: about 2 MB, as float32 in base64
+CROWD_GRID = 0.25  # the share of those rates and numbers for a crowd, which shares one network too
 LIVE_NUMBERS = 150_000  # numbers sent for the live run
 MAP_WORK = 400_000_000  # one map of many runs: a few seconds
 MAP_RECORDED = 1_000_000  # weights kept at once while it runs

@@ -39,6 +39,14 @@ class Cache(Generic[T]):
         with self.lock:
             return key in self.entries
 
+    def find(self, key: str) -> T | None:
+        with self.lock:
+            return self.entries.get(key)
+
+    def put(self, key: str, value: T) -> None:
+        with self.lock:
+            self.entries[key] = value
+
     def get(self, key: str, make: Callable[[], T]) -> T:
         """When a class opens one link together, the first makes the value. Only those who want it wait."""
         with self.lock:
@@ -50,8 +58,7 @@ class Cache(Generic[T]):
                 if key in self.entries:
                     return self.entries[key]
             value = make()
-            with self.lock:
-                self.entries[key] = value
+            self.put(key, value)
             return value
         finally:
             turn.release()

@@ -5,14 +5,14 @@ import gzip
 import html
 import json
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from string import Template
 from typing import Any
 from urllib.parse import quote
 
 from gdviz.lessons.lesson import Lesson
-from gdviz.views import PLOTLY, STYLES, WEB, payload, tracks
+from gdviz.views import PLOTLY, STYLES, WEB, payload
 from gdviz.views.stage import Stage
 
 FONT = "fonts/noto-sans-math.woff2"
@@ -66,14 +66,11 @@ def _page(title: str, beats: list[tuple[Stage, dict[str, Any]]], grid_share: flo
     heads = []
     needed: dict[str, payload.Part] = {}
     for stage, texts in beats:
-        parts = payload.parts(stage)
+        parts = payload.parts(stage, grid_share)
         del parts["cures"]  # applying one needs Python
         parts.pop("futureGrid", None)  # so does changing the rate in mid-run
-        grid, caption = parts.pop("rateGrid", None), texts["lesson"]
-        if grid and (not caption or "rate" in caption["controls"]):
-            parts["rateGrid"] = payload.Part(
-                f"{grid.key}-{grid_share}", partial(tracks.grid_track, stage, grid_share)
-            )
+        if texts["lesson"] and "rate" not in texts["lesson"]["controls"]:
+            parts.pop("rateGrid", None)
         heads.append(payload.head(stage, parts) | texts)
         needed |= {part.key: part for part in parts.values()}
     heads_json = payload.strict_json(heads).decode().replace("<", "\\u003c")  # so no text closes the script

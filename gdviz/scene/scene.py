@@ -32,7 +32,7 @@ class Data(Frozen):
 
     @property
     def key(self) -> str:
-        return key_of(self.table or self)
+        return key_of(self.table or (self.example, vars(self.recipe)))
 
     def load(self) -> Table:
         return self.table or TABLES.get(self.key, lambda: EXAMPLES[self.example].load(self.recipe))
@@ -137,7 +137,7 @@ class Scene(Frozen):
         return pin.model if pin else self.model
 
     def problem_key(self, pin: Pin | None = None) -> str:
-        return key_of(self.data.key, self.model_of(pin))
+        return key_of(self.data.key, vars(self.model_of(pin)))
 
     def problem(self, pin: Pin | None = None) -> Problem:
         """The live run's problem, or a pinned run's."""

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from gdviz import budgets
 from gdviz.errors import InputError
 from gdviz.scene import Scene
 from gdviz.session import address, controls, files, keeping
@@ -40,10 +41,12 @@ class Session(State):
 
     def __init__(self, query: str = "", url: str = "", shared: bool = False) -> None:
         super().__init__(url, shared)
-        self.name = secrets.token_hex(8)  # after a restart, the browser still repeats older actions
+        self.name = secrets.token_hex(16)  # after a restart, the browser still repeats older actions
         self.done = 0  # the number of the player's last action
         self.held: set[str] = set()  # the parts of the picture that the player holds
         self.hurry = True
+        self.crowded = False  # the host has many visitors, and hands their slow parts to other processes
+        self.lacking: tuple[Scene, set[str]] = self.scene, set()  # the parts that the last message left out
         self.wanted: list[str] = []  # the items of the visitor's work that the browser has asked for
         self.drawn = self.now, self.history, self.own
         self.sidebar: list[dict[str, Any]] = []
@@ -102,10 +105,11 @@ class Session(State):
         if not self.awaited:  # such a link stays, so that a reload still asks for its data
             self.query = address.query_of(self)[0]
         entries, items = keeping.kept(self)
-        parts = payload.parts(stage)
+        parts = payload.parts(stage, budgets.CROWD_GRID if self.crowded else 1.0)
         head = payload.head(stage, parts) | {
             "page": self.name,
             "done": self.done,
+            "crowded": self.crowded,
             "query": self.query,
             "undo": bool(self.history),
             "notices": self.notices + notices.about_codes(self.scene),
@@ -121,6 +125,7 @@ class Session(State):
         for id, (name, content) in list(self.downloads.items())[:1]:  # one at a time
             head["download"] = {"id": id, "name": name, "content": _base64(content)}
         message, self.held = payload.message(head, parts, self.held, self.hurry)
+        self.lacking = self.scene, {part.key for part in parts.values()} - self.held
         self.hurry, self.wanted = True, []
         return message
 

@@ -19,7 +19,7 @@ from gdviz.errors import InputError
 from gdviz.lessons.lesson import from_file
 from gdviz.site import archives, packages
 from gdviz.site.archives import Files
-from gdviz.views import PLOTLY, STYLES, WEB
+from gdviz.views import STYLES, WEB, plotly_script
 
 HERE = Path(__file__).parent
 GDVIZ = HERE.parent
@@ -101,7 +101,7 @@ def _site(scratch: Path, node: str, fetched: dict[str, Path], own_lessons: Files
         "python_stdlib.zip": archives.zipped(archives.with_bytecode(scratch / "stdlib")),
         "libraries.zip": archives.zipped(archives.with_bytecode(scratch / "libraries")),
         "sympy.zip": archives.zipped(archives.with_bytecode(scratch / "sympy")),
-        "plotly.min.js": PLOTLY.read_bytes(),
+        "plotly.min.js": plotly_script(),
     }
     openings = archives.files_in(scratch / "openings")
     app = _under("views/web", archives.files_in(WEB)) | _under("site/web", archives.files_in(HERE / "web"))

@@ -1,17 +1,15 @@
 """What drawing the page needs of Streamlit beyond its documentation. Tests pin each of them."""
 
-from pathlib import Path
 from typing import cast
 
-from streamlit.components.v1 import declare_component
+from streamlit import runtime
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 
-def serve_folder(name: str, folder: Path) -> str:
-    """Serve a folder at component/<the name returned>/, also under a base path."""
-    return declare_component(name, path=folder).name
+def connected_visitors() -> int:
+    return runtime.get_instance()._session_mgr.num_active_sessions() if runtime.exists() else 1
 
 
 def take_upload(file: object) -> tuple[str, bytes] | None:

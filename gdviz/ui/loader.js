@@ -1,8 +1,7 @@
-// Loads the player and Plotly from this server, once, and then passes each message on. Python defines FOLDERS and STYLES.
+// Loads the player and Plotly from this server, once, and then passes each message on. Python defines STYLES.
+// It runs twice: from the page's head, to begin early, and then as the code of the component.
 
-function address(folder, file) {
-  return `${location.origin}${location.pathname.replace(/\/?$/, "/")}component/${folder}/${file}`;
-}
+const address = (path) => `${location.origin}${location.pathname.replace(/\/?$/, "/")}_gdviz/${path}`;
 
 function fetched(tag, attributes) {
   return new Promise((onload, onerror) => {
@@ -11,19 +10,19 @@ function fetched(tag, attributes) {
 }
 
 async function load() {
-  const [player, plotly] = FOLDERS;
-  const [{ connect }] = await Promise.all([
-    import(address(player, "streamlit.js")),
-    fetched("script", { src: address(plotly, "plotly.min.js") }),
-    ...STYLES.map((name) => fetched("link", { rel: "stylesheet", href: address(player, name) })),
+  const [, { connect }] = await Promise.all([
+    fetched("script", { src: address("files/plotly.min.js") }),
+    import(address("files/streamlit.js")),
+    ...STYLES.map((name) => fetched("link", { rel: "stylesheet", href: address(`files/${name}`) })),
   ]);
   const { Plotly } = window;
-  return (parent) => connect(parent, Plotly);
+  return (parent) => connect(parent, Plotly, (page) => fetch(address(`parts/${page}`)));
 }
+
+window.gdvizLoaded ??= load();
 
 export default function (component) {
   const parent = component.parentElement;
-  window.gdvizLoaded ??= load();
   parent.gdviz ??= window.gdvizLoaded.then((connect) => connect(parent));
   parent.gdviz.then((link) => link.update(component));
   return () => {

@@ -2,53 +2,65 @@
 
 import time
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import ExitStack
 from pathlib import Path
 from urllib.parse import urlencode
+from weakref import WeakValueDictionary
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from gdviz import progress
 from gdviz.session.session import Session
-from gdviz.ui.internals import serve_folder
+from gdviz.ui.internals import connected_visitors
 from gdviz.ui.network import room_address
-from gdviz.ui.turns import in_turn
+from gdviz.ui.turns import Turns
 from gdviz.ui.widgets import Sidebar
-from gdviz.views import PLOTLY, STYLES, WEB
+from gdviz.views import STYLES
 
 HERE = Path(__file__).parent
-LOADER = (HERE / "loader.js").read_text(encoding="utf-8")
+LOADER = f"const STYLES = {STYLES};\n" + (HERE / "loader.js").read_text(encoding="utf-8")
 PATIENCE = 0.5  # seconds of work before progress shows
+CROWD = 20  # so many open pages are a crowd
+PICTURES, SLOW_PARTS = Turns(0.15), Turns(0.5)  # two queues, so that no picture waits for a slow part
+SESSIONS = WeakValueDictionary[str, Session]()  # by name, which only a session's own player knows
 
 
 def main() -> None:
-    st.set_page_config(page_title="gdviz", page_icon="📉", layout="wide", initial_sidebar_state=260)
-    st.html(HERE / "page.css")
-    # These two are always there, since an element that came and went above the stage would remount it.
-    busy, stage = st.container(key="progress").empty(), st.container(key="stage")
-    progress.listener.set(_reporter(busy))
+    with ExitStack() as turn:
+        turn.enter_context(PICTURES.take())
+        st.set_page_config(page_title="gdviz", page_icon="📉", layout="wide", initial_sidebar_state=260)
+        st.html(HERE / "page.css")
+        # These two are always there, since an element that came and went above the stage would remount it.
+        busy, stage = st.container(key="progress").empty(), st.container(key="stage")
+        progress.listener.set(_reporter(busy))
+        session, sidebar = _visitor()
+        sidebar.send_changes(session)
+        session.receive(st.session_state.get("player", {}).get("actions") or [])
+        sidebar.send_clicks(session)
+
+        if not session.hurry:
+            turn.close()
+            # Streamlit gives way to a newer change whenever the state is read.
+            turn.enter_context(SLOW_PARTS.take(lambda: st.session_state["session"]))
+        player = st.components.v2.component("gdviz", js=LOADER, isolate_styles=False)
+        with stage:
+            player(key="player", data=session.message(), on_actions_change=lambda: None)
+        with st.sidebar:
+            sidebar.draw(session.controls())
+        busy.empty()
+
+
+def _visitor() -> tuple[Session, Sidebar]:
     if "session" not in st.session_state:
         url = (st.context.url or "").rstrip("/") + "/"
         room = room_address(url, st.get_option("server.address") or "")
         st.session_state["sidebar"] = Sidebar()
         st.session_state["session"] = Session(urlencode(st.query_params.to_dict()), room or url, bool(room))
-    session, sidebar = st.session_state["session"], st.session_state["sidebar"]
-    sidebar.send_changes(session)
-    session.receive(st.session_state.get("player", {}).get("actions") or [])
-    sidebar.send_clicks(session)
-
-    folders = [serve_folder("player", WEB), serve_folder("plotly", PLOTLY.parent)]
-    script = f"const FOLDERS = {folders}, STYLES = {STYLES};\n{LOADER}"
-    player = st.components.v2.component("gdviz", js=script, isolate_styles=False)
-    # Streamlit gives way to a newer change whenever the state is read.
-    with nullcontext() if session.hurry else in_turn(lambda: st.session_state["session"]):
-        message = session.message()
-    with stage:
-        player(key="player", data=message, on_actions_change=lambda: None)
-    with st.sidebar:
-        sidebar.draw(session.controls())
-    busy.empty()
+    session = st.session_state["session"]
+    session.crowded = connected_visitors() >= CROWD
+    SESSIONS[session.name] = session
+    return session, st.session_state["sidebar"]
 
 
 def _reporter(place: DeltaGenerator) -> Callable[[float], None]:

@@ -13,7 +13,8 @@ from streamlit.web.bootstrap import load_config_options
 
 from gdviz.errors import InputError
 from gdviz.ui import network
-from gdviz.ui.launch import bundle, process
+from gdviz.ui.launch import files, process
+from gdviz.views import PLOTLY
 
 USUAL_PORTS = range(8501, 8601)
 EVERYWHERE = {"0.0.0.0": "127.0.0.1", "::": "::1"}  # each with this computer's own way in
@@ -40,7 +41,7 @@ def serve(host: str, port: int | None, browser: bool, base_path: str) -> None:
     shared = network.own_address() if host in EVERYWHERE else None
     others = f"Others on your network can open {url(shared)}\n" if shared else ""
     click.echo(f"gdviz is at {own}\n{others}Press Ctrl+C to stop it.")
-    threading.Thread(target=bundle.compressed, daemon=True).start()
+    threading.Thread(target=files.compressed, args=[PLOTLY.name], daemon=True).start()
     if browser:
         threading.Thread(target=webbrowser.open, args=[own], daemon=True).start()
     settings = uvicorn.Config(

@@ -44,11 +44,13 @@ def _surface_name(stage: Stage, pane: panes.Pane) -> str:
     return "surface" if pane.stage is stage else f"surface{pane.runs[0]}"
 
 
-def parts(stage: Stage) -> dict[str, Part]:
+def parts(stage: Stage, grid_share: float = 1.0) -> dict[str, Part]:
+    """By name. `grid_share` thins out the rates behind the slider."""
     problem, settings, view, notation = stage.problem, stage.settings, stage.view, stage.notation
     costly = tracks.grid_work(stage) > budgets.QUICK_RUN or not problem.quadratic or settings.steps > 2000
     shown = stage.without("camera", "theme", "enlarged", "answer")
     drawn = shown.without("step", "panel", "new_x", "field", "zero_lines")
+    any_rate = drawn.without_rate()
     found: dict[str, Part] = {}
 
     def add(name: str, build: Callable[..., Any], *arguments: object, slow: bool = False) -> None:
@@ -56,7 +58,7 @@ def parts(stage: Stage) -> dict[str, Part]:
 
     found["theme"] = Part("theme", _theme)
     add("surface", surface, stage.frame, notation)
-    add("readout", _readout, drawn.without_rate())
+    add("readout", _readout, any_rate)
     if problem.size > 1:
         add(
             "contour",
@@ -73,7 +75,7 @@ def parts(stage: Stage) -> dict[str, Part]:
     add("loss", LossAxis.figure, stage.loss_axis, stage.length, notation, note)
     add("live", tracks.live_track, drawn, tracks.live_frames(stage))
     for index, pinned in enumerate(stage.pin_stages):
-        add(f"pin{index}", tracks.other_track, drawn.without_rate(), pinned)
+        add(f"pin{index}", tracks.other_track, any_rate, pinned)
     for pane in panes.panes(stage):
         if pane.stage is not stage:
             found[_surface_name(stage, pane)] = _part(pane.stage, surface, pane.stage.frame, notation)
@@ -84,11 +86,11 @@ def parts(stage: Stage) -> dict[str, Part]:
         wide = replace(drawn, view=drawn.view.replace(zoom=zoom))
         add("wide", _wide, wide, slow=True)
     if settings.method.rate:
-        add("slider", slider.before_runs, problem, drawn.without_rate().settings, stage.stability)
-        add("rateGrid", tracks.grid_track, drawn.without_rate(), slow=True)
+        add("slider", slider.before_runs, problem, any_rate.settings, stage.stability)
+        add("rateGrid", tracks.grid_track, any_rate, grid_share, slow=True)
         if view.step and not settings.log and view.step < stage.live.trace.ends[0]:
             future = drawn.with_change_at(view.step)
-            add("futureGrid", tracks.grid_track, future, slider.FUTURE_SHARE, slow=True)
+            add("futureGrid", tracks.grid_track, future, min(grid_share, slider.FUTURE_SHARE), slow=True)
     add("cures", _cures, replace(drawn, view=View(notation=view.notation), pins=(), pin_keys=()), slow=costly)
     if tab := panels.open_tab(stage):
         add("panel", _panel, shown if tab.follows_step else shown.without("step"), slow=costly or tab.slow)
@@ -142,7 +144,12 @@ def message(
 
 
 def bodies(parts: Iterable[Part]) -> bytes:
-    return b"{%b}" % b",".join(b'"%b":%b' % (part.key.encode(), part.body()) for part in parts)
+    return joined({part.key: part.body() for part in parts})
+
+
+def joined(bodies: dict[str, bytes]) -> bytes:
+    """One JSON object, of bodies that are JSON already."""
+    return b"{%b}" % b",".join(b'"%b":%b' % (key.encode(), body) for key, body in bodies.items())
 
 
 def _theme() -> dict[str, Any]:

@@ -13,6 +13,7 @@ from gdviz.cache import Cache, key_of
 from gdviz.data.table import Table
 from gdviz.diagnosis.diagnosis import Diagnosis
 from gdviz.engine.settings import Settings
+from gdviz.frozen import Frozen
 from gdviz.lazy import lazy
 from gdviz.numerics.arrays import Array
 from gdviz.problems.base import Problem
@@ -213,6 +214,8 @@ def _value_of(argument: object) -> object:
     """What an argument adds to a key. A problem adds nothing, since the stage holds its key."""
     if isinstance(argument, Problem):
         return None
+    if isinstance(argument, Frozen):
+        return vars(argument)  # pydantic's own repr takes ten times as long
     if isinstance(argument, Table):
         return argument.key
     if isinstance(argument, np.ndarray):

@@ -134,7 +134,7 @@ def test_a_bowl_looks_the_same_after_a_landscape(visit):
 def test_a_message_that_is_overtaken_leaves_the_player_in_place(visit):
     """As when two answers arrive at once, and Streamlit cleans up after the first."""
     visitor = visit()
-    destroyed = visitor.page.evaluate(OVERTAKEN, f"const FOLDERS = [], STYLES = [];\n{LOADER}")
+    destroyed = visitor.page.evaluate(OVERTAKEN, LOADER)
     assert destroyed == {"overtaken": 0, "unmounted": 1}
 
 

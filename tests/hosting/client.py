@@ -12,7 +12,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.proto.WidgetStates_pb2 import WidgetState
 from websockets.sync.client import connect
 
-from gdviz.views import STYLES
+from gdviz.views import PLOTLY, STYLES
 
 SLOW_PARTS = {"rateGrid", "futureGrid", "wide", "cures", "panel"}
 PATIENCE = 300  # seconds
@@ -31,10 +31,11 @@ class Client:
             max_size=None,
             compression=None,
             proxy=None,
+            ping_interval=None,  # browsers send no pings
         )
         self.socket = self.closing.enter_context(connection)
         self.widgets, self.values, self.held, self.errors = {}, {}, set(), []
-        self.head, self.player, self.session, self.script = {}, "", "", ""
+        self.head, self.player, self.session = {}, "", ""
         self.actions, self.pictured = 0, 0.0
         self.rerun()
         self.rest()
@@ -60,13 +61,11 @@ class Client:
 
     def fetch_player(self):
         """What a browser with an empty cache loads for the stage."""
-        player, plotly = re.search(r"FOLDERS = \['(.+?)', '(.+?)'\]", self.script).groups()
-        wanted, found = [f"{plotly}/plotly.min.js", *(f"{player}/{n}" for n in [*STYLES, "streamlit.js"])], {}
+        wanted, found = [PLOTLY.name, *STYLES, "streamlit.js"], {}
         while wanted:
             if (path := wanted.pop()) not in found:
-                found[path] = self.fetch(f"component/{path}")
-                imports = re.findall(rb'from "\./(\w+\.js)"', found[path].content[:2000])
-                wanted += [f"{player}/{name.decode()}" for name in imports]
+                found[path] = self.fetch(f"_gdviz/files/{path}")
+                wanted += re.findall(r'from "\./([\w-]+\.js)"', found[path].content[:2000].decode("latin-1"))
         return found
 
     def send(self, do, **arguments):
@@ -116,6 +115,8 @@ class Client:
         """Wait for the whole page. `pictured` is when its picture came, perhaps before the slow parts."""
         self.finish()
         pictured = self.pictured
+        if self.missing and self.head["crowded"]:
+            self._hold(self.fetch(f"_gdviz/parts/{self.head['page']}").content)
         while self.missing:
             self.send("resend", held=list(self.held))
             self.finish()
@@ -136,15 +137,18 @@ class Client:
             self._show(kind, getattr(message.delta.new_element, kind))
         return message
 
+    def _hold(self, bodies):
+        keys = self.head["parts"].values()
+        self.held = {key for key in keys if key in self.held or f'"{key}":'.encode() in bodies}
+
     def _show(self, kind, element):
         if kind == "bidi_component":
-            self.player, self.script, data = element.id, element.js_content, element.bytes
+            self.player, data = element.id, element.bytes
             # A hundred clients share a process, so they leave the megabytes of bodies unparsed.
             head, _, bodies = data.partition(b',"bodies":')
             self.head = json.loads(head + b"}")["head"]
             self.query = self.head["query"]
-            keys = self.head["parts"].values()
-            self.held = {key for key in keys if key in self.held or f'"{key}":'.encode() in bodies}
+            self._hold(bodies)
             if not self.pictured and self.missing <= SLOW_PARTS:
                 self.pictured = time.perf_counter()
         elif kind == "exception":

@@ -154,9 +154,11 @@ def test_host_and_base_path_give_the_announced_address():
             client.upload("mine.csv", table(10))
             assert client.widgets["Data"].options[0] == "mine.csv"
             path, plotly = next(file for file in client.fetch_player().items() if PLOTLY.name in file[0])
-            assert plotly.content == PLOTLY.read_bytes() and plotly.headers["content-encoding"] == "gzip"
+            assert (
+                plotly.content.endswith(PLOTLY.read_bytes()) and plotly.headers["content-encoding"] == "gzip"
+            )
             again = client.http.get(
-                f"{url}component/{path}", headers={"if-none-match": plotly.headers["etag"]}
+                f"{url}_gdviz/files/{path}", headers={"if-none-match": plotly.headers["etag"]}
             )
             assert again.status_code == 304
 

@@ -14,14 +14,17 @@ from typing import Any
 import pyarrow as pa
 from starlette.formparsers import MultiPartParser
 from starlette.middleware import Middleware
+from starlette.routing import Route, Router
+from starlette.types import ASGIApp
 from streamlit import config, net_util, runtime
 from streamlit.web.server.server_util import get_url
 from threadpoolctl import threadpool_limits
 
 from gdviz import cache, ui
-from gdviz.ui.launch import bundle
+from gdviz.ui.launch import files
+from gdviz.ui.launch.workers import Workers
 
-MIDDLEWARE = [Middleware(bundle.with_bundle)]
+WORKERS = Workers()
 CLEANUP_SECONDS = 10
 LEFT_FOR_EACH_REMAINING = 10  # once so many visitors have left, the shared results are mostly theirs
 
@@ -29,6 +32,21 @@ LEFT_FOR_EACH_REMAINING = 10  # once so many visitors have left, the shared resu
 def visit() -> None:
     """One run of the page. Streamlit reads its settings from the folder of this function."""
     ui.main()
+
+
+def _with_own_routes(app: ASGIApp) -> ASGIApp:
+    """Streamlit's `routes` would have to be given before the base path is known."""
+    base = f"/{config.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
+    routes = [
+        Route(f"{base}/", files.index),
+        Route(f"{base}/_gdviz/files/{{name:path}}", files.file),
+        Route(f"{base}/_gdviz/parts/{{page}}", WORKERS.answer),
+    ]
+    router = Router(routes, redirect_slashes=False, default=app)
+    return lambda scope, receive, send: (router if scope["type"] == "http" else app)(scope, receive, send)
+
+
+MIDDLEWARE = [Middleware(_with_own_routes)]
 
 
 @asynccontextmanager
@@ -40,12 +58,14 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     threadpool_limits(1)  # idle BLAS threads spin, on the cores that other visitors need
     sys.setswitchinterval(0.001)  # NumPy lets go of the GIL at every call, and then waits this long for it
     pa.set_memory_pool(pa.system_memory_pool())  # Arrow's own keeps what a large file needed
+    gc.set_threshold(20_000)  # a run of the page makes thousands of objects, and frees nearly all itself
     gc.freeze()  # each full collection would otherwise stop everyone to walk through the libraries
     if not config.get_option("server.headless"):  # `streamlit run` opens no browser for an st.App
         threading.Thread(target=webbrowser.open, args=[get_url("localhost")], daemon=True).start()
     cleanup = asyncio.create_task(_free_memory_as_visitors_leave())
     yield
     cleanup.cancel()
+    WORKERS.stop()
 
 
 async def _free_memory_as_visitors_leave() -> None:
@@ -59,6 +79,7 @@ async def _free_memory_as_visitors_leave() -> None:
             left += len(before - visitors)
             if left >= LEFT_FOR_EACH_REMAINING * len(visitors):
                 cache.clear_all()
+                WORKERS.stop()
                 left = 0
             gc.collect()
         if platform.libc_ver()[0] == "glibc":  # it keeps freed memory until it is asked to give it back

@@ -1,5 +1,5 @@
 // The text round the views: the verdict and its cures, notices, the formulas, the weights and the settings.
-import { button, element, iconButton, onChange, setHidden, setText, textBox, typeset, written } from "./dom.js";
+import { button, element, iconButton, onChange, setText, textBox, typeset, written } from "./dom.js";
 import { explain } from "./tooltip.js";
 
 const SIGNS = {
@@ -136,10 +136,9 @@ export function weights() {
 // The variables found in a typed formula, and each setting that differs from its default.
 export function settings() {
   const node = element("ul.gd-settings", { "aria-label": "Settings in use" });
-  const build = onChange((listed) => {
-    node.replaceChildren(...JSON.parse(listed).map((text) => element("li", {}, text)));
-    setHidden(node, !node.children.length);
-  });
+  const build = onChange((listed) =>
+    node.replaceChildren(...JSON.parse(listed).map((text) => element("li", {}, text))),
+  );
   const show = ({ head, parts }) =>
     build(JSON.stringify([parts.readout.variables, ...(head.changed ?? [])].filter(Boolean)));
   return { node, show };

@@ -10,7 +10,8 @@ const holdsAny = (slots) => Object.values(slots).some(Boolean);
 
 // `deliver` takes all unconfirmed actions to Python, and each message from there goes to `update`.
 // `dark()` is the page's own theme, and `once` selects the page's buttons that a double click presses once.
-export function connectSession(parent, Plotly, { deliver, dark, once }) {
+// A crowded server gives the slow parts through `fetchParts`.
+export function connectSession(parent, Plotly, { deliver, dark, once, fetchParts }) {
   let pending = [];
   let count = Date.now(); // above any number from before a remount
   let page = null; // the name of the session
@@ -20,6 +21,7 @@ export function connectSession(parent, Plotly, { deliver, dark, once }) {
   let storing = 0;
   let cannotStore = false;
   let lacksParts = false;
+  let fetching = false;
 
   const isPending = (name) => pending.some((action) => action.do === name);
   const showBusy = () =>
@@ -45,6 +47,20 @@ export function connectSession(parent, Plotly, { deliver, dark, once }) {
   player.root.querySelector(".gd-controls").before(penalties.node);
   const resend = () => host.send({ do: "resend", held: [...player.bodies.keys()] });
   const sendOnce = (action) => isPending(action.do) || host.send(action);
+
+  // The answer is for the scene at the time of this visitor's turn, so one request at a time is enough.
+  async function fetchSlowParts() {
+    if (fetching) return;
+    fetching = true;
+    const asked = player.head;
+    const bodies = await fetchParts(page)
+      .then((response) => response.json())
+      .catch(() => null);
+    fetching = false;
+    if (bodies) lacksParts = player.receive({ head: player.head, bodies });
+    if (lacksParts && !pending.length) (asked === player.head ? resend : fetchSlowParts)();
+    showBusy();
+  }
 
   async function restore(restarted) {
     const [entries, typing] = [keptEntries(), keptTyping()];
@@ -118,7 +134,8 @@ export function connectSession(parent, Plotly, { deliver, dark, once }) {
           host.send({ do: "downloaded", id: head.download.id });
         }
         // After a restore this also replaces the posted actions, which Streamlit would send with every change.
-        if (restored || (lacksParts && !pending.length)) resend();
+        if (restored) resend();
+        else if (lacksParts && !pending.length) (head.crowded && player.head === head ? fetchSlowParts : resend)();
       }
       showBusy();
     },

@@ -26,6 +26,7 @@ export function notesWindow(player, turn) {
       button("‹ Back", () => turn(-1)),
       button("Next ›", () => turn(1), { class: "gd-cure" }),
     );
+    page.body.className = "gd-notes-window";
     page.body.replaceChildren(element("main.gd.gd-notes", {}, content, buttons));
     addKeys(player, page, signal);
     opened.addEventListener("pagehide", () => {

@@ -7,15 +7,17 @@ import { sceneryOf, zoomedTicks } from "./scenery.js";
 
 // Marks are cached after so many frames without a change. With fewer, playback would rebuild the cache at each step.
 const STEADY_FRAMES = 20;
+const UNSEEN = 0.002; // a difference in a 3-D scene, whose view is 2 high, of a thousandth of the pane
 
 const same = (a, b) => Boolean(b) && a.every((input, i) => input === b[i]);
 
-// Whether two marks, or lists of them, hold the same values. A function among those paints nothing.
-function lookAlike(a, b) {
+// Whether two values, such as marks or traces, hold the same. A function among them paints nothing.
+function lookAlike(a, b, tolerance = 0) {
   if (Object.is(a, b) || typeof a === "function") return true;
+  if (typeof a === "number" && typeof b === "number") return Math.abs(a - b) <= tolerance;
   if (!a || !b || typeof a !== "object") return false;
-  if (Array.isArray(a)) return a.length === b.length && a.every((item, i) => lookAlike(item, b[i]));
-  return Object.keys({ ...a, ...b }).every((key) => lookAlike(a[key], b[key]));
+  if (Array.isArray(a)) return a.length === b.length && a.every((item, i) => lookAlike(item, b[i], tolerance));
+  return Object.keys({ ...a, ...b }).every((key) => lookAlike(a[key], b[key], tolerance));
 }
 
 // One of several small pictures gives all its room to the surface.
@@ -118,6 +120,7 @@ export class Pane {
 
   // Every public call that changes the scale also rebuilds the mesh, which is too slow for a drag.
   turn() {
+    this.inPlotly = null;
     this.plot._fullLayout?.scene?._scene?.setViewport(this.geometry.layout.scene);
   }
 
@@ -127,6 +130,10 @@ export class Pane {
     this.plotted = geometry;
     this.queue = this.queue.then(async () => {
       if (this.plotted !== geometry || !this.node.isConnected) return;
+      // A new start or new targets often leave a bowl as it was, with other numbers on its axes.
+      const wanted = picture.figure.shape && [theme.key, picture.figure.data, geometry.layout];
+      if (wanted && lookAlike(wanted, this.inPlotly, UNSEEN)) return;
+      this.inPlotly = wanted;
       const config = { ...CONFIG, plotGlPixelRatio: window.devicePixelRatio };
       await this.Plotly.react(this.plot, tracesOf(picture.figure, theme), structuredClone(geometry.layout), config);
     });
@@ -135,7 +142,7 @@ export class Pane {
   // The old plot is not purged, since Plotly keeps asking it whether its context is back.
   restart() {
     const lost = this.plot;
-    Object.assign(this, { plot: element("div.gd-plot"), plotted: null });
+    Object.assign(this, { plot: element("div.gd-plot"), plotted: null, inPlotly: null });
     lost.replaceWith(this.plot);
     this.replot();
   }

@@ -19,13 +19,14 @@ function setStreamlitTheme(theme) {
   window.dispatchEvent(new Event("afterprint"));
 }
 
-export function connect(parent, Plotly) {
+export function connect(parent, Plotly, fetchParts) {
   let latest = null;
   let theme = "auto";
   const { player, resend, update, destroy } = connectSession(parent, Plotly, {
     deliver: (actions) => latest.setStateValue("actions", actions),
     dark: () => isDark(parent),
     once: ONCE,
+    fetchParts,
   });
 
   function followTheme() {
