@@ -145,7 +145,12 @@ def changes(browser, server, ordinary):
             5,
         ),
         "New solver": (lambda i: picking(page, "Solver", solvers[i]), nudging, 8),
-        "New data": (
+        "New x and y": (
+            lambda i: entering(page, "Seed", f"{i + 11}"),
+            lambda i: entering(baseline, "Seed", f"{i + 11}"),
+            5,
+        ),
+        "New y": (
             lambda i: entering(page, "Slope", f"{i + 3}"),
             lambda i: entering(baseline, "Seed", f"{i + 1}"),
             5,

@@ -114,7 +114,7 @@ def badly_scaled(problem: LinearModel) -> Cause | None:
 
 def correlated(problem: LinearModel) -> Cause | None:
     """Two columns that nearly repeat each other. Exact repeats do no harm: their valley is level."""
-    kept = np.flatnonzero(np.ptp(problem.design.raw, axis=0) > 0)
+    kept = np.flatnonzero(np.ptp(problem.design.extremes, axis=0) > 0)
     if len(kept) < 2:
         return None
     correlations = np.triu(np.corrcoef(problem.design.raw[:, kept], rowvar=False), 1)
@@ -141,12 +141,14 @@ def outliers(problem: Problem) -> tuple[Cause, float] | None:
         return None
     residuals = model.design.raw @ model.coefficients(problem.quadratic.minimum) - model.sample.y
     sampled = cells.spread(model.rows, budgets.MEDIAN_ROWS)
-    distances = np.abs(residuals - np.median(residuals[sampled]))
-    spread = 1.4826 * float(np.median(distances[sampled]))  # the standard deviation, if the rest are normal
-    far = distances > thresholds.OUTLIER * spread
+    middle = np.median(residuals[sampled])
+    spread = 1.4826 * float(np.median(np.abs(residuals[sampled] - middle)))  # a normal's standard deviation
+    far = (residuals < middle - thresholds.OUTLIER * spread) | (
+        residuals > middle + thresholds.OUTLIER * spread
+    )
     share = np.sum(residuals[far] ** 2) / (residuals @ residuals)
-    if spread <= 1e-9 * np.abs(model.sample.y).max() or not share > thresholds.OUTLIER_SHARE:
+    if not share > thresholds.OUTLIER_SHARE or spread <= 1e-9 * np.abs(model.sample.y).max():
         return None
-    place = int(model.sample.positions[distances.argmax()])
+    place = int(model.sample.positions[np.abs(residuals - middle).argmax()])
     which = f"Row {place + 1:,} is an outlier" if far.sum() == 1 else f"{far.sum():,} rows are outliers"
     return Cause("outliers", f"{which}, with {100 * share:.0f}% of the squared error.", row=place), spread

@@ -9,6 +9,8 @@ from gdviz.numerics.objective import Optimum, sigmoid
 from gdviz.numerics.quadratic import EPS, qr_r
 from gdviz.progress import pulse
 
+LOG2_E = np.log2(np.e)
+
 
 class CrossEntropy(Loss):
     name, title = "cross_entropy", "Cross-entropy"
@@ -90,7 +92,8 @@ class CrossEntropy(Loss):
 def _smaller_odds(u: Array) -> Array:
     """exp(−|u|), the odds of the less likely class. Most of a run's time goes here."""
     odds = np.abs(u)
-    return np.exp(np.negative(odds, out=odds), out=odds)
+    odds *= -LOG2_E
+    return np.exp2(odds, out=odds)  # without AVX-512, np.exp takes twice as long
 
 
 def _slope(u: Array, odds: Array, factors: Array) -> Array:

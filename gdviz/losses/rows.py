@@ -8,7 +8,6 @@ from gdviz.losses.base import Loss
 from gdviz.numerics.arrays import Array
 from gdviz.numerics.chunks import summed
 from gdviz.numerics.objective import Objective
-from gdviz.numerics.quadratic import squared_norm
 
 HUGE = 1e150  # weights up to this size cannot overflow a score
 
@@ -79,8 +78,9 @@ class SquaredError(Objective):
     is_quadratic = True
 
     def loss(self, w: Array) -> Array:
-        residuals = self.design @ w.reshape(-1, w.shape[-1]).T - self.target[:, None]
-        return squared_norm(residuals.T).reshape(w.shape[:-1]) / 2 + self.rest
+        residuals = self.design @ w.reshape(-1, w.shape[-1]).T
+        residuals -= self.target[:, None]  # in place, since a sweep has megabytes of them
+        return np.square(residuals, out=residuals).sum(axis=0).reshape(w.shape[:-1]) / 2 + self.rest
 
     def gradient(self, w: Array) -> Array:
         # In column order NumPy loops along the runs, which are many, and not along the few weights.

@@ -9,6 +9,7 @@ from gdviz.data.sample import Sample
 from gdviz.errors import InputError
 from gdviz.lazy import lazy
 from gdviz.numerics.arrays import Array
+from gdviz.numerics.chunks import BLOCK_ROWS, blocks
 from gdviz.text import SUPERSCRIPTS, number, rounded
 
 DISTINCT = 1e-12  # the least singular value of unit columns that leaves a fit about three digits
@@ -46,7 +47,7 @@ class Design:
         limits.require(
             size * len(self.sample.y), limits.DESIGN, "rows × weights", "Choose fewer columns or rows."
         )
-        for name, largest in zip(self.terms, np.abs(self.raw).max(axis=0), strict=True):
+        for name, largest in zip(self.terms, np.abs(self.extremes).max(axis=0), strict=True):
             require_squarable(name, largest)
 
     def require_distinct_powers(self) -> None:
@@ -77,7 +78,8 @@ class Design:
 
     def expand(self, x: Array) -> Array:
         """(m, d): the terms in the data's units."""
-        terms = np.ones((len(x), len(self.terms)), dtype=x.dtype, order="F")
+        terms = np.empty((len(x), len(self.terms)), dtype=x.dtype, order="F")
+        terms[:, : int(self.intercept)] = 1
         with np.errstate(over="ignore"):
             terms[:, int(self.intercept) :] = x ** np.arange(1, self.degree + 1) if self.degree > 1 else x
         return terms
@@ -87,10 +89,17 @@ class Design:
         return self.expand(self.sample.x)
 
     @lazy
+    def extremes(self) -> Array:
+        """(2, d): the lowest and the highest value of each term."""
+        return np.array([self.raw.min(axis=0), self.raw.max(axis=0)])
+
+    @lazy
     def standard(self) -> tuple[Array, Array]:
         """The shift and scale that standardize each term. Without an intercept there is no shift."""
-        mean, spread = self.raw.mean(axis=0), self.raw.std(axis=0)
-        constant = np.ptp(self.raw, axis=0) <= 4e-16 * np.abs(mean)
+        mean, rows = self.raw.mean(axis=0), len(self.raw)
+        squares = sum(np.square(self.raw[part] - mean).sum(axis=0) for part in blocks(rows, BLOCK_ROWS))
+        spread = np.sqrt(squares / rows)
+        constant = np.ptp(self.extremes, axis=0) <= 4e-16 * np.abs(mean)
         shift = np.where(constant, self.raw[0], mean) * self.intercept
         shift[0] = 0
         return shift, np.where(constant, 1.0, spread)
@@ -100,7 +109,7 @@ class Design:
         """The shift and scale that the solver's coordinates use."""
         shift, scale = self.standard
         if self.scaling == "minmax":
-            low, extent = self.raw.min(axis=0), np.ptp(self.raw, axis=0)
+            low, extent = self.extremes[0], np.ptp(self.extremes, axis=0)
             varies = extent > 4e-16 * np.abs(low)
             return np.where(varies, low, shift), np.where(varies, extent, 1)
         if self.scaling == "none":

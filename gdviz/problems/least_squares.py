@@ -13,6 +13,7 @@ from gdviz.lazy import lazy
 from gdviz.losses.lasso import WithLasso
 from gdviz.losses.rows import SquaredError
 from gdviz.numerics.arrays import Array, Indices
+from gdviz.numerics.chunks import BLOCK_ROWS, blocks
 from gdviz.numerics.objective import Optimum
 from gdviz.numerics.quadratic import EPS, Quadratic, qr_r
 from gdviz.problems.linear import LinearModel
@@ -75,11 +76,15 @@ class LeastSquares(LinearModel):
     def _factor(self) -> Array:
         """R of [standardized terms, centred y]."""
         shift, scale = self.design.standard
-        columns = np.empty((self.rows, self.size + 1), order="F")
-        np.subtract(self.design.raw, shift, out=columns[:, :-1])
-        columns[:, :-1] /= scale
-        columns[:, -1] = self.sample.y - self._y_shift
-        return qr_r(columns)
+        factors = []
+        for rows in blocks(self.rows, BLOCK_ROWS):  # a block stays in the processor's cache
+            y = self.sample.y[rows]
+            columns = np.empty((len(y), self.size + 1), order="F")
+            np.subtract(self.design.raw[rows], shift, out=columns[:, :-1])
+            columns[:, :-1] /= scale
+            columns[:, -1] = y - self._y_shift
+            factors.append(np.linalg.qr(columns, mode="r"))
+        return qr_r(np.vstack(factors))
 
     @lazy
     def _solution(self) -> tuple[Array, Array, float]:

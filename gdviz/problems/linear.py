@@ -23,10 +23,10 @@ class LinearModel(Fit):
     """Works for any loss. For a loss that classifies, the sample's y holds 0 and 1."""
 
     def __post_init__(self) -> None:
-        require_squarable(self.sample.y_name, np.abs(self.sample.y).max())
+        require_squarable(self.sample.y_name, max(-self.sample.y.min(), self.sample.y.max()))
         if not self.options.allow_lost_digits:
             self.design.require_distinct_powers()
-        if not self.design.raw.any() and not self.options.ridge:
+        if not self.design.extremes.any() and not self.options.ridge:
             raise InputError("Every x is 0 and there is no intercept, so no weight changes the fit.")
 
     @property

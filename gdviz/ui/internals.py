@@ -2,14 +2,9 @@
 
 from typing import cast
 
-from streamlit import runtime
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
-
-
-def connected_visitors() -> int:
-    return runtime.get_instance()._session_mgr.num_active_sessions() if runtime.exists() else 1
 
 
 def take_upload(file: object) -> tuple[str, bytes] | None:

@@ -12,7 +12,6 @@ from streamlit.delta_generator import DeltaGenerator
 
 from gdviz import progress
 from gdviz.session.session import Session
-from gdviz.ui.internals import connected_visitors
 from gdviz.ui.network import room_address
 from gdviz.ui.turns import Turns
 from gdviz.ui.widgets import Sidebar
@@ -21,12 +20,11 @@ from gdviz.views import STYLES
 HERE = Path(__file__).parent
 LOADER = f"const STYLES = {STYLES};\n" + (HERE / "loader.js").read_text(encoding="utf-8")
 PATIENCE = 0.5  # seconds of work before progress shows
-CROWD = 20  # so many open pages are a crowd
 PICTURES, SLOW_PARTS = Turns(0.15), Turns(0.5)  # two queues, so that no picture waits for a slow part
 SESSIONS = WeakValueDictionary[str, Session]()  # by name, which only a session's own player knows
 
 
-def main() -> None:
+def main(crowded: bool) -> None:
     with ExitStack() as turn:
         turn.enter_context(PICTURES.take())
         st.set_page_config(page_title="gdviz", page_icon="📉", layout="wide", initial_sidebar_state=260)
@@ -35,6 +33,7 @@ def main() -> None:
         busy, stage = st.container(key="progress").empty(), st.container(key="stage")
         progress.listener.set(_reporter(busy))
         session, sidebar = _visitor()
+        session.crowded = crowded
         sidebar.send_changes(session)
         session.receive(st.session_state.get("player", {}).get("actions") or [])
         sidebar.send_clicks(session)
@@ -58,7 +57,6 @@ def _visitor() -> tuple[Session, Sidebar]:
         st.session_state["sidebar"] = Sidebar()
         st.session_state["session"] = Session(urlencode(st.query_params.to_dict()), room or url, bool(room))
     session = st.session_state["session"]
-    session.crowded = connected_visitors() >= CROWD
     SESSIONS[session.name] = session
     return session, st.session_state["sidebar"]
 

@@ -12,6 +12,10 @@ from tests.browser.harness import CHROMIUM, QUIET, Visitor, blue, orange
 VIEWS = ("surface", "contour", "data", "loss")
 OVERFLOWING = """() => [...document.querySelectorAll('html, [data-testid=stMain], .gd, .gd-verdict')].filter(
     (node) => node.scrollHeight > node.clientHeight + 1 || node.scrollWidth > node.clientWidth + 1).length"""
+COUNT_MESHES = """() => {
+    window.meshes = 0;
+    document.querySelector("[data-view=surface] .gd-plot").on("plotly_react", () => meshes++);
+}"""
 OVERTAKEN = """async (source) => {
     const loader = await import(URL.createObjectURL(new Blob([source], {type: 'text/javascript'})));
     const parentElement = document.body.appendChild(document.createElement('div'));
@@ -279,3 +283,16 @@ def test_the_flat_views_work_without_webgl(browser, server):
     assert all(orange(visitor.pixels(view)).sum() > 100 for view in VIEWS[1:])
     assert visitor.errors == []
     plain.close()
+
+
+@pytest.mark.slow
+def test_a_bowl_that_is_kept_for_new_numbers_looks_as_a_new_one_would(visit):
+    visitor = visit()
+    visitor.type("Start", "30, 4")
+    visitor.page.evaluate(COUNT_MESHES)
+    visitor.type("Start", "90, 4")
+    assert visitor.page.evaluate("meshes") == 0
+    fresh = visit(visitor.page.url)
+    assert (np.abs(visitor.pixels("surface") - fresh.pixels("surface")).max(axis=-1) > 8).mean() < 0.002
+    visitor.choose("Scaling of x", "Standardize")
+    assert visitor.page.evaluate("meshes") == 1

@@ -14,39 +14,23 @@ from typing import Any
 import pyarrow as pa
 from starlette.formparsers import MultiPartParser
 from starlette.middleware import Middleware
-from starlette.routing import Route, Router
-from starlette.types import ASGIApp
 from streamlit import config, net_util, runtime
 from streamlit.web.server.server_util import get_url
 from threadpoolctl import threadpool_limits
 
 from gdviz import cache, ui
-from gdviz.ui.launch import files
-from gdviz.ui.launch.workers import Workers
+from gdviz.ui.launch.routes import OwnRoutes
+from gdviz.ui.launch.workers import WORKERS
 
-WORKERS = Workers()
+MIDDLEWARE = [Middleware(OwnRoutes)]
+CROWD = 20  # so many open pages are a crowd
 CLEANUP_SECONDS = 10
 LEFT_FOR_EACH_REMAINING = 10  # once so many visitors have left, the shared results are mostly theirs
 
 
 def visit() -> None:
     """One run of the page. Streamlit reads its settings from the folder of this function."""
-    ui.main()
-
-
-def _with_own_routes(app: ASGIApp) -> ASGIApp:
-    """Streamlit's `routes` would have to be given before the base path is known."""
-    base = f"/{config.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
-    routes = [
-        Route(f"{base}/", files.index),
-        Route(f"{base}/_gdviz/files/{{name:path}}", files.file),
-        Route(f"{base}/_gdviz/parts/{{page}}", WORKERS.answer),
-    ]
-    router = Router(routes, redirect_slashes=False, default=app)
-    return lambda scope, receive, send: (router if scope["type"] == "http" else app)(scope, receive, send)
-
-
-MIDDLEWARE = [Middleware(_with_own_routes)]
+    ui.main(crowded=OwnRoutes.open_pages >= CROWD)
 
 
 @asynccontextmanager

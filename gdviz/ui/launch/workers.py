@@ -69,6 +69,9 @@ class Workers:
         return found | made
 
 
+WORKERS = Workers()
+
+
 def _prepare() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the server
     threading.Thread(target=_end_with_the_server, daemon=True).start()
