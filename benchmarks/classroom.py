@@ -113,10 +113,12 @@ def whole_class(visitors, changes, pause):
     with warm_server() as (server, _):
         alone = np.vstack([attend(server.url, seed, changes, 0)[1] for seed in range(min(visitors, ALONE))])
     with warm_server() as (server, process), ThreadPoolExecutor(visitors) as pool:
-        everyone = Barrier(visitors, timeout=600).wait
+        everyone = Barrier(visitors)
         futures = [
-            pool.submit(attend, server.url, seed, changes, pause, everyone) for seed in range(visitors)
+            pool.submit(attend, server.url, seed, changes, pause, everyone.wait) for seed in range(visitors)
         ]
+        for future in futures:
+            future.add_done_callback(lambda done: done.exception() and everyone.abort())
         sizes = watch(process, futures)
     joining, times, errors = zip(*(future.result() for future in futures), strict=True)
     together, errors = np.vstack(times), [error for own in errors for error in own]

@@ -6,14 +6,15 @@ import signal
 import sys
 import time
 from contextlib import ExitStack, contextmanager
+from contextvars import copy_context
 from pathlib import Path
 
 import pytest
 
 from gdviz import budgets
 from gdviz.session.session import Session
+from gdviz.ui.launch import workers
 from gdviz.ui.launch.process import CROWD
-from gdviz.ui.launch.workers import MOST_CELLS
 from gdviz.views import payload
 from gdviz.views.stage import Stage
 from tests.browser.harness import Server
@@ -41,7 +42,7 @@ def slow_parts(client, **change):
     return client.fetch(f"_gdviz/parts/{client.head['page']}")
 
 
-def workers(server):
+def worker_ids(server):
     lists = Path(f"/proc/{server.process.pid}/task").glob("*/children")
     children = [int(child) for each in lists for child in each.read_text().split()]
     return [child for child in children if b"spawn_main" in Path(f"/proc/{child}/cmdline").read_bytes()]
@@ -72,7 +73,7 @@ def test_a_worker_gives_what_the_session_would(way, pytestconfig):
 def test_a_large_table_and_an_unknown_page_are_left_to_the_session():
     with crowded() as (_, client):
         assert client.fetch("_gdviz/parts/unknown").status_code == 204
-        client.upload("large.csv", table(MOST_CELLS))
+        client.upload("large.csv", table(workers.MOST_CELLS))
         assert slow_parts(client, run={"steps": 50}).status_code == 204
         client.act("change", run={"steps": 60})
         assert not client.missing
@@ -81,14 +82,24 @@ def test_a_large_table_and_an_unknown_page_are_left_to_the_session():
 @needs_proc
 def test_a_worker_that_dies_is_replaced_and_none_outlives_the_server():
     with crowded() as (server, client):
-        os.kill(workers(server)[0], signal.SIGKILL)
+        os.kill(worker_ids(server)[0], signal.SIGKILL)
         client.act("change", run={"steps": 50})
         assert not client.missing
         assert slow_parts(client, run={"steps": 60}).status_code == 200
-        last = workers(server)
+        last = worker_ids(server)
         assert last
     for _ in range(600):
         if not any(map(is_running, last)):
             return
         time.sleep(0.1)
     pytest.fail("A worker is still running.")
+
+
+def test_a_worker_gives_up_a_job_that_takes_too_long(monkeypatch):
+    monkeypatch.setattr(workers, "LONGEST_JOB", -1)
+    session = Session()
+    session.crowded = True
+    session.act({"do": "change", "run": {"steps": 77}})
+    session.message()
+    with pytest.raises(workers.Overdue):
+        copy_context().run(workers._compute, *session.lacking)

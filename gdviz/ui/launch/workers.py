@@ -26,6 +26,10 @@ LONGEST_JOB = 3  # seconds of a worker's processor time
 MOST_CELLS = 100_000  # a larger table is not worth handing over and fitting again
 
 
+class Overdue(BaseException):
+    """Like Streamlit's own interruption, it passes every handler of errors on its way up."""
+
+
 class Workers:
     """They start when they are first needed."""
 
@@ -53,7 +57,7 @@ class Workers:
         found = {key: body for key in keys if (body := payload.BODIES.find(key))}
         if keys == set(found):
             return found
-        if scene.data.table and scene.data.table.size > MOST_CELLS:
+        if (scene.data.table.size if scene.data.table else scene.data.recipe.rows) > MOST_CELLS:
             return None
         context = multiprocessing.get_context("spawn")  # forking a process that has threads can hang
         self.pool = self.pool or ProcessPoolExecutor(COUNT, context, _prepare)
@@ -62,7 +66,7 @@ class Workers:
         except BrokenExecutor:
             self.stop()
             return None
-        except Exception:  # the session makes the same attempt, and tells the visitor of any fault
+        except (Overdue, Exception):  # the session makes the same attempt, and tells the visitor of any fault
             return None
         for key, body in made.items():
             payload.BODIES.put(key, body)
@@ -91,7 +95,7 @@ def _compute(scene: Scene, keys: set[str]) -> dict[str, bytes]:
 
     def give_up_when_due(_: float) -> None:
         if time.process_time() > due:
-            raise TimeoutError
+            raise Overdue
 
     progress.listener.set(give_up_when_due)
     parts = {part.key: part for part in payload.parts(Stage.of(scene), budgets.CROWD_GRID).values()}
