@@ -3,9 +3,10 @@
 
 const address = (path) => `${location.origin}${location.pathname.replace(/\/?$/, "/")}_gdviz/${path}`;
 
+// After the head, since Streamlit goes on adding styles there, and the player's must follow them.
 function fetched(tag, attributes) {
   return new Promise((onload, onerror) => {
-    document.head.append(Object.assign(document.createElement(tag), attributes, { onload, onerror }));
+    document.documentElement.append(Object.assign(document.createElement(tag), attributes, { onload, onerror }));
   });
 }
 

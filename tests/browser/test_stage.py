@@ -296,3 +296,19 @@ def test_a_bowl_that_is_kept_for_new_numbers_looks_as_a_new_one_would(visit):
     assert (np.abs(visitor.pixels("surface") - fresh.pixels("surface")).max(axis=-1) > 8).mean() < 0.002
     visitor.choose("Scaling of x", "Standardize")
     assert visitor.page.evaluate("meshes") == 1
+
+
+@pytest.mark.slow
+def test_streamlit_neither_restyles_nor_covers_the_verdict(visit):
+    visitor = visit()
+    page, headline = visitor.page, visitor.page.locator(".gd-headline")
+    assert headline.evaluate("(node) => parseFloat(getComputedStyle(node).fontSize)") > 20
+    page.get_by_test_id("stSidebar").hover()
+    page.get_by_test_id("stSidebarCollapseButton").get_by_role("button").click()
+    icon = (
+        page.get_by_test_id("stExpandSidebarButton")
+        .locator("svg, [data-testid=stIconMaterial]")
+        .first.bounding_box()
+    )
+    page.wait_for_function("document.querySelector('.gd').getBoundingClientRect().left === 0")
+    assert headline.bounding_box()["x"] >= icon["x"] + icon["width"]
