@@ -2,6 +2,7 @@
 
 import asyncio
 import ctypes
+import functools
 import gc
 import platform
 import sys
@@ -42,6 +43,8 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     threadpool_limits(1)  # idle BLAS threads spin, on the cores that other visitors need
     sys.setswitchinterval(0.001)  # NumPy lets go of the GIL at every call, and then waits this long for it
     pa.set_memory_pool(pa.system_memory_pool())  # Arrow's own keeps what a large file needed
+    # Streamlit searches all its settings for the theme, six times at every run.
+    config.get_options_for_section = functools.cache(config.get_options_for_section)
     gc.set_threshold(20_000)  # a run of the page makes thousands of objects, and frees nearly all itself
     gc.freeze()  # each full collection would otherwise stop everyone to walk through the libraries
     if not config.get_option("server.headless"):  # `streamlit run` opens no browser for an st.App

@@ -96,26 +96,28 @@ def _gradient_field(frame: Frame, box: Array) -> Figure:
     return line(with_gaps(arrows[..., 0]), with_gaps(arrows[..., 1]), FIELD, 1.4)
 
 
-def _scenery(frame: Frame) -> list[Figure]:
-    """Level lines, shaded between."""
-    if frame.rings is not None:
-        shaded = {"fill": "toself", "fillcolor": SHADE.format(0.05)}
-        return [
-            line(u, v, LEVEL_LINE, 1) | shaded
-            for u, v in np.round(frame.rings[DRAWN_RINGS], 4).swapaxes(1, 2)
-        ]
+def _rings(rings: Array) -> list[Figure]:
+    """A bowl's level lines, each shaded within. Plotly draws shapes sooner than so many traces."""
+    style = {"layer": "between", "fillcolor": SHADE.format(0.05), "line": {"color": LEVEL_LINE, "width": 1}}
+    paths = ["L".join(f"{u:.4f},{v:.4f}" for u, v in ring) for ring in rings[DRAWN_RINGS].tolist()]
+    return [{"type": "path", "path": f"M{path}Z", **style} for path in paths]
+
+
+def _shaded_levels(frame: Frame) -> Figure:
+    """The same for any other surface."""
     z = np.clip(frame.height(frame.mesh[1]), 0, 2)
     # On a costly loss's coarse grid, the lowest line would break into islands, like local minima.
     lowest = 0.06 if frame.problem.cost < 1e4 else 0.15
     trace = _level_lines(frame, z if frame.log else np.sqrt(z), (lowest, 1, 0.09), width=1)
     trace["contours"]["coloring"] = "heatmap"
-    return [trace | {"colorscale": [[0, SHADE.format(0.45)], [1, SHADE.format(0)]], "zmin": 0, "zmax": 1}]
+    return trace | {"colorscale": [[0, SHADE.format(0.45)], [1, SHADE.format(0)]], "zmin": 0, "zmax": 1}
 
 
 @np.errstate(all="ignore")
 def contour(frame: Frame, notation: Notation, box: Array, field: bool, zero_lines: bool) -> Figure:
     """The map of a box in the frame, whose rows are its lowest and its highest corner."""
-    names, notes, traces = axis_names(frame, notation), [], _scenery(frame)
+    names, notes = axis_names(frame, notation), []
+    traces, shapes = ([_shaded_levels(frame)], []) if frame.rings is None else ([], _rings(frame.rings))
     if frame.problem.validation:
         traces.append(_validation_lines(frame, frame.problem.validation))
         notes.append("dotted: validation")
@@ -141,7 +143,7 @@ def contour(frame: Frame, notation: Notation, box: Array, field: bool, zero_line
         notes.append("unequal scales: right angles look skewed")
     x, y = weight_axes(frame, notation, 3, box)
     meta = {"aspect": aspect, "limits": [-1, 1] if frame.rings is None else None, "note": " · ".join(notes)}
-    return {"data": traces, "layout": {"xaxis": x, "yaxis": y, "meta": meta}}
+    return {"data": traces, "layout": {"xaxis": x, "yaxis": y, "shapes": shapes, "meta": meta}}
 
 
 @np.errstate(all="ignore")
