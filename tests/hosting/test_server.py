@@ -16,6 +16,7 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from gdviz import limits
+from gdviz.ui.page import LOADER
 from gdviz.views import PLOTLY
 from tests.browser.harness import GDVIZ, Server, free_port
 from tests.hosting.client import Client
@@ -91,6 +92,14 @@ def test_a_foreign_origin_is_turned_away_with_no_look_up_even_before_the_first_v
 @needs_other_loopback
 def test_it_listens_on_one_loopback_address_by_default(server):
     assert listens("127.0.0.1", server.port) and not listens(OTHER_LOOPBACK, server.port)
+
+
+def test_the_page_starts_loading_the_player_itself_and_only_its_files_are_served(server):
+    with Client(server.url) as client:
+        head = client.fetch("?lesson=edge").text.partition("</head>")[0]
+        assert head.index(LOADER) < head.index("./static/js/")
+        assert "javascript" in client.fetch("_gdviz/files/player.js").headers["content-type"]
+        assert client.http.get(f"{server.url}_gdviz/files/payload.py").status_code == 404
 
 
 def test_an_upload_never_touches_the_disk(server):

@@ -58,8 +58,16 @@ export function connectSession(parent, Plotly, { deliver, dark, once, fetchParts
       .catch(() => null);
     fetching = false;
     if (bodies) lacksParts = player.receive({ head: player.head, bodies });
-    if (lacksParts && !pending.length) (asked === player.head ? resend : fetchSlowParts)();
+    const hasMovedOn = player.head !== asked;
+    askForParts(hasMovedOn);
     showBusy();
+  }
+
+  // While an action is on its way, its answer will tell what is lacking then.
+  function askForParts(mayFetch) {
+    if (!lacksParts || pending.length) return;
+    if (mayFetch && player.head.crowded) fetchSlowParts();
+    else resend();
   }
 
   async function restore(restarted) {
@@ -135,7 +143,7 @@ export function connectSession(parent, Plotly, { deliver, dark, once, fetchParts
         }
         // After a restore this also replaces the posted actions, which Streamlit would send with every change.
         if (restored) resend();
-        else if (lacksParts && !pending.length) (head.crowded && player.head === head ? fetchSlowParts : resend)();
+        else askForParts(player.head === head); // the player takes a head once it has all but the slow parts
       }
       showBusy();
     },

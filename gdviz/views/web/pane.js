@@ -130,7 +130,7 @@ export class Pane {
     this.plotted = geometry;
     this.queue = this.queue.then(async () => {
       if (this.plotted !== geometry || !this.node.isConnected) return;
-      // A new start or new targets often leave a bowl as it was, with other numbers on its axes.
+      // A new start or a new y often leaves a bowl as it was, with other numbers on its axes.
       const wanted = picture.figure.shape && [theme.key, picture.figure.data, geometry.layout];
       if (wanted && lookAlike(wanted, this.inPlotly, UNSEEN)) return;
       this.inPlotly = wanted;
