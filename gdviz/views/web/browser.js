@@ -7,14 +7,18 @@ const DOUBLE_CLICK = { milliseconds: 400, pixels: 4 };
 let addressTimer = null;
 
 // A lone change is written at once, and a burst of them when it ends. None adds to the Back button.
-export function writeAddress(query) {
-  const write = () => location.search === `?${query}` || history.replaceState(null, "", `?${query}`);
+// Returns whether the change is still to be written, in which case `written` is called later.
+export function writeAddress(query, written) {
+  const isWritten = () => location.search === `?${query}`;
+  const write = () => isWritten() || history.replaceState(null, "", `?${query}`);
   if (!addressTimer) write();
   clearTimeout(addressTimer);
   addressTimer = setTimeout(() => {
     addressTimer = null;
     write();
+    written();
   }, ADDRESS_AFTER);
+  return !isWritten();
 }
 
 export function saveFile({ name, content }) {

@@ -22,10 +22,11 @@ export function connectSession(parent, Plotly, { deliver, dark, once, fetchParts
   let cannotStore = false;
   let lacksParts = false;
   let fetching = false;
+  let addressLags = false;
 
   const isPending = (name) => pending.some((action) => action.do === name);
   const showBusy = () =>
-    player.root.setAttribute("aria-busy", Boolean(restoring || storing || lacksParts || pending.length));
+    player.root.setAttribute("aria-busy", Boolean(restoring || storing || lacksParts || addressLags || pending.length));
   const post = () => {
     if (restoring && !isPending("restore")) return;
     deliver(pending.map((action) => ({ ...action, page })));
@@ -134,7 +135,10 @@ export function connectSession(parent, Plotly, { deliver, dark, once, fetchParts
       penalties.show(head.penalties);
       if (!restoring) {
         query = head.query;
-        writeAddress(query);
+        addressLags = writeAddress(query, () => {
+          addressLags = false;
+          showBusy();
+        });
         store(head);
         keepTyping(typingNow());
         if (head.download && !isPending("downloaded")) {
