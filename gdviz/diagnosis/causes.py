@@ -142,7 +142,9 @@ def outliers(problem: Problem) -> tuple[Cause, float] | None:
     residuals = model.design.raw @ model.coefficients(problem.quadratic.minimum) - model.sample.y
     sampled = cells.spread(model.rows, budgets.MEDIAN_ROWS)
     middle = np.median(residuals[sampled])
-    spread = 1.4826 * float(np.median(np.abs(residuals[sampled] - middle)))  # a normal's standard deviation
+    spread = 1.4826 * float(
+        np.median(np.abs(residuals[sampled] - middle))
+    )  # the standard deviation, if normal
     far = (residuals < middle - thresholds.OUTLIER * spread) | (
         residuals > middle + thresholds.OUTLIER * spread
     )

@@ -45,7 +45,7 @@ def _surface_name(stage: Stage, pane: panes.Pane) -> str:
 
 
 def parts(stage: Stage, grid_share: float = 1.0) -> dict[str, Part]:
-    """By name. `grid_share` thins out the rates behind the slider."""
+    """The parts of one picture, by name. The rate grid gets `grid_share` of its usual rates."""
     problem, settings, view, notation = stage.problem, stage.settings, stage.view, stage.notation
     costly = tracks.grid_work(stage) > budgets.QUICK_RUN or not problem.quadratic or settings.steps > 2000
     shown = stage.without("camera", "theme", "enlarged", "answer")

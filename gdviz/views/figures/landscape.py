@@ -104,7 +104,7 @@ def _rings(rings: Array) -> list[Figure]:
 
 
 def _shaded_levels(frame: Frame) -> Figure:
-    """The same for any other surface."""
+    """The level lines of a surface that is not a bowl, shaded by height."""
     z = np.clip(frame.height(frame.mesh[1]), 0, 2)
     # On a costly loss's coarse grid, the lowest line would break into islands, like local minima.
     lowest = 0.06 if frame.problem.cost < 1e4 else 0.15

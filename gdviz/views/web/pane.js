@@ -7,7 +7,7 @@ import { sceneryOf, zoomedTicks } from "./scenery.js";
 
 // Marks are cached after so many frames without a change. With fewer, playback would rebuild the cache at each step.
 const STEADY_FRAMES = 20;
-const UNSEEN = 0.002; // a difference in a 3-D scene, whose view is 2 high, of a thousandth of the pane
+const SCENE_TOLERANCE = 0.002; // under a pixel, since a 3-D view is 2 units high
 
 const same = (a, b) => Boolean(b) && a.every((input, i) => input === b[i]);
 
@@ -132,7 +132,7 @@ export class Pane {
       if (this.plotted !== geometry || !this.node.isConnected) return;
       // A new start or a new y often leaves a bowl as it was, with other numbers on its axes.
       const wanted = picture.figure.shape && [theme.key, picture.figure.data, geometry.layout];
-      if (wanted && lookAlike(wanted, this.inPlotly, UNSEEN)) return;
+      if (wanted && lookAlike(wanted, this.inPlotly, SCENE_TOLERANCE)) return;
       this.inPlotly = wanted;
       const config = { ...CONFIG, plotGlPixelRatio: window.devicePixelRatio };
       await this.Plotly.react(this.plot, tracesOf(picture.figure, theme), structuredClone(geometry.layout), config);

@@ -79,7 +79,8 @@ export function spatialGeometry(figure, [width, height], theme, top, turned) {
   const { shape } = figure;
   const em = theme.fontSize;
   const hasAxes = Boolean(shape.axes) && Math.min(width, 1.2 * height) > 22 * em;
-  const longest = Math.max(4, ...shape.height.ticks.map(([, text]) => text.length)); // so that it seldom changes
+  // Room for at least four characters, so that new labels seldom move the surface.
+  const longest = Math.max(4, ...shape.height.ticks.map(([, text]) => text.length));
   const [left, right, above, below] = hasAxes ? [1 + 0.5 * longest, 0.6, 0.6, 1.2] : [0.4, 0.4, 0.4, 0.3];
   const room = [width - (left + right) * em, height - top - (above + below) * em].map((size) => Math.max(size, 10));
   const { depth, ...usual } = opening(shape, room);
