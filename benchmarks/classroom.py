@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager
 from functools import partial
 from http.client import HTTPConnection
-from threading import Barrier
+from threading import Barrier, BrokenBarrierError
 from urllib.parse import parse_qs, urlsplit
 from zipfile import ZIP_DEFLATED, ZipFile
 
@@ -110,15 +110,21 @@ def watch(process, futures):
 
 def whole_class(visitors, changes, pause):
     """Visitors make the same changes twice: the first of them one after another, and then all together."""
+
+    def in_class(url, seed, everyone):
+        try:
+            return attend(url, seed, changes, pause, everyone.wait)
+        except BrokenBarrierError:  # another visitor has failed, and that is the error to show
+            return None
+        except Exception:
+            everyone.abort()
+            raise
+
     with warm_server() as (server, _):
         alone = np.vstack([attend(server.url, seed, changes, 0)[1] for seed in range(min(visitors, ALONE))])
     with warm_server() as (server, process), ThreadPoolExecutor(visitors) as pool:
         everyone = Barrier(visitors)
-        futures = [
-            pool.submit(attend, server.url, seed, changes, pause, everyone.wait) for seed in range(visitors)
-        ]
-        for future in futures:
-            future.add_done_callback(lambda done: done.exception() and everyone.abort())
+        futures = [pool.submit(in_class, server.url, seed, everyone) for seed in range(visitors)]
         sizes = watch(process, futures)
     joining, times, errors = zip(*(future.result() for future in futures), strict=True)
     together, errors = np.vstack(times), [error for own in errors for error in own]

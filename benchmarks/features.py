@@ -44,9 +44,7 @@ steps = [{ ask = "Its limit?", goal.find = "limit" }, { ask = "Tune it.", goal.c
 
 
 def draw(scene):
-    stage = Stage.of(scene)
-    parts = payload.parts(stage)
-    return payload.message(payload.head(stage, parts), parts, set(), hurry=False)
+    return payload.picture(scene).message()
 
 
 def command(*words):

@@ -24,13 +24,23 @@ def clear_all() -> None:
             cache.entries.clear()
 
 
-class Cache(Generic[T]):
+def shrink_all(share: float) -> None:
+    """This also empties them."""
+    for cache in list(_CACHES):
+        with cache.lock:
+            cache.entries = _entries(share * cache.entries.maxsize, cache.size)
+
+
+def _entries(room: float, size: Callable[[T], int]) -> LRUCache[str, T]:
     """A huge value counts as half of the room, so that it is kept without pushing out all the rest."""
+    return LRUCache(room, lambda value: min(size(value), room // 2))
+
+
+class Cache(Generic[T]):
+    """`size` gives a value's bytes."""
 
     def __init__(self, megabytes: int, size: Callable[[T], int]) -> None:
-        self.entries: LRUCache[str, T] = LRUCache(
-            megabytes * 2**20, lambda value: min(size(value), megabytes * 2**19)
-        )
+        self.size, self.entries = size, _entries(megabytes * 2**20, size)
         self.lock = threading.Lock()
         self.turns = WeakValueDictionary[str, threading.Lock]()
         _CACHES.add(self)

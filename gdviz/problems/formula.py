@@ -177,6 +177,8 @@ def _anchors(typed: Expression) -> Array:
 
 
 def _columns(program: Program, points: Array, absorb: bool = False) -> Array:
+    if len(points) == 1:  # a lone run is quicker on numbers than on arrays of one number
+        return np.array([program(*points[0], absorb=absorb)], dtype=float)
     return program.stacked(np.ascontiguousarray(points.T), points.shape[:1], absorb)
 
 

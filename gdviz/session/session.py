@@ -7,7 +7,6 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from gdviz import budgets
 from gdviz.errors import InputError
 from gdviz.scene import Scene
 from gdviz.session import address, controls, files, keeping
@@ -19,6 +18,7 @@ from gdviz.views import payload
 from gdviz.views.stage import Stage
 
 Action = dict[str, Any]
+Draw = Callable[[Scene, set[str]], payload.Picture | None]  # from a scene and the keys that the player holds
 log = logging.getLogger(__name__)
 
 
@@ -45,7 +45,7 @@ class Session(State):
         self.done = 0  # the number of the player's last action
         self.held: set[str] = set()  # the parts of the picture that the player holds
         self.hurry = True
-        self.crowded = False  # the host has many visitors, and hands their slow parts to other processes
+        self.crowded = False  # the host has many visitors, and shares their work with other processes
         self.lacking: tuple[Scene, set[str]] = self.scene, set()  # the parts that the last message left out
         self.wanted: list[str] = []  # the items of the visitor's work that the browser has asked for
         self.drawn = self.now, self.history, self.own
@@ -68,11 +68,14 @@ class Session(State):
                 self.act(action)
                 self.done = action["number"]
 
-    def message(self) -> bytes:
-        """JSON for the player. If the scene cannot be drawn, the last one that could comes back."""
+    def message(self, elsewhere: Draw | None = None) -> bytes:
+        """JSON for the player. If the scene cannot be drawn, the last one that could comes back.
+
+        `elsewhere` is offered the work first, and may decline it by returning None.
+        """
         if file := self.interrupted:
             self._attempt(lambda: files.drop(self, *file))
-        message = self._attempt(self._message)
+        message = self._attempt(lambda: self._message(elsewhere))
         if message is None:
             self.now, self.history, self.own = self.drawn
             message = self._message()
@@ -100,13 +103,12 @@ class Session(State):
             self.tell(_explained(error), error=True)
         return None
 
-    def _message(self) -> bytes:
-        now, stage = self.now, Stage.of(self.scene)
+    def _message(self, elsewhere: Draw | None = None) -> bytes:
+        now = self.now
         if not self.awaited:  # such a link stays, so that a reload still asks for its data
             self.query = address.query_of(self)[0]
         entries, items = keeping.kept(self)
-        parts = payload.parts(stage, budgets.CROWD_GRID if self.crowded else 1.0)
-        head = payload.head(stage, parts) | {
+        head: dict[str, Any] = {
             "page": self.name,
             "done": self.done,
             "crowded": self.crowded,
@@ -124,8 +126,12 @@ class Session(State):
         }
         for id, (name, content) in list(self.downloads.items())[:1]:  # one at a time
             head["download"] = {"id": id, "name": name, "content": _base64(content)}
-        message, self.held = payload.message(head, parts, self.held, self.hurry)
-        self.lacking = self.scene, {part.key for part in parts.values()} - self.held
+        picture = elsewhere(self.scene, self.held) if elsewhere else None
+        picture = picture or payload.picture(self.scene, self.held, self.hurry, self.crowded)
+        message = payload.Picture(picture.head | head, picture.bodies).message()
+        keys = set(picture.head["parts"].values())
+        self.held = keys & {*self.held, *picture.bodies}
+        self.lacking = self.scene, keys - self.held
         self.hurry, self.wanted = True, []
         return message
 

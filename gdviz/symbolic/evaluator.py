@@ -1,5 +1,6 @@
 """Differentiate expressions, and turn them into a list of NumPy operations. No code is generated."""
 
+import operator
 from collections.abc import Callable, Sequence
 from functools import cache, reduce
 from typing import Any
@@ -60,7 +61,10 @@ def _absorbing(u: Any, v: Any) -> Any:
 
 
 class Program:
-    """Evaluates several expressions on arrays that broadcast. A part that they share is computed once."""
+    """Evaluates several expressions on arrays that broadcast. A part that they share is computed once.
+
+    It uses Python's operators, which on single NumPy numbers are ten times quicker than ufuncs.
+    """
 
     def __init__(
         self, outputs: Sequence[sympy.Expr], inputs: Sequence[sympy.Symbol], guards: Sequence[Guard] = ()
@@ -77,7 +81,7 @@ class Program:
         """With `absorb`, 0·∞ counts as 0: the slope at the tip of a cone, or far out on 1/(1 + exp(x))."""
         values = [*inputs, *self._values[len(inputs) :]]
         for operation, first, second, result in self.steps:
-            if absorb and operation is np.multiply:
+            if absorb and operation is operator.mul:
                 operation = _absorbing
             values[result] = (
                 operation(values[first]) if second is None else operation(values[first], values[second])
@@ -102,12 +106,22 @@ class Program:
     def _build(self, node: sympy.Expr) -> int:
         if isinstance(node, Call):
             return self._step(FUNCTIONS[node.name].value, *map(self._place, node.operands))
-        if node.is_Add or node.is_Mul:
-            return self._chain(np.add if node.is_Add else np.multiply, list(map(self._place, node.args)))
+        if node.is_Add:
+            return reduce(self._add, node.args[1:], self._place(node.args[0]))
+        if node.is_Mul:
+            return self._chain(operator.mul, list(map(self._place, node.args)))
         if node.is_Pow:
             return self._power(self._place(node.base), int(node.exp))
         self._values.append(np.float64(node if node.is_real else np.nan))
         return len(self._values) - 1
+
+    def _add(self, total: int, term: sympy.Expr) -> int:
+        """SymPy writes a − b as a + (−1)·b, which would take two operations."""
+        if term.is_Mul and term.args[0] == -1:
+            return self._step(
+                operator.sub, total, self._chain(operator.mul, list(map(self._place, term.args[1:])))
+            )
+        return self._step(operator.add, total, self._place(term))
 
     def _power(self, base: int, exponent: int) -> int:
         """By repeated squaring, which is many times faster than np.power."""
@@ -115,8 +129,9 @@ class Program:
             return self._step(np.reciprocal, self._power(base, -exponent))
         if exponent == 1:
             return base
-        square = self._step(np.square, self._power(base, exponent // 2))
-        return self._step(np.multiply, square, base) if exponent % 2 else square
+        root = self._power(base, exponent // 2)
+        square = self._step(operator.mul, root, root)
+        return self._step(operator.mul, square, base) if exponent % 2 else square
 
     def _chain(self, operation: Callable[..., Any], places: list[int]) -> int:
         return reduce(lambda first, second: self._step(operation, first, second), places)

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from urllib.parse import urlencode
 from weakref import WeakValueDictionary
@@ -11,11 +12,13 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from gdviz import progress
-from gdviz.session.session import Session
+from gdviz.scene import Scene
+from gdviz.session.session import Draw, Session
 from gdviz.ui.network import room_address
 from gdviz.ui.turns import Turns
 from gdviz.ui.widgets import Sidebar
 from gdviz.views import STYLES
+from gdviz.views.payload import Picture
 
 HERE = Path(__file__).parent
 LOADER = f"const STYLES = {STYLES};\n" + (HERE / "loader.js").read_text(encoding="utf-8")
@@ -24,7 +27,8 @@ PICTURES, SLOW_PARTS = Turns(0.15), Turns(0.5)  # two queues, so that no picture
 SESSIONS = WeakValueDictionary[str, Session]()  # by name, which only a session's own player knows
 
 
-def main(crowded: bool) -> None:
+def main(worker: Draw | None) -> None:
+    """A crowded server has a worker process to draw pictures."""
     with ExitStack() as turn:
         turn.enter_context(PICTURES.take())
         st.set_page_config(page_title="gdviz", page_icon="📉", layout="wide", initial_sidebar_state=260)
@@ -33,7 +37,7 @@ def main(crowded: bool) -> None:
         busy, stage = st.container(key="progress").empty(), st.container(key="stage")
         progress.listener.set(_reporter(busy))
         session, sidebar = _visitor()
-        session.crowded = crowded
+        session.crowded = worker is not None
         sidebar.send_changes(session)
         session.receive(st.session_state.get("player", {}).get("actions") or [])
         sidebar.send_clicks(session)
@@ -42,12 +46,22 @@ def main(crowded: bool) -> None:
             turn.close()
             # Streamlit gives way to a newer change whenever the state is read.
             turn.enter_context(SLOW_PARTS.take(lambda: st.session_state["session"]))
+        message = session.message(partial(_drawn_by, worker, turn) if worker and session.hurry else None)
         player = st.components.v2.component("gdviz", js=LOADER, isolate_styles=False)
         with stage:
-            player(key="player", data=session.message(), on_actions_change=lambda: None)
-        with st.sidebar:
-            sidebar.draw(session.controls())
-        busy.empty()
+            player(key="player", data=message, on_actions_change=lambda: None)
+    with PICTURES.take(), st.sidebar:
+        sidebar.draw(session.controls())
+    busy.empty()
+
+
+def _drawn_by(worker: Draw, turn: ExitStack, scene: Scene, held: set[str]) -> Picture | None:
+    """Others take their turns meanwhile. If the worker declines, the picture needs a turn of its own."""
+    turn.close()
+    picture = worker(scene, held)
+    if not picture:
+        turn.enter_context(PICTURES.take())
+    return picture
 
 
 def _visitor() -> tuple[Session, Sidebar]:

@@ -1,16 +1,16 @@
 """What the player is sent: parts with keys, so that a change computes and sends only what it touches."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Set
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from gdviz import budgets
 from gdviz.cache import Cache
 from gdviz.problems.base import Problem
 from gdviz.replays import cures
-from gdviz.scene import Pin, View
+from gdviz.scene import Pin, Scene, View
 from gdviz.views import channels, panels, panes, slider, tracks
 from gdviz.views.figures import landscape, theme
 from gdviz.views.figures.data import data_view
@@ -127,20 +127,25 @@ def head(stage: Stage, parts: dict[str, Part]) -> dict[str, Any]:
     }
 
 
-def message(
-    head: dict[str, Any], parts: dict[str, Part], held: set[str], hurry: bool
-) -> tuple[bytes, set[str]]:
-    """The head, with the bodies that the player does not hold; and the keys that it then holds.
+class Picture(NamedTuple):
+    head: dict[str, Any]
+    bodies: dict[str, bytes]  # by key
+
+    def message(self) -> bytes:
+        return b'{"head":%b,"bodies":%b}' % (strict_json(self.head), joined(self.bodies))
+
+
+def picture(
+    scene: Scene, held: Set[str] = frozenset(), hurry: bool = False, crowded: bool = False
+) -> Picture:
+    """The head, with the bodies that the player does not hold.
 
     In a hurry, slow parts that are not ready are left out. The player asks again for whatever it lacks.
     """
-    ready = {
-        part.key: part
-        for part in parts.values()
-        if part.key in held or part.key in BODIES or not (hurry and part.slow)
-    }
-    new = bodies(part for key, part in ready.items() if key not in held)
-    return b'{"head":%b,"bodies":%b}' % (strict_json(head), new), set(ready)
+    stage = Stage.of(scene)
+    found = parts(stage, budgets.CROWD_GRID if crowded else 1.0)
+    ready = (part for part in found.values() if part.key in BODIES or not (hurry and part.slow))
+    return Picture(head(stage, found), {part.key: part.body() for part in ready if part.key not in held})
 
 
 def bodies(parts: Iterable[Part]) -> bytes:

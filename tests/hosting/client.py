@@ -23,6 +23,8 @@ class Client:
         self.url, self.query, self.closing = url, query, ExitStack()
         self.http = self.closing.enter_context(requests.Session())
         self.http.trust_env = False
+        # The server may close an idle connection just as it is used again. A browser then opens another.
+        self.http.mount("http://", requests.adapters.HTTPAdapter(max_retries=1))
         self.http.get(f"{url}_stcore/health").raise_for_status()
         connection = connect(
             f"{url.replace('http', 'ws', 1)}_stcore/stream",

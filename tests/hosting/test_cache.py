@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from gdviz import progress
-from gdviz.cache import Cache
+from gdviz.cache import Cache, shrink_all
 from gdviz.data.table import Table
 from gdviz.replays import diagnose
 from gdviz.session import editing
@@ -22,6 +22,15 @@ def test_it_keeps_the_newest_values_that_fit():
     for key in "abcad":
         cache.get(key, lambda: bytes(MB))
     assert [key for key in "abcd" if key in cache] == ["a", "c", "d"]
+
+
+def test_shrunken_caches_keep_less(monkeypatch):
+    monkeypatch.setattr("gdviz.cache._CACHES", weakref.WeakSet())
+    cache = Cache(8, len)
+    shrink_all(0.25)
+    for key in "abc":
+        cache.get(key, lambda: bytes(MB))
+    assert set(cache.entries) == {"b", "c"}
 
 
 def test_a_huge_value_is_kept_beside_small_ones_but_never_more_than_two():

@@ -1,9 +1,10 @@
-"""A real server with a crowd, whose slow parts come from worker processes."""
+"""A real server with a crowd, whose pictures and slow parts come from worker processes."""
 
 import json
 import os
 import signal
 import sys
+import threading
 import time
 from contextlib import ExitStack, contextmanager
 from contextvars import copy_context
@@ -82,7 +83,8 @@ def test_a_large_table_and_an_unknown_page_are_left_to_the_session():
 @needs_proc
 def test_a_worker_that_dies_is_replaced_and_none_outlives_the_server():
     with crowded() as (server, client):
-        os.kill(worker_ids(server)[0], signal.SIGKILL)
+        for worker in worker_ids(server):
+            os.kill(worker, signal.SIGKILL)
         client.act("change", run={"steps": 50})
         assert not client.missing
         assert slow_parts(client, run={"steps": 60}).status_code == 200
@@ -95,11 +97,33 @@ def test_a_worker_that_dies_is_replaced_and_none_outlives_the_server():
     pytest.fail("A worker is still running.")
 
 
-def test_a_worker_gives_up_a_job_that_takes_too_long(monkeypatch):
-    monkeypatch.setattr(workers, "LONGEST_JOB", -1)
-    session = Session()
-    session.crowded = True
-    session.act({"do": "change", "run": {"steps": 77}})
-    session.message()
+def test_a_worker_gives_up_a_job_that_takes_too_long():
+    scene = Session().scene.changed(run={"steps": 77})
     with pytest.raises(workers.Overdue):
-        copy_context().run(workers._compute, *session.lacking)
+        copy_context().run(workers._draw, scene, set(), hurry=True, longest=-1)
+
+
+def test_a_picture_from_a_worker_makes_the_same_message_and_spares_the_server():
+    pool, session, drawn = workers.Workers(1, niceness=0, longest_job=60), Session(), []
+    session.crowded = True
+    session.message()
+    session.act({"do": "change", "run": {"solver": "adam", "steps": 4321, "lr": 0.0123}})
+    held = session.held
+
+    def elsewhere(scene, held):
+        drawn.append(pool.draw(scene, held, hurry=True))
+        return drawn[0]
+
+    try:
+        theirs = session.message(elsewhere)
+    finally:
+        pool.stop()
+    assert drawn[0].head["parts"]["live"] not in payload.BODIES
+    session.held = held
+    assert json.loads(session.message()) == json.loads(theirs)
+
+
+def test_the_session_draws_what_a_busy_worker_declines(monkeypatch):
+    monkeypatch.setattr(workers, "PICTURE_PLACES", threading.Semaphore(0))
+    message = json.loads(Session().message(workers.picture))
+    assert message["head"]["parts"]["live"] in message["bodies"] and not workers.FOR_PICTURES.pool

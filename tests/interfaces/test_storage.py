@@ -22,7 +22,6 @@ from gdviz.session import editing
 from gdviz.solvers import SOLVERS
 from gdviz.views import payload
 from gdviz.views.panels import TABS
-from gdviz.views.stage import Stage
 
 
 def seeded(examples):
@@ -125,10 +124,8 @@ def drawn_or_refused(read):
     """As the page does it. Any other exception fails the test."""
     with suppress(InputError):
         scene = read().resolve()
-        stage = Stage.of(scene)
-        parts = payload.parts(stage)
-        message, _ = payload.message(payload.head(stage, parts), parts, set(), hurry=True)
-        assert json.loads(message)["bodies"][parts["surface"].key]["data"]
+        message = json.loads(payload.picture(scene, hurry=True).message())
+        assert message["bodies"][message["head"]["parts"]["surface"]]["data"]
         assert storage.from_link(storage.to_link(scene)[0]).run == scene.run
 
 

@@ -75,10 +75,9 @@ def test_a_run_of_the_rate_grid_is_the_run_that_its_rate_gives(solver):
     ],
 )
 def test_a_change_sends_only_what_it_touches(change, touched):
-    before = payload.parts(Stage.of(opened("five")))
-    after = payload.parts(Stage.of(editing.change(opened("five"), **change)))
-    message, _ = payload.message({}, after, {part.key for part in before.values()}, hurry=False)
-    assert set(json.loads(message)["bodies"]) == {after[name].key for name in touched}
+    held = set(payload.picture(opened("five")).bodies)
+    head, bodies = payload.picture(editing.change(opened("five"), **change), held)
+    assert set(bodies) == {head["parts"][name] for name in touched}
 
 
 @pytest.mark.parametrize("steps", [401, 1000, 12_345, 100_000])

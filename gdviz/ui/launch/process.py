@@ -20,8 +20,8 @@ from streamlit.web.server.server_util import get_url
 from threadpoolctl import threadpool_limits
 
 from gdviz import cache, ui
+from gdviz.ui.launch import workers
 from gdviz.ui.launch.routes import OwnRoutes
-from gdviz.ui.launch.workers import WORKERS
 
 MIDDLEWARE = [Middleware(OwnRoutes)]
 CROWD = 20  # so many open pages are a crowd
@@ -31,7 +31,7 @@ LEFT_FOR_EACH_REMAINING = 10  # once so many visitors have left, the shared resu
 
 def visit() -> None:
     """One run of the page. Streamlit reads its settings from the folder of this function."""
-    ui.main(crowded=OwnRoutes.open_pages >= CROWD)
+    ui.main(workers.picture if OwnRoutes.open_pages >= CROWD else None)
 
 
 @asynccontextmanager
@@ -52,7 +52,7 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     cleanup = asyncio.create_task(_free_memory_as_visitors_leave())
     yield
     cleanup.cancel()
-    WORKERS.stop()
+    workers.stop()
 
 
 async def _free_memory_as_visitors_leave() -> None:
@@ -66,7 +66,7 @@ async def _free_memory_as_visitors_leave() -> None:
             left += len(before - visitors)
             if left >= LEFT_FOR_EACH_REMAINING * len(visitors):
                 cache.clear_all()
-                WORKERS.stop()
+                workers.stop()
                 left = 0
             gc.collect()
         if platform.libc_ver()[0] == "glibc":  # it keeps freed memory until it is asked to give it back

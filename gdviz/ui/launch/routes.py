@@ -4,8 +4,7 @@ from starlette.routing import Route, Router
 from starlette.types import ASGIApp, Receive, Scope, Send
 from streamlit import config
 
-from gdviz.ui.launch import files
-from gdviz.ui.launch.workers import WORKERS
+from gdviz.ui.launch import files, workers
 
 
 class OwnRoutes:
@@ -18,7 +17,7 @@ class OwnRoutes:
         routes = [
             Route(f"{base}/", files.index),
             Route(f"{base}/_gdviz/files/{{name:path}}", files.file),
-            Route(f"{base}/_gdviz/parts/{{page}}", WORKERS.answer),
+            Route(f"{base}/_gdviz/parts/{{page}}", workers.slow_parts),
         ]
         self.app, self.router = app, Router(routes, redirect_slashes=False, default=app)
 

@@ -1,6 +1,6 @@
-"""Other processes that compute a crowd's slow parts, so that the server's own core is left for pictures.
+"""Other processes that compute a crowd's pictures and slow parts, since the server can use only one core.
 
-They are given a scene and return JSON. What they cannot finish soon, the player asks of its session as usual.
+They are given a scene and return JSON. What they cannot finish soon is left to the visitor's session.
 """
 
 import asyncio
@@ -15,15 +15,18 @@ from starlette.requests import Request
 from starlette.responses import Response
 from threadpoolctl import threadpool_limits
 
-from gdviz import budgets, progress
+from gdviz import cache, progress
+from gdviz.data.examples import EXAMPLES
+from gdviz.problems.gallery import GALLERY
 from gdviz.scene import Scene
+from gdviz.session import editing
 from gdviz.ui.page import SESSIONS
 from gdviz.views import payload
-from gdviz.views.stage import Stage
+from gdviz.views.payload import Picture
 
-COUNT = min(max(1, (os.cpu_count() or 1) - 1), 3)
-LONGEST_JOB = 3  # seconds of a worker's processor time
 MOST_CELLS = 100_000  # a larger table is not worth handing over and fitting again
+CACHE_SHARE = 0.2  # a worker's caches, against the server's
+LONGEST_WAIT = 1  # seconds, after which a session draws its own picture
 
 
 class Overdue(BaseException):
@@ -31,57 +34,102 @@ class Overdue(BaseException):
 
 
 class Workers:
-    """They start when they are first needed."""
+    """A pool that starts when it is first needed. `longest_job` is in seconds of processor time."""
 
-    def __init__(self) -> None:
+    def __init__(self, count: int, niceness: int, longest_job: float) -> None:
+        self.count, self.niceness, self.longest_job = count, niceness, longest_job
         self.pool: ProcessPoolExecutor | None = None
-        self.places = asyncio.Semaphore(2 * COUNT)  # each worker has its next job ready
+        self.lock = threading.Lock()
 
-    async def answer(self, request: Request) -> Response:
-        """The bodies that a player lacks when its turn comes. With no content, it must ask its session."""
-        async with self.places:
-            session = SESSIONS.get(request.path_params["page"])
-            bodies = await self._bodies(*session.lacking) if session else None
-        if not session or not bodies:
-            return Response(status_code=204)
-        session.held = session.held | set(bodies)
-        return Response(payload.joined(bodies), 200, {"cache-control": "no-store"}, "application/json")
+    def start(self) -> ProcessPoolExecutor:
+        with self.lock:
+            if not self.pool:
+                context = multiprocessing.get_context("spawn")  # forking a process that has threads can hang
+                self.pool = ProcessPoolExecutor(self.count, context, _prepare, (self.niceness,))
+                self.pool.submit(int)  # a pool starts no process until it has a job
+            return self.pool
 
     def stop(self) -> None:
-        """This frees their memory, and with it all that they hold of visitors' data."""
-        if self.pool:
-            self.pool.shutdown(wait=False)
-        self.pool = None
+        with self.lock:
+            if self.pool:
+                self.pool.shutdown(wait=False)
+            self.pool = None
 
-    async def _bodies(self, scene: Scene, keys: set[str]) -> dict[str, bytes] | None:
-        found = {key: body for key in keys if (body := payload.BODIES.find(key))}
-        if keys == set(found):
-            return found
+    def draw(self, scene: Scene, held: set[str], hurry: bool, wait: float | None = None) -> Picture | None:
+        """None if it failed. The session then makes the same attempt, and tells the visitor of any fault."""
         if (scene.data.table.size if scene.data.table else scene.data.recipe.rows) > MOST_CELLS:
             return None
-        context = multiprocessing.get_context("spawn")  # forking a process that has threads can hang
-        self.pool = self.pool or ProcessPoolExecutor(COUNT, context, _prepare)
         try:
-            made = await asyncio.wrap_future(self.pool.submit(_compute, scene, keys - set(found)))
+            return self.start().submit(_draw, scene, held, hurry, self.longest_job).result(wait)
         except BrokenExecutor:
             self.stop()
             return None
-        except (Overdue, Exception):  # the session makes the same attempt, and tells the visitor of any fault
+        except (Overdue, Exception):
             return None
-        for key, body in made.items():
-            payload.BODIES.put(key, body)
-        return found | made
 
 
-WORKERS = Workers()
+FOR_PICTURES = Workers(1, niceness=0, longest_job=0.5)
+FOR_SLOW_PARTS = Workers(min(max(1, (os.cpu_count() or 1) - 1), 3), niceness=10, longest_job=3)
+# A worker has its next job or two ready, and no more.
+PICTURE_PLACES, SLOW_PLACES = threading.Semaphore(3), asyncio.Semaphore(2 * FOR_SLOW_PARTS.count)
 
 
-def _prepare() -> None:
+def picture(scene: Scene, held: set[str]) -> Picture | None:
+    """None while the worker has enough to do, so that it and the server share the pictures."""
+    if not PICTURE_PLACES.acquire(blocking=False):
+        return None
+    try:
+        FOR_SLOW_PARTS.start()  # a crowd is forming, and will need them
+        return FOR_PICTURES.draw(scene, held, hurry=True, wait=LONGEST_WAIT)
+    finally:
+        PICTURE_PLACES.release()
+
+
+async def slow_parts(request: Request) -> Response:
+    """The bodies that a player lacks when its turn comes. With no content, it must ask its session."""
+    async with SLOW_PLACES:
+        session = SESSIONS.get(request.path_params["page"])
+        bodies = await _bodies(*session.lacking, session.held) if session else None
+    if not session or not bodies:
+        return Response(status_code=204)
+    session.held = session.held | set(bodies)
+    return Response(payload.joined(bodies), 200, {"cache-control": "no-store"}, "application/json")
+
+
+async def _bodies(scene: Scene, keys: set[str], held: set[str]) -> dict[str, bytes] | None:
+    found = {key: body for key in keys if (body := payload.BODIES.find(key))}
+    if keys == set(found):
+        return found
+    made = await asyncio.to_thread(FOR_SLOW_PARTS.draw, scene, held | set(found), hurry=False)
+    if not made:
+        return None
+    for key, body in made.bodies.items():
+        payload.BODIES.put(key, body)
+    return found | made.bodies
+
+
+def stop() -> None:
+    """This frees the workers' memory, and with it all that they hold of visitors' data."""
+    FOR_PICTURES.stop()
+    FOR_SLOW_PARTS.stop()
+
+
+def _prepare(niceness: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the server
     threading.Thread(target=_end_with_the_server, daemon=True).start()
     threadpool_limits(1)
+    cache.shrink_all(CACHE_SHARE)
     if hasattr(os, "nice"):  # Windows has none
-        os.nice(10)
+        os.nice(niceness)
+    threading.Thread(target=_draw_the_examples, daemon=True).start()
+
+
+def _draw_the_examples() -> None:
+    """While the class is still joining. The first landscape alone would hold up the queue for a second."""
+    for name in GALLERY:
+        payload.picture(editing.open_landscape(Scene(), name), hurry=True)
+    for name in EXAMPLES:
+        payload.picture(editing.open_example(Scene(), name), hurry=True)
 
 
 def _end_with_the_server() -> None:
@@ -90,13 +138,12 @@ def _end_with_the_server() -> None:
         os._exit(0)
 
 
-def _compute(scene: Scene, keys: set[str]) -> dict[str, bytes]:
-    due = time.process_time() + LONGEST_JOB
+def _draw(scene: Scene, held: set[str], hurry: bool, longest: float) -> Picture:
+    due = time.thread_time() + longest
 
     def give_up_when_due(_: float) -> None:
-        if time.process_time() > due:
+        if time.thread_time() > due:
             raise Overdue
 
     progress.listener.set(give_up_when_due)
-    parts = {part.key: part for part in payload.parts(Stage.of(scene), budgets.CROWD_GRID).values()}
-    return {key: payload.strict_json(parts[key].build()) for key in keys}
+    return payload.picture(scene, held, hurry, crowded=True)
