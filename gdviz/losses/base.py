@@ -3,6 +3,8 @@
 from abc import abstractmethod
 from typing import Any, ClassVar
 
+import numpy as np
+
 from gdviz.frozen import Frozen, Registry
 from gdviz.numerics.arrays import Array
 from gdviz.numerics.objective import Optimum
@@ -32,6 +34,7 @@ class Loss(Frozen):
     is_absolute: ClassVar[bool] = False  # value(u) = |u|, the one kink whose optimum can be found
     bounded_slope: ClassVar[bool] = False
     max_curvature: ClassVar[float | None] = None  # of one row
+    analytic_within: ClassVar[float] = 0.0  # `value` has no singularity closer than this to the real axis
 
     # The worked gradient is Σ slope·x. This is the slope's symbol, and what it stands for.
     slope_symbol: ClassVar[str] = "s"
@@ -51,13 +54,13 @@ class Loss(Frozen):
     @abstractmethod
     def curvature(self, u: Array) -> Array: ...
 
-    def total(self, u: Array) -> Array:
-        """The sum of `value` over the last axis."""
-        return self.value(u).sum(axis=-1)
+    def total(self, u: Array, counts: Array | None = None) -> Array:
+        """The sum of `value` over the last axis, with each entry taken `counts` times."""
+        return self.value(u).sum(axis=-1) if counts is None else np.vecdot(self.value(u), counts)
 
-    def total_and_slope(self, u: Array) -> tuple[Array, Array]:
+    def total_and_slope(self, u: Array, counts: Array | None = None) -> tuple[Array, Array]:
         """A loss whose value and slope have a costly part in common computes it once here."""
-        return self.total(u), self.slope(u)
+        return self.total(u, counts), self.slope(u)
 
     def weight(self, rows: int) -> float:
         return self.constant / rows if self.mean else self.constant

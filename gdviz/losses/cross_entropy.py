@@ -17,32 +17,35 @@ class CrossEntropy(Loss):
     formula = "−mean(y·ln p + (1 − y)·ln(1 − p))"
     latex = r"-\frac{1}{n}\sum \left(y \ln p + (1 - y) \ln(1 - p)\right)"
     classifies = convex = smooth = bounded_slope = True
-    max_curvature = 0.25
+    max_curvature, analytic_within = 0.25, np.pi  # 1 + exp(−u) is zero at u = ±iπ
     slope_symbol, slope_formula = "r", ""
 
     def value(self, u: Array) -> Array:
         """ln(1 + exp(−u)), without overflow."""
         return np.log1p(_smaller_odds(u)) - np.minimum(u, 0)
 
-    def total(self, u: Array) -> Array:
-        return self._total(u, 1 + _smaller_odds(u))
+    def total(self, u: Array, counts: Array | None = None) -> Array:
+        return self._total(u, 1 + _smaller_odds(u), counts)
 
     def slope(self, u: Array) -> Array:
         odds = _smaller_odds(u)
         return _slope(u, odds, 1 + odds)
 
-    def total_and_slope(self, u: Array) -> tuple[Array, Array]:
+    def total_and_slope(self, u: Array, counts: Array | None = None) -> tuple[Array, Array]:
         odds = _smaller_odds(u)
         factors = 1 + odds
-        return self._total(u, factors), _slope(u, odds, factors)
+        return self._total(u, factors, counts), _slope(u, odds, factors)
 
-    def _total(self, u: Array, factors: Array) -> Array:
-        """A sum of logarithms is the logarithm of a product, and multiplying is many times quicker."""
-        # Each factor is at most 2, so a thousand of them cannot overflow.
-        products = np.multiply.reduceat(factors, range(0, u.shape[-1], 1000), axis=-1)
-        total = np.log(products).sum(axis=-1) - np.minimum(u, 0).sum(axis=-1)
-        if (tiny := total < 1e-3 * u.shape[-1]).any():  # adding 1 has cost these too many digits
-            total[tiny] = super().total(u[tiny])
+    def _total(self, u: Array, factors: Array, counts: Array | None) -> Array:
+        if counts is None:
+            # A sum of logarithms is the logarithm of a product, and multiplying is many times quicker.
+            # Each factor is at most 2, so a thousand of them cannot overflow.
+            products = np.multiply.reduceat(factors, range(0, u.shape[-1], 1000), axis=-1)
+            total, rows = np.log(products).sum(axis=-1) - np.minimum(u, 0).sum(axis=-1), u.shape[-1]
+        else:
+            total, rows = np.vecdot(np.log(factors) - np.minimum(u, 0), counts), counts.sum()
+        if (tiny := total < 1e-3 * rows).any():  # adding 1 has cost these too many digits
+            total[tiny] = super().total(u[tiny], counts)
         return total
 
     def curvature(self, u: Array) -> Array:

@@ -1,6 +1,8 @@
 """Any loss of a linear model, added up over rows."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -12,21 +14,64 @@ from gdviz.numerics.objective import Objective
 HUGE = 1e150  # weights up to this size cannot overflow a score
 
 
+class Rows:
+    """Sums over a part of some rows, for points w shaped (k, d).
+
+    With `counts`, each row stands for so many. Such rows are few, and so are never taken in parts.
+    """
+
+    def __init__(self, criterion: Loss, design: Array, y: Array, counts: Array | None = None) -> None:
+        self.criterion, self.y, self.counts = criterion, y, counts
+        self.columns = np.ascontiguousarray(design.T * (2 * y - 1) if criterion.classifies else design.T)
+        self.counted = self.columns if counts is None else self.columns * counts
+
+    def summed(self, term: "Term", w: Array, width: int) -> Array:
+        """One of the methods below, over all the rows and for w of any shape."""
+        return summed(partial(term, self), w, len(self.y), width)
+
+    def loss(self, part: slice, w: Array) -> Array:
+        return self.criterion.total(self._arguments(part, w), self.counts)
+
+    def gradient(self, part: slice, w: Array) -> Array:
+        return np.matvec(self.counted[:, part], self.criterion.slope(self._arguments(part, w)))
+
+    def loss_and_gradient(self, part: slice, w: Array) -> Array:
+        total, slope = self.criterion.total_and_slope(self._arguments(part, w), self.counts)
+        return np.column_stack([total, np.matvec(self.counted[:, part], slope)])
+
+    def hessian(self, part: slice, w: Array) -> Array:
+        curvature = self.criterion.curvature(self._arguments(part, w))
+        return self.counted[:, part] * curvature[:, None] @ self.columns[:, part].T
+
+    def _arguments(self, part: slice, w: Array) -> Array:
+        """The residuals or margins. They stay finite for any finite weights."""
+        if np.abs(w).max(initial=0) <= HUGE:
+            u = np.vecmat(w, self.columns[:, part])
+        else:
+            excess = np.maximum(np.abs(w).max(axis=1, keepdims=True) / HUGE, 1)
+            u = np.clip(np.vecmat(w / excess, self.columns[:, part]) * excess, -1e300, 1e300)
+        if not self.criterion.classifies:
+            u -= self.y[part]
+        return u
+
+
+Term = Callable[[Rows, slice, Array], Array]
+
+
 class RowLoss(Objective):
     """weight(n) · (Σ value(u) + n/2 · Σ ridge·w²), where `ridge` has an entry for each weight."""
 
     def __init__(self, criterion: Loss, design: Array, y: Array, ridge: Array | None = None) -> None:
-        self.criterion, self.y, self.weight = criterion, y, criterion.weight(len(y))
-        self.columns = np.ascontiguousarray(design.T * (2 * y - 1) if criterion.classifies else design.T)
+        self.rows, self.weight = Rows(criterion, design, y), criterion.weight(len(y))
         self.ridge = None if ridge is None else self.weight * len(y) * ridge
         # The weights last given to loss_before_step, and the sum of the rows' gradients there.
         self._cached_gradient: tuple[Array | None, Array] = None, np.empty(0)
 
     def loss(self, w: Array) -> Array:
-        return self._weighted(summed(self._loss, w, len(self.y)), w)
+        return self._weighted(self._summed(Rows.loss, w), w)
 
     def loss_before_step(self, w: Array) -> Array:
-        sums = summed(self._loss_and_gradient, w, len(self.y))
+        sums = self._summed(Rows.loss_and_gradient, w)
         self._cached_gradient = w, sums[..., 1:]
         return self._weighted(sums[..., 0], w)
 
@@ -35,37 +80,15 @@ class RowLoss(Objective):
 
     def gradient(self, w: Array) -> Array:
         points, total = self._cached_gradient
-        gradient = self.weight * (total if w is points else summed(self._gradient, w, len(self.y)))
+        gradient = self.weight * (total if w is points else self._summed(Rows.gradient, w))
         return gradient if self.ridge is None else gradient + self.ridge * w
 
     def hessian(self, w: Array) -> Array:
-        hessian = self.weight * summed(self._hessian, w, len(self.y), len(self.columns))
+        hessian = self.weight * self._summed(Rows.hessian, w, w.shape[-1])
         return hessian if self.ridge is None else hessian + np.diag(self.ridge)
 
-    def _arguments(self, rows: slice, w: Array) -> Array:
-        """The residuals or margins. They stay finite for any finite weights."""
-        if np.abs(w).max(initial=0) <= HUGE:
-            u = np.vecmat(w, self.columns[:, rows])
-        else:
-            excess = np.maximum(np.abs(w).max(axis=1, keepdims=True) / HUGE, 1)
-            u = np.clip(np.vecmat(w / excess, self.columns[:, rows]) * excess, -1e300, 1e300)
-        if not self.criterion.classifies:
-            u -= self.y[rows]
-        return u
-
-    def _loss(self, rows: slice, w: Array) -> Array:
-        return self.criterion.total(self._arguments(rows, w))
-
-    def _gradient(self, rows: slice, w: Array) -> Array:
-        return np.matvec(self.columns[:, rows], self.criterion.slope(self._arguments(rows, w)))
-
-    def _loss_and_gradient(self, rows: slice, w: Array) -> Array:
-        total, slope = self.criterion.total_and_slope(self._arguments(rows, w))
-        return np.column_stack([total, np.matvec(self.columns[:, rows], slope)])
-
-    def _hessian(self, rows: slice, w: Array) -> Array:
-        columns = self.columns[:, rows]
-        return columns * self.criterion.curvature(self._arguments(rows, w))[:, None] @ columns.T
+    def _summed(self, term: Term, w: Array, width: int = 1) -> Array:
+        return self.rows.summed(term, w, width)
 
 
 @dataclass(eq=False)

@@ -1,6 +1,7 @@
 """The geometry of a quadratic loss that has a minimum."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,9 +24,13 @@ def norm(vectors: Array) -> Array:
 
 
 def qr_r(columns: Array) -> Array:
-    """The square R of a QR factorisation, found a block of rows at a time."""
-    width = columns.shape[1]
-    factors = [np.linalg.qr(columns[rows], mode="r") for rows in blocks(len(columns), BLOCK_ROWS)]
+    """The square R of a QR factorisation."""
+    return qr_r_of_rows(columns.__getitem__, *columns.shape)
+
+
+def qr_r_of_rows(get: Callable[[slice], Array], rows: int, width: int) -> Array:
+    """The same for a matrix that is made a block of rows at a time, which stays in the processor's cache."""
+    factors = [np.linalg.qr(get(part), mode="r") for part in blocks(rows, BLOCK_ROWS)]
     return np.asarray(np.linalg.qr(np.vstack([*factors, np.zeros((width, width))]), mode="r"))
 
 

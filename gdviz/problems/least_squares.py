@@ -13,9 +13,8 @@ from gdviz.lazy import lazy
 from gdviz.losses.lasso import WithLasso
 from gdviz.losses.rows import SquaredError
 from gdviz.numerics.arrays import Array, Indices
-from gdviz.numerics.chunks import BLOCK_ROWS, blocks
 from gdviz.numerics.objective import Optimum
-from gdviz.numerics.quadratic import EPS, Quadratic, qr_r
+from gdviz.numerics.quadratic import EPS, Quadratic, qr_r, qr_r_of_rows
 from gdviz.problems.linear import LinearModel
 from gdviz.text import listing
 
@@ -76,15 +75,16 @@ class LeastSquares(LinearModel):
     def _factor(self) -> Array:
         """R of [standardized terms, centred y]."""
         shift, scale = self.design.standard
-        factors = []
-        for rows in blocks(self.rows, BLOCK_ROWS):  # a block stays in the processor's cache
+
+        def standardized(rows: slice) -> Array:
             y = self.sample.y[rows]
             columns = np.empty((len(y), self.size + 1), order="F")
             np.subtract(self.design.raw[rows], shift, out=columns[:, :-1])
             columns[:, :-1] /= scale
-            columns[:, -1] = y - self._y_shift
-            factors.append(np.linalg.qr(columns, mode="r"))
-        return qr_r(np.vstack(factors))
+            np.subtract(y, self._y_shift, out=columns[:, -1])
+            return columns
+
+        return qr_r_of_rows(standardized, self.rows, self.size + 1)
 
     @lazy
     def _solution(self) -> tuple[Array, Array, float]:

@@ -8,9 +8,11 @@ import numpy as np
 from gdviz.errors import InputError
 from gdviz.lazy import lazy
 from gdviz.losses.lasso import WithLasso
+from gdviz.losses.quadrature import OneFeatureLoss
 from gdviz.losses.rows import RowLoss, SquaredError
 from gdviz.numerics import convex
 from gdviz.numerics.arrays import Array, Indices, Window
+from gdviz.numerics.chunks import BLOCK_ROWS, blocks
 from gdviz.numerics.objective import Objective, Optimum
 from gdviz.numerics.quadratic import EPS, qr_r, squared_norm
 from gdviz.problems.design import Design, require_squarable
@@ -77,13 +79,16 @@ class LinearModel(Fit):
 
     # The loss
 
-    def on_rows(self, design: Array, y: Array) -> Objective:
-        loss = RowLoss(self.criterion, design, y, self.ridge if self.options.ridge else None)
+    def _penalized(self, kind: type[RowLoss], design: Array, y: Array) -> Objective:
+        loss = kind(self.criterion, design, y, self.ridge if self.options.ridge else None)
         return WithLasso(loss, loss.weight * len(y) * self.lasso) if self.options.lasso else loss
 
     @lazy
     def training(self) -> Objective:
-        return self.on_rows(self.design.matrix, self.sample.y)
+        few_rows_do = self.size - self.design.intercept == 1 and OneFeatureLoss.suits(
+            self.criterion, self.rows
+        )
+        return self._penalized(OneFeatureLoss if few_rows_do else RowLoss, self.design.matrix, self.sample.y)
 
     def loss(self, w: Array) -> Array:
         return self.training.loss(w)
@@ -104,7 +109,7 @@ class LinearModel(Fit):
         return self.training.prox(w, lr)
 
     def batch(self, rows: Indices) -> Objective:
-        return self.on_rows(self.design.matrix[rows], self.sample.y[rows])
+        return self._penalized(RowLoss, self.design.matrix[rows], self.sample.y[rows])
 
     @lazy
     def validation(self) -> Objective | None:
@@ -150,8 +155,11 @@ class LinearModel(Fit):
         y, mean = self.sample.y, float(self.sample.y.mean())
         if not np.ptp(y):
             return float(np.log(2)) if self.criterion.classifies else np.inf
-        u = (2 * y - 1) * np.log(mean / (1 - mean)) if self.criterion.classifies else mean - y
-        return self.criterion.weight(self.rows) * float(self.criterion.value(u).sum())
+        total = 0.0
+        for rows in blocks(self.rows, BLOCK_ROWS):
+            u = (2 * y[rows] - 1) * np.log(mean / (1 - mean)) if self.criterion.classifies else mean - y[rows]
+            total += float(self.criterion.value(u).sum())
+        return self.criterion.weight(self.rows) * total
 
     # The optimum
 

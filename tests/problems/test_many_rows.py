@@ -7,7 +7,8 @@ from gdviz.numerics.chunks import BLOCK_ROWS
 
 @pytest.mark.parametrize("measure", ["loss", "gradient", "hessian"])
 @pytest.mark.parametrize(
-    ("build", "options"), [(gdviz.logistic, {}), (gdviz.curve, {"model": "a*tanh(b*x)"})]
+    ("build", "options"),
+    [(gdviz.logistic, {"degree": 2, "intercept": False}), (gdviz.curve, {"model": "a*tanh(b*x)"})],
 )
 def test_repeating_the_rows_over_several_blocks_leaves_their_mean_as_it_is(build, options, measure):
     table = {"x": [-2.0, -1.0, 0.5, 1.0, 3.0], "y": [0, 1, 0, 1, 1]}
