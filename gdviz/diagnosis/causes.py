@@ -139,16 +139,16 @@ def outliers(problem: Problem) -> tuple[Cause, float] | None:
     model = problem.linear
     if not (model and problem.quadratic) or model.rows < 5 * model.size:
         return None
-    residuals = model.design.raw @ model.coefficients(problem.quadratic.minimum) - model.sample.y
-    sampled = cells.spread(model.rows, budgets.MEDIAN_ROWS)
-    middle = np.median(residuals[sampled])
-    spread = 1.4826 * float(
-        np.median(np.abs(residuals[sampled] - middle))
-    )  # the standard deviation, if normal
-    far = (residuals < middle - thresholds.OUTLIER * spread) | (
-        residuals > middle + thresholds.OUTLIER * spread
-    )
-    share = np.sum(residuals[far] ** 2) / (residuals @ residuals)
+    # On a million rows BLAS would start threads for these two products, which costs more than it saves.
+    coefficients = model.coefficients(problem.quadratic.minimum)
+    residuals = np.einsum("ij,j", model.design.raw, coefficients)
+    residuals -= model.sample.y
+    sampled = residuals[cells.spread(model.rows, budgets.MEDIAN_ROWS)]
+    middle = np.median(sampled)
+    spread = 1.4826 * float(np.median(np.abs(sampled - middle)))  # the standard deviation, if normal
+    reach = thresholds.OUTLIER * spread
+    far = (residuals < middle - reach) | (residuals > middle + reach)
+    share = np.sum(residuals[far] ** 2) / np.einsum("i,i", residuals, residuals)
     if not share > thresholds.OUTLIER_SHARE or spread <= 1e-9 * np.abs(model.sample.y).max():
         return None
     place = int(model.sample.positions[np.abs(residuals - middle).argmax()])

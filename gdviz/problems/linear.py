@@ -12,7 +12,6 @@ from gdviz.losses.quadrature import OneFeatureLoss
 from gdviz.losses.rows import RowLoss, SquaredError
 from gdviz.numerics import convex
 from gdviz.numerics.arrays import Array, Indices, Window
-from gdviz.numerics.chunks import BLOCK_ROWS, blocks
 from gdviz.numerics.objective import Objective, Optimum
 from gdviz.numerics.quadratic import EPS, qr_r, squared_norm
 from gdviz.problems.design import Design, require_squarable
@@ -155,11 +154,8 @@ class LinearModel(Fit):
         y, mean = self.sample.y, float(self.sample.y.mean())
         if not np.ptp(y):
             return float(np.log(2)) if self.criterion.classifies else np.inf
-        total = 0.0
-        for rows in blocks(self.rows, BLOCK_ROWS):
-            u = (2 * y[rows] - 1) * np.log(mean / (1 - mean)) if self.criterion.classifies else mean - y[rows]
-            total += float(self.criterion.value(u).sum())
-        return self.criterion.weight(self.rows) * total
+        u = (2 * y - 1) * np.log(mean / (1 - mean)) if self.criterion.classifies else mean - y
+        return self.criterion.weight(self.rows) * float(self.criterion.value(u).sum())
 
     # The optimum
 

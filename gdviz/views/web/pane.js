@@ -1,24 +1,13 @@
 // One picture. Plotly draws its scenery once; the marks move on a canvas over it, and their shadows on one under it.
 import { element, setText } from "./dom.js";
+import { Layer, lookAlike } from "./layer.js";
 import { CONFIG, flatGeometry, tracesOf } from "./layout.js";
-import { isShape, paint } from "./paint.js";
 import { spatialGeometry } from "./projection.js";
 import { sceneryOf, zoomedTicks } from "./scenery.js";
 
-// Marks are cached after so many frames without a change. With fewer, playback would rebuild the cache at each step.
-const STEADY_FRAMES = 20;
 const SCENE_TOLERANCE = 0.002; // under a pixel, since a 3-D view is 2 units high
 
 const same = (a, b) => Boolean(b) && a.every((input, i) => input === b[i]);
-
-// Whether two values, such as marks or traces, hold the same. A function among them paints nothing.
-function lookAlike(a, b, tolerance = 0) {
-  if (Object.is(a, b) || typeof a === "function") return true;
-  if (typeof a === "number" && typeof b === "number") return Math.abs(a - b) <= tolerance;
-  if (!a || !b || typeof a !== "object") return false;
-  if (Array.isArray(a)) return a.length === b.length && a.every((item, i) => lookAlike(item, b[i], tolerance));
-  return Object.keys({ ...a, ...b }).every((key) => lookAlike(a[key], b[key], tolerance));
-}
 
 // One of several small pictures gives all its room to the surface.
 function withoutFloor(figure) {
@@ -33,46 +22,6 @@ export function geometryOf({ figure, title, brief, note = figure.layout.meta?.no
   const top = theme.fontSize * (title ? 1.6 : 1.1 * lines + 0.2);
   if (!figure.shape) return flatGeometry(figure, size, theme, top);
   return spatialGeometry(brief ? withoutFloor(figure) : figure, size, theme, top, camera);
-}
-
-// A canvas whose still marks are painted once and then copied. An opaque one is quicker to put on the screen.
-class Layer {
-  constructor(name, opaque) {
-    this.canvas = element(`canvas.${name}`, { "aria-hidden": "true" });
-    Object.assign(this, { still: element("canvas"), opaque });
-  }
-
-  penOf(canvas, size) {
-    const ratio = window.devicePixelRatio;
-    const [width, height] = size.map((length) => Math.round(length * ratio));
-    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-    const pen = canvas.getContext("2d", { alpha: !this.opaque });
-    pen.setTransform(ratio, 0, 0, ratio, 0, 0);
-    return pen;
-  }
-
-  // Leading marks that stop changing, such as the pinned runs while the rate is dragged, are cached with the still
-  // ones. `cached` counts them.
-  draw(still, moving, geometry, theme) {
-    const isNew = this.stillMarks !== still;
-    let unchanged = 0;
-    while (!isNew && unchanged < moving.length && lookAlike(moving[unchanged], this.shown[unchanged])) unchanged++;
-    if (!isNew && unchanged === moving.length && unchanged === this.shown.length) return;
-    const size = [geometry.layout.width, geometry.layout.height];
-    this.steadyFor = unchanged === this.unchangedBefore ? this.steadyFor + 1 : 0;
-    if (isNew || unchanged < this.cached || (unchanged > this.cached && this.steadyFor >= STEADY_FRAMES)) {
-      const pen = this.penOf(this.still, size);
-      pen.fillStyle = theme.paper;
-      pen[this.opaque ? "fillRect" : "clearRect"](0, 0, ...size);
-      Object.assign(this, { fixed: paint(pen, still, geometry, theme), stillMarks: still, cached: unchanged });
-      paint(pen, moving.slice(0, unchanged).filter(isShape), geometry, theme);
-    }
-    const pen = this.penOf(this.canvas, size);
-    if (!this.opaque) pen.clearRect(0, 0, ...size);
-    if (this.opaque || still.length || this.cached) pen.drawImage(this.still, 0, 0, ...size);
-    const labels = paint(pen, moving, geometry, theme, this.fixed, isNew ? [] : this.labels, this.cached);
-    Object.assign(this, { labels, shown: moving, unchangedBefore: unchanged });
-  }
 }
 
 export class Pane {
