@@ -174,3 +174,12 @@ def test_a_click_in_the_contour_map_leaves_it_as_it_is():
     low, high = panes.contour_box(before)
     after = Stage.of(pointer.place(opened("five"), *(0.3 * low + 0.7 * high)))
     assert payload.parts(after)["contour"].key == payload.parts(before)["contour"].key
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_both_axes_cross_the_floor_of_a_bowl(seed):
+    scene = editing.change(editing.open_example(Scene(), "line"), recipe={"seed": seed})
+    stage = Stage.of(scene)
+    for axis in surface.surface(stage.frame, stage.notation)["shape"]["axes"]:
+        [(start, end)] = axis["edges"]
+        assert np.hypot(*np.subtract(start, end)) > 0.1

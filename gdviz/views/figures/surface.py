@@ -139,15 +139,18 @@ def _ticks_above(frame: Frame) -> list[tuple[float, str]]:
 
 def _floor_axes(frame: Frame, notation: Notation, ground: Array) -> list[Figure]:
     """A bowl's axes cross under its optimum. Any other floor has two edges that could carry each."""
-    axes = []
+    axes, ring = (
+        [],
+        np.vstack([ground, ground[0]]),
+    )  # its two ends may differ by rounding, with an axis between
     for i, name in enumerate(landscape.axis_names(frame, notation)):
         if frame.rings is None:
             low, high, offsets = -1.0, 1.0, [-1.0, 1.0]
         else:
             offsets = [frame.rings[0, 0, 1 - i]]
-            gaps = ground[:, 1 - i] - offsets[0]
+            gaps = ring[:, 1 - i] - offsets[0]
             at = np.flatnonzero((gaps[:-1] > 0) != (gaps[1:] > 0))
-            ends = ground[at, i] + np.diff(ground[:, i])[at] * gaps[at] / (gaps[at] - gaps[at + 1])
+            ends = ring[at, i] + np.diff(ring[:, i])[at] * gaps[at] / (gaps[at] - gaps[at + 1])
             low, high = min(ends, default=-1.0), max(ends, default=1.0)
         edges = np.array([[(low, offset), (high, offset)] for offset in offsets])
         places, labels = landscape.weight_ticks(frame, i, low, high, 4)

@@ -1,4 +1,5 @@
 // Marks on a canvas. A mark has a `kind`, points in `x`, `y` and `z`, and a style.
+import { clamp } from "./dom.js";
 import { Labels } from "./labels.js";
 
 export const DASHES = { solid: [], dash: [4, 1.6], dot: [1.1, 1.1], dashdot: [4, 1.2, 1.1, 1.2], longdash: [7, 1.6] };
@@ -84,10 +85,19 @@ function area(pen, points) {
   pen.fill();
 }
 
-function dots(pen, points, mark, theme) {
+// A symbol that the edge of the box would cut is moved in, if it must be seen `whole`.
+function movedIn(point, radius, [left, top, width, height]) {
+  const moved = [
+    clamp(point[0], left + radius, left + width - radius),
+    clamp(point[1], top + radius, top + height - radius),
+  ];
+  return Math.hypot(moved[0] - point[0], moved[1] - point[1]) < 2 * radius ? moved : point;
+}
+
+function dots(pen, points, mark, theme, box) {
   const [shape, radius] = [mark.symbol ?? "circle", (mark.size * theme.scale) / 2];
   pen.beginPath();
-  for (const point of points) symbol(pen, point, shape, radius);
+  for (const point of points) symbol(pen, mark.whole ? movedIn(point, radius, box) : point, shape, radius);
   const width = Math.min(3, mark.size / 4.5) * theme.scale;
   if (mark.edge) {
     const color = pen.strokeStyle;

@@ -90,7 +90,7 @@ export function pathOf({ run, style }, place, { veiled, theme, brief, branch, pa
     const exit = place.at(run.frameAt(run.leaves - 1) + 1);
     const fails = run.verdict === "diverging" && !veiled;
     const color = fails ? theme.diverging : style.color;
-    ball.push(dot(exit, { color, symbol: "x", size: Math.max(16, 0.8 * ballSize), edge: theme.paper }));
+    ball.push(dot(exit, { color, symbol: "x", size: Math.max(16, 0.8 * ballSize), edge: theme.paper, whole: true }));
     const text = named ? `leaves at step ${run.leaves}` : fails && !brief && "diverges";
     if (text) labels.push(label(exit, text, { color: fails ? color : style.ink, prefer: [0, -1] }));
   }
