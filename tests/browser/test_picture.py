@@ -283,3 +283,14 @@ def test_paused_in_mid_run_the_slider_moves_only_the_future(visit):
     assert f"η = {visitor.rate} from step 4" in visitor.texts
     visitor.click("Use the first rate for the whole run")
     assert visitor.rate == "0.51" and "Diverging" in visitor.verdict
+
+
+def test_no_view_keeps_anything_of_the_problem_before(visit):
+    visitor = visit()
+    for title in ("ƒ A saddle", "Palmer penguins", "Five points", "Two classes"):
+        visitor.choose("Data", title)
+        visitor.page.mouse.move(0, 0)
+        fresh = visit("?" + visitor.page.url.partition("?")[2])
+        for view in ("contour", "loss"):
+            assert (np.abs(visitor.pixels(view) - fresh.pixels(view)) > 12).mean() < 0.002, (title, view)
+        fresh.context.close()

@@ -98,7 +98,8 @@ def _gradient_field(frame: Frame, box: Array) -> Figure:
 
 def _rings(rings: Array) -> list[Figure]:
     """A bowl's level lines, each shaded within. Plotly draws shapes sooner than so many traces."""
-    style = {"layer": "between", "fillcolor": SHADE.format(0.05), "line": {"color": LEVEL_LINE, "width": 1}}
+    # Plotly never clears the layer "between", so rings there would stay on the next problem's map.
+    style = {"layer": "below", "fillcolor": SHADE.format(0.05), "line": {"color": LEVEL_LINE, "width": 1}}
     paths = ["L".join(f"{u:.4f},{v:.4f}" for u, v in ring) for ring in rings[DRAWN_RINGS].tolist()]
     return [{"type": "path", "path": f"M{path}Z", **style} for path in paths]
 
