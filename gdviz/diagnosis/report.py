@@ -127,13 +127,18 @@ class Report:
 
     def why_narrow(self) -> str:
         """What in the problem keeps any rate from being fast."""
-        cause, quadratic = self.stats.cause, self.problem.quadratic
-        if self.method.rate == "full step" or (quadratic and quadratic.condition < thresholds.NARROW):
+        stats, cause, condition = self.stats, self.stats.cause_of_narrowness, self.stats.condition
+        if self.method.rate == "full step" or (condition and condition < thresholds.NARROW):
             return ""
-        if cause and self.method.rate == "unit step" and cause.kind in ("units", "row"):
-            cause = None  # each weight sizes its own step
-        cause = cause or model_cause(self.problem, self.stats.end[self.index], self.notation)
-        narrow = f"The valley is narrow (κ = {number(rounded(quadratic.condition))}). " if quadratic else ""
+        if cause and self.method.rate == "unit step":
+            # Each weight sizes its own step. Units matter only once a rate that is too small for one weight
+            # is ample for another.
+            nearest = np.abs(stats.end - stats.target)[self.index].min()
+            if cause.kind == "row" or (cause.kind == "units" and nearest > self.lr * self.steps):
+                cause = None
+        cause = cause or model_cause(self.problem, stats.end[self.index], self.notation)
+        place = "" if self.problem.quadratic else " at the optimum"
+        narrow = f"The valley is narrow{place} (κ = {number(rounded(condition))}). " if condition else ""
         return (narrow + (cause.sentence if cause else "")).strip()
 
     def why_slow(self) -> str:
@@ -142,7 +147,8 @@ class Report:
         if self.method.rate == "unit step" and stats.target_is_minimum[index]:
             step, distance = float(np.linalg.norm(stats.last_move[index])), stats.distance[index]
             if 0 < step * max(self.steps, 100) < distance:
-                return f"Its last step was only {number(step, 2)} long, with {number(distance, 2)} to go."
+                away = f"the minimum is {number(distance, 2)} away"
+                return f"Its last step was only {number(step, 2)} long, and {away}."
         limit = self.limit or min(stats.limit_at_start[index], stats.limit_at_target[index])
         limit_holds = stats.constant_rate and (self.limit or not stats.stochastic)
         if limit_holds and thresholds.TIMID * self.lr < limit < math.inf:

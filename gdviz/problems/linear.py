@@ -247,9 +247,10 @@ class LinearModel(Fit):
     @property
     def loss_latex(self) -> str:
         total = self.criterion.weight(self.rows) * self.rows
-        constants = {"^2": total * self.options.ridge / 2, "_1": total * self.options.lasso}
+        constants = {r"\w_j^2": total * self.options.ridge / 2, r"|\w_j|": total * self.options.lasso}
+        # The sums leave out the intercept, which is weight 0.
         terms = [
-            rf" + \num{{{value:.6g}}} \lVert\w\rVert{norm}" for norm, value in constants.items() if value
+            rf" + \num{{{value:.6g}}} \sum_{{j > 0}} {term}" for term, value in constants.items() if value
         ]
         return super().loss_latex + "".join(terms)
 

@@ -116,6 +116,8 @@ def _open(state: State, file: Upload, before: Upload) -> None:
         )
     elif awaited:
         state.tell("This is not the table that the link was made with, so the link's settings do not apply.")
+    elif not again and (offer := notices.about_two_values(state.scene)):
+        state.tell(*offer, add=True)
 
 
 def _ask(state: State, file: Upload, error: InputError, refused: bool) -> None:

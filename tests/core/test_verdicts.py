@@ -162,3 +162,23 @@ def test_a_close_fit_that_starts_at_its_optimum_has_converged(nudge):
 def test_a_pole_is_no_local_minimum():
     run = gdviz.descend(gdviz.formula("ln(x^2 + y^2)"), "line_search", start=(1, 2))
     assert run.summary()["verdict"] == "no_optimum"
+
+
+@pytest.mark.parametrize(("build", "blamed"), [(gdviz.linear, True), (gdviz.logistic, False)])
+def test_a_far_row_is_blamed_for_slow_progress_only_while_it_bends_the_loss(build, blamed):
+    random = np.random.default_rng(0)
+    x = np.append(2000, random.normal(size=999))
+    table = {"x": x, "y": (x + random.normal(0, 0.05, 1000) > 0) * 1}
+    summary = gdviz.descend(build(table, "x", "y")).summary()
+    assert summary["verdict"] == "converging" and ("far-out row" in summary["message"]) == blamed
+
+
+def test_adam_is_told_of_the_units_once_its_rate_suits_one_weight():
+    random = np.random.default_rng(0)
+    income = random.lognormal(10.5, 0.8, 2000)
+    table = {"income": income, "y": (random.logistic(size=2000) < 1 - 6e-5 * income) * 1}
+    problem = gdviz.logistic(table, "income", "y")
+    usual = gdviz.descend(problem, "adam")
+    assert "Try standardizing" in usual.summary()["message"]
+    assert gdviz.descend(problem, "adam", lr=30 * usual.settings.lr).losses[-1] > 1.01 * problem.optimum.loss
+    assert "units" not in gdviz.descend(problem, "adam", lr=1e-9).summary()["message"]

@@ -86,3 +86,18 @@ def test_choosing_a_column_of_classes_as_y_gives_logistic_regression_and_back(vi
     model = visitor.choose("y", "weight (linear)").scene.model
     assert (model.kind, model.y, model.positive) == ("linear", "weight", None)
     assert "Positive class" not in visitor.choose("y", "species").upload("coded.csv", CODED).said
+
+
+def test_a_file_whose_y_has_two_values_offers_logistic_regression(visitor):
+    rows = "".join(f"{i},{'yes' if i % 7 > 6 - i // 3 else 'no'}\n" for i in range(20))
+    assert "has only two values" in visitor.upload("exam.csv", f"hours,passed\n{rows}").said
+    model = visitor.accept("Use logistic regression").scene.model
+    assert (model.kind, model.x, model.y) == ("logistic", ("hours",), "passed")
+    assert "two values" not in visitor.upload("other.csv", SPECIES).said
+
+
+def test_the_penalty_that_is_shown_leaves_out_the_intercept(visitor):
+    problem = visitor.send("change", model={"ridge": 0.2, "lasso": 0.3}).scene.problem()
+    assert problem.loss_latex.endswith(r"+ \num{0.1} \sum_{j > 0} \w_j^2 + \num{0.3} \sum_{j > 0} |\w_j|")
+    w = np.array([5.0, -2.0])
+    assert problem.loss(w) - Visitor().scene.problem().loss(w) == pytest.approx(0.1 * 4 + 0.3 * 2)

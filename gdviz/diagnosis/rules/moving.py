@@ -186,7 +186,7 @@ class Bouncing(Rule):
 
 def crawl_headline(run: Report, rate_is_low: bool) -> str:
     cause = run.stats.cause
-    if cause and cause.kind in ("offset", "units") and run.why_narrow():
+    if cause and cause.kind in ("offset", "units") and cause.sentence in run.why_narrow():
         return "It crawls along a narrow valley. Try standardizing."
     if rate_is_low:
         return "It crawls, as its steps are too short. Try a larger rate."

@@ -4,12 +4,14 @@ from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from gdviz.data.cells import quoted
+from gdviz.data.values import has_two_values
 from gdviz.scene import Scene
 from gdviz.text import NOTATIONS, count, faithful, listing, rounded
 
 Offer = tuple[str, dict[str, Any]]  # a button's label, and its action
 UNDO: Offer = ("Undo", {"do": "undo"})
 MOST_CODES = 2
+FEWEST_FOR_CLASSES = 6  # rows; fewer may have two values by chance
 ON_THE_STAGE = ("lr", "start", "x", "y")  # these have no default, and the picture shows them
 
 
@@ -96,6 +98,15 @@ def _equivalent_rate(old: Scene, new: Scene) -> float | None:
         return None
     before, after = (loss.weight(new.run.rows_per_step(new.problem().rows)) for loss in losses)
     return None if before == after else rounded(new.run.lr * before / after, 12)
+
+
+def about_two_values(scene: Scene) -> tuple[str, list[Offer]] | None:
+    """For a line through a y such as yes and no."""
+    fit = scene.problem().fit
+    if not (fit and len(fit.sample.y) >= FEWEST_FOR_CLASSES and has_two_values(fit.sample.y)):
+        return None
+    offer = "Use logistic regression", {"do": "change", "model": {"kind": "logistic"}}
+    return f"{quoted(fit.sample.y_name)} has only two values.", [offer]
 
 
 def about_codes(scene: Scene) -> list[dict[str, Any]]:
