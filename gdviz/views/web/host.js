@@ -1,12 +1,11 @@
 // What every host with a Python session does. Actions are numbered and repeated until Python confirms them.
 import { guardDoubleClicks, provideClipboard, saveFile, writeAddress } from "./browser.js";
+import { hasKeptWork, workKeeper } from "./keeping.js";
 import { penaltySliders } from "./penalty.js";
 import { Player } from "./player.js";
-import { forget, keep, keepTyping, keptEntries, keptItems, keptTyping } from "./store.js";
+import { keptEntries, keptItems, keptTyping } from "./store.js";
 
 const CHORES = ["resend", "send_items", "downloaded", "forgotten"]; // actions that change nothing on the stage
-
-const holdsAny = (slots) => Object.values(slots).some(Boolean);
 
 // `deliver` takes all unconfirmed actions to Python, and each message from there goes to `update`.
 // `dark()` is the page's own theme, and `once` selects the page's buttons that a double click presses once.
@@ -18,15 +17,15 @@ export function connectSession(parent, Plotly, { deliver, dark, once, fetchParts
   let query = location.search.slice(1);
   let restoring = false; // until a new session has been given the visitor's work
   let unshown = {}; // the bodies of messages that came meanwhile
-  let storing = 0;
-  let cannotStore = false;
   let lacksParts = false;
   let fetching = false;
   let addressLags = false;
 
   const isPending = (name) => pending.some((action) => action.do === name);
-  const showBusy = () =>
-    player.root.setAttribute("aria-busy", Boolean(restoring || storing || lacksParts || addressLags || pending.length));
+  const showBusy = () => {
+    const busy = restoring || keeper.busy || lacksParts || addressLags || pending.length > 0;
+    player.root.setAttribute("aria-busy", Boolean(busy));
+  };
   const post = () => {
     if (restoring && !isPending("restore")) return;
     deliver(pending.map((action) => ({ ...action, page })));
@@ -48,6 +47,8 @@ export function connectSession(parent, Plotly, { deliver, dark, once, fetchParts
   player.root.querySelector(".gd-controls").before(penalties.node);
   const resend = () => host.send({ do: "resend", held: [...player.bodies.keys()] });
   const sendOnce = (action) => isPending(action.do) || host.send(action);
+  const alive = new AbortController();
+  const keeper = workKeeper(player, { send: sendOnce, onStored: showBusy, signal: alive.signal });
 
   // The answer is for the scene at the time of this visitor's turn, so one request at a time is enough.
   async function fetchSlowParts() {
@@ -72,9 +73,9 @@ export function connectSession(parent, Plotly, { deliver, dark, once, fetchParts
   }
 
   async function restore(restarted) {
-    const [entries, typing] = [keptEntries(), keptTyping()];
-    restoring = restarted || holdsAny(entries) || holdsAny(typing);
+    restoring = restarted || hasKeptWork();
     if (!restoring) return;
+    const [entries, typing] = [keptEntries(), keptTyping()];
     const items = await keptItems(entries).catch(() => ({}));
     const others = pending.filter((action) => action.do !== "restore");
     const first = { do: "restore", query, entries, items, typing };
@@ -82,33 +83,6 @@ export function connectSession(parent, Plotly, { deliver, dark, once, fetchParts
     post();
   }
 
-  async function store({ kept, items, forget: forgetting }) {
-    if (!forgetting && !holdsAny(kept) && !holdsAny(keptEntries())) return;
-    storing += 1;
-    try {
-      if (forgetting) {
-        await forget();
-        sendOnce({ do: "forgotten" });
-      }
-      const keys = await keep(kept, items);
-      if (keys.length) sendOnce({ do: "send_items", keys });
-    } catch {
-      if (!cannotStore)
-        player.tell("This browser cannot keep your work, so a reload would lose it. Save it as a file.");
-      cannotStore = true;
-    }
-    storing -= 1;
-    showBusy();
-  }
-
-  // What is typed into the lesson form, if the cursor is there.
-  function typingNow() {
-    const label = document.activeElement?.getAttribute("aria-label");
-    return player.head?.draftFields.includes(label) ? { [label]: document.activeElement.value } : {};
-  }
-
-  const alive = new AbortController();
-  document.addEventListener("input", () => keepTyping({ ...keptTyping(), ...typingNow() }), { signal: alive.signal });
   guardDoubleClicks(`${once}, [data-view=data]`, alive.signal);
   provideClipboard();
 
@@ -139,8 +113,7 @@ export function connectSession(parent, Plotly, { deliver, dark, once, fetchParts
           addressLags = false;
           showBusy();
         });
-        store(head);
-        keepTyping(typingNow());
+        keeper.save(head);
         if (head.download && !isPending("downloaded")) {
           saveFile(head.download);
           host.send({ do: "downloaded", id: head.download.id });
