@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 from gdviz.api import Run
 from gdviz.cli import flags
-from gdviz.data.examples import EXAMPLES
 from gdviz.data.sample import Sample
 from gdviz.data.table import Table
 from gdviz.scene import Scene
@@ -61,8 +60,7 @@ def idle_flags(scene: Scene, given: dict[str, object]) -> list[str]:
     named = [name for name in flags.RUN if given.get(name, flags.UNSET) != flags.UNSET]
     idle = [name for name in named if not scene.run.applies(name, scene.problem())]
     warnings = [f"{flags.flag(name)} has no effect on this run." for name in idle]
-    is_generated = not scene.data.table and "seed" in EXAMPLES[scene.data.example].adjustable
-    if is_generated and "seed" in given and "data_seed" not in given:
+    if scene.data.is_generated and "seed" in given and "data_seed" not in given:
         warnings.append(
             "--seed draws a random start and the order of the rows. --data-seed draws other data."
         )

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from gdviz import limits
-from gdviz.engine.log import Log
+from gdviz.engine.log import Log, Rate
 from gdviz.engine.schedules import SCHEDULES, Schedule
 from gdviz.errors import InputError
 from gdviz.frozen import Choices, Declaration, Frozen, Number, Seed, When, Whole, native, read_number
@@ -30,7 +30,6 @@ WITH_BATCHES = When(lambda run, problem: run.batch_size or run.method.batch_size
 WITH_PERIOD = When(lambda run, problem: run.rate_schedule.has_period)
 WITH_VALIDATION = When(lambda run, problem: problem.validation)
 Step = Annotated[Whole, Field(ge=0, le=limits.STEPS)]
-Rate = Annotated[Number, Field(ge=1e-300, le=1e300)]
 
 
 class Settings(Frozen):

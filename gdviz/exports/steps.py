@@ -2,9 +2,7 @@
 
 from gdviz.engine import Trace
 from gdviz.exports.spreadsheet import as_csv
-from gdviz.text import SUBSCRIPTS, Notation
-
-PLAIN_DIGITS = {subscript: digit for digit, subscript in SUBSCRIPTS.items()}
+from gdviz.text import PLAIN_DIGITS, Notation
 
 
 def step_table(trace: Trace, notation: Notation) -> str:

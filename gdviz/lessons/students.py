@@ -23,19 +23,15 @@ def seed_of(student: str) -> int:
     return int.from_bytes(hashlib.sha256(plain.encode(errors="replace")).digest()[:4])
 
 
-def _is_generated(data: Data) -> bool:
-    return not data.table and "seed" in EXAMPLES[data.example].adjustable
-
-
 def varies(data: Data) -> bool:
-    return _is_generated(data) or data.load().rows >= FEWEST_ROWS
+    return data.is_generated or data.load().rows >= FEWEST_ROWS
 
 
 def data_for(student: str, data: Data) -> Data:
     """A generated example with other settings, or a sample of a table's rows. A small table stays whole."""
     seed = seed_of(student)
     random = np.random.RandomState(seed)  # its stream never changes, so a key stays right
-    if _is_generated(data):
+    if data.is_generated:
         factors = MOST_CHANGE ** random.uniform(-1, 1, len(VARIED))
         changes = {
             name: rounded(data.recipe.get(name) * factor, 3)

@@ -9,7 +9,7 @@ from gdviz import engine
 from gdviz.cache import Cache, key_of
 from gdviz.diagnosis import cures as curing
 from gdviz.diagnosis import rates
-from gdviz.diagnosis.diagnosis import Diagnosis
+from gdviz.diagnosis.diagnosis import ROOM, Diagnosis
 from gdviz.diagnosis.verdicts import Explanation, Verdict
 from gdviz.engine.log import Log
 from gdviz.engine.loop import Recorder
@@ -23,7 +23,6 @@ from gdviz.replays.mistakes import RuleSettings, Variant
 from gdviz.solvers.theory import Stability
 from gdviz.text import NOTATIONS, Notation
 
-ROOM = 210  # characters of evidence that can be read on a projector
 FIX = curing.Cure("Run the correct code", {"log": None})
 # An entry keeps its problem alive, so that problem's id is not used again.
 FINDINGS = Cache[Finding](

@@ -16,7 +16,7 @@ from gdviz.frozen import native
 from gdviz.numerics.arrays import Array
 from gdviz.problems.base import Problem
 from gdviz.replays import printouts
-from gdviz.text import NOTATIONS, count, listing
+from gdviz.text import NOTATIONS, PLAIN_DIGITS, count, listing
 
 MOST_BYTES = 20 * limits.LOG_NUMBERS  # a number takes up to about 20 characters
 FIRST_BYTES = 4000  # which tell a log from a table of data
@@ -149,9 +149,13 @@ def _share_memory(first: Any, second: Any) -> bool:
     return False
 
 
+def _weight_names(problem: Problem) -> list[str]:
+    return problem.linear.design.terms if problem.linear else problem.names(NOTATIONS["w"])
+
+
 def _from_columns(problem: Problem, columns: Mapping[str, Any], **given: Any) -> Log:
     """Names tell the step, the loss and each weight. Without names, the numbers do."""
-    own = problem.linear.design.terms if problem.linear else problem.names(NOTATIONS["w"])
+    own = _weight_names(problem)
     numbers: dict[str, Array] = {}
     for name, cells in columns.items():
         if name in own or role_of(name) != "other":
@@ -204,7 +208,7 @@ def _spread(name: str, cells: Any) -> dict[str, Array]:
 
 
 def _index(name: str) -> int:
-    digits = re.findall(r"\d+", name.translate(str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")))
+    digits = re.findall(r"\d+", name.translate(PLAIN_DIGITS))
     return int(digits[-1][:9]) if digits else 0
 
 
@@ -233,7 +237,7 @@ def _loss_columns(problem: Problem, numbers: dict[str, Array]) -> list[str]:
 def require_width(problem: Problem, width: int, names: list[str] | None = None) -> None:
     if width == problem.size:
         return
-    own = problem.linear.design.terms if problem.linear else problem.names(NOTATIONS["w"])
+    own = _weight_names(problem)
     logged = f" ({_some(list(dict.fromkeys(names)))})" if names and all(names) else ""
     advice = "Choose the columns of data that your code used."
     if width == problem.size - 1 and own[0] == "intercept":

@@ -34,6 +34,10 @@ class Data(Frozen):
     def key(self) -> str:
         return key_of(self.table or (self.example, vars(self.recipe)))
 
+    @property
+    def is_generated(self) -> bool:
+        return not self.table and "seed" in EXAMPLES[self.example].adjustable
+
     def load(self) -> Table:
         return self.table or TABLES.get(self.key, lambda: EXAMPLES[self.example].load(self.recipe))
 

@@ -9,7 +9,7 @@ from gdviz.numerics.arrays import Array
 from gdviz.numerics.objective import Objective
 from gdviz.problems.base import Problem
 from gdviz.solvers.base import Solver, State, Update
-from gdviz.solvers.theory import Batches, Recurrence, Stability, no_global_limit
+from gdviz.solvers.theory import Batches, Recurrence, Stability, no_batch_limit, no_global_limit
 
 
 def dot(a: Array, b: Array) -> Array:
@@ -114,7 +114,7 @@ class Newton(Solver):
         if not problem.quadratic:
             return no_global_limit(problem)
         if batches:
-            return Stability("No limit is known for this solver with mini-batches.")
+            return no_batch_limit()
         note = "Newton's step already points at the optimum, so it is stable while {lr} < 2."
         return Stability(note, limit=2, smooth_below=1, best=1)
 

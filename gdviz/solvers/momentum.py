@@ -12,7 +12,15 @@ from gdviz.numerics.objective import Objective
 from gdviz.problems.base import Problem
 from gdviz.solvers.base import State, Update
 from gdviz.solvers.plain import GradientSolver
-from gdviz.solvers.theory import Batches, Recurrence, Stability, Sum, WorkedStep, no_global_limit
+from gdviz.solvers.theory import (
+    Batches,
+    Recurrence,
+    Stability,
+    Sum,
+    WorkedStep,
+    no_batch_limit,
+    no_global_limit,
+)
 from gdviz.text import rounded
 
 Beta = Annotated[
@@ -45,7 +53,7 @@ class Momentum(GradientSolver):
         if not problem.quadratic:
             return no_global_limit(problem)
         if batches:
-            return Stability("No limit is known for this solver with mini-batches.")
+            return no_batch_limit()
         extremes = problem.quadratic.eigenvalues[[0, -1]]
         limit = rounded(float(self.recurrence(np.ones(1), extremes).limit / extremes[0]), 14)
         if not self.beta:

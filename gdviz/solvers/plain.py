@@ -18,6 +18,7 @@ from gdviz.solvers.theory import (
     Stability,
     WorkedStep,
     first_unstable_rate,
+    no_batch_limit,
     no_global_limit,
     spectral_radius,
 )
@@ -102,7 +103,7 @@ class Sequential(GradientSolver):
         if not problem.quadratic:
             return no_global_limit(problem)
         if batches:
-            return Stability("No limit is known for this solver with mini-batches.")
+            return no_batch_limit()
         hessian = problem.hessian(problem.quadratic.minimum)
         safe = float(2 / hessian.diagonal().max())  # up to here, each single update lowers the loss
         if len(hessian) > budgets.SWEEP_WEIGHTS:

@@ -106,6 +106,10 @@ def first_unstable_rate(radius: Callable[[Array], Array], safe: float) -> float 
     return None
 
 
+def no_batch_limit() -> Stability:
+    return Stability("No limit is known for this solver with mini-batches.")
+
+
 def no_global_limit(problem: Problem, safe_below: float = 0.0) -> Stability:
     """For a loss that is not a quadratic with a minimum."""
     if problem.is_quadratic:
