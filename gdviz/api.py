@@ -71,9 +71,10 @@ class Run:
         """The result as strict JSON: the weights, the optimum, the verdict and the limit of the rate."""
         problem, diagnosis, optimum = self.problem, self.diagnosis, self.problem.optimum
         step, quadratic = self.trace.result_step(0), problem.quadratic
-        best = optimum.weights
+        best, best_loss = optimum.weights, optimum.loss
         if diagnosis.verdicts[0] == "converged" and not problem.convex:  # of equal minima, the one it found
-            best = diagnosis.statistics.target[0]
+            best, best_loss = diagnosis.statistics.target[0], diagnosis.statistics.target_loss[0]
+        validation_loss = None if self.validation_losses is None else self.validation_losses[step]
         return {
             "solver": self.settings.solver,
             "lr": self.settings.lr if self.settings.method.rate else None,
@@ -85,9 +86,7 @@ class Run:
             "optimum": {
                 "kind": optimum.kind,
                 "coefficients": None if best is None else plain(problem.coefficients(best)),
-                "loss": plain(
-                    optimum.loss if best is optimum.weights else diagnosis.statistics.target_loss[0]
-                ),
+                "loss": plain(best_loss),
             },
             "verdict": diagnosis.verdicts[0],
             "message": str(diagnosis.explain()),
@@ -98,9 +97,7 @@ class Run:
             "converged_at": whole(diagnosis.converged_at[0]),
             "stopped_by": str(self.trace.stops[0]) or None,
             "best_step": step if self.settings.patience else None,
-            "validation_loss": None
-            if self.validation_losses is None
-            else plain(self.validation_losses[step]),
+            "validation_loss": plain(validation_loss),
             "notices": [*problem.fit.sample.notices, *problem.fit.sample.notes] if problem.fit else [],
         }
 

@@ -6,9 +6,7 @@ same answer.
 
 # The engine
 CALL = 500  # the operations that fit in the time of one NumPy call
-WORK_BETWEEN_CHECKS = (
-    500_000  # a long run tells its progress, and looks for overflow, about every millisecond
-)
+WORK_BETWEEN_CHECKS = 500_000  # a long run reports progress and checks for overflow about every millisecond
 CALLS_BETWEEN_CHECKS = 30_000
 
 # Diagnosis
@@ -34,7 +32,5 @@ MAP_WORK = 400_000_000  # one map of many runs: a few seconds
 MAP_RECORDED = 1_000_000  # weights kept at once while it runs
 HESSIANS_WORK = 100_000_000  # the curvature along the path, in the Theory tab
 WORKED_STEPS_WORK = 4_000_000  # one stretch of worked steps
-WORKED_SUM_CELLS = (
-    10_000  # on more, the worked sums are read off the problem's own gradient, which is quicker
-)
+WORKED_SUM_CELLS = 10_000  # on more, the worked sums come from the problem's own gradient, which is quicker
 PENALTY_PATH = 5_000_000  # rows × weights × values of λ, each of which takes some fifty Newton steps

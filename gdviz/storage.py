@@ -3,6 +3,7 @@
 import base64
 import json
 import zlib
+from collections.abc import Iterator
 from typing import Any
 
 from gdviz import limits
@@ -136,15 +137,21 @@ def unpack(text: str) -> dict[str, Any]:
 
 def to_link(scene: Scene, room: int = LINK_CHARACTERS) -> tuple[str, bool]:
     """The text for the address, and whether that is short and holds everything."""
-    shorter = [lambda scene, rows=rows: with_shorter_logs(slimmed(scene), rows) for rows in LINK_LOG_ROWS]
     has_log = any(run.log for run in (scene.run, *(pin.run for pin in scene.pins)))
-    for trim in (lambda scene: scene, slimmed, *(shorter if has_log else ())):
-        trimmed = trim(scene)
+    for trimmed in _ever_smaller(scene, has_log):
         if _cells(trimmed) <= LINK_CELLS and (text := packed(trimmed.model_dump(mode="json"), room)):
             return text, True
     scene = with_shorter_logs(scene, LINK_LOG_ROWS[-1]) if has_log else scene
     document, table = scene.changed(data={"table": None}).model_dump(mode="json"), scene.data.table
     return pack(document | ({"needs": [table.name, table.digest]} if table else {})), False
+
+
+def _ever_smaller(scene: Scene, has_log: bool) -> Iterator[Scene]:
+    yield scene
+    slim = slimmed(scene)
+    yield slim
+    if has_log:
+        yield from (with_shorter_logs(slim, rows) for rows in LINK_LOG_ROWS)
 
 
 def from_link(text: str, at_hand: Table | None = None) -> Scene:

@@ -119,8 +119,9 @@ def _among(given: Given, names: Iterable[str]) -> Given:
 
 
 def _refuse(given: Given, names: Iterable[str], what: str) -> None:
-    for name in _among(given, names):
-        raise InputError(f"{flags.flag(name)} does not apply to {what}. Leave it out.")
+    for name in names:
+        if name in given:
+            raise InputError(f"{flags.flag(name)} does not apply to {what}. Leave it out.")
 
 
 def _recipe_changes(source: Source, given: Given) -> Given:

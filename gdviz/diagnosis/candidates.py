@@ -50,15 +50,21 @@ def direct_candidates(failed: Diagnosis) -> Iterator[Candidate]:
     units_first = stats.cause and stats.cause.kind in ("offset", "units")
     own = [Candidate(changes) for changes in stats.method.cures(stats.problem)]
     own_first = verdict == Verdict.CONVERGING and stats.swings[0]
-    yield from _standardizing(failed) if units_first else ()
-    yield from _robust_loss(failed) if stats.cause and stats.cause.kind == "row" else ()
+    if units_first:
+        yield from _standardizing(failed)
+    if stats.cause and stats.cause.kind == "row":
+        yield from _robust_loss(failed)
     yield from _new_starts(failed)
-    yield from own if stats.problem.has_prox else ()
+    if stats.problem.has_prox:
+        yield from own
     yield from _decay(failed)
-    yield from own if own_first else ()
+    if own_first:
+        yield from own
     yield from (Candidate(stats.settings.current_rate_as(rate)) for rate in _rates(failed))
-    yield from () if own_first else own
-    yield from () if units_first else _standardizing(failed)
+    if not own_first:
+        yield from own
+    if not units_first:
+        yield from _standardizing(failed)
     yield from _clipping(failed)
     yield from _more_work(failed)
 
@@ -164,7 +170,7 @@ def _rates(failed: Diagnosis) -> Iterator[float]:
             and failed.predicted_steps[0] > limits.STEPS
             and lr >= known.best / 3
         ):
-            return  # the valley is to blame, and half of for ever is no cure
+            return  # the valley is to blame, and the best rate would still need too many steps
         yield rounded_down(min(known.best, 0.95 * known.limit))
     elif verdict in (Verdict.CONVERGING, *STUCK):
         yield from (rounded(lr * 10), rounded(lr * 3))

@@ -59,9 +59,9 @@ def cures(diagnosis: Diagnosis, notation: Notation) -> list[Cure]:
     sure = sure or trials.first_that_converges(sure_candidates(diagnosis))
     partial = [cure for cure, converges in found if not converges]
     # What calms a restless run teaches more than another solver does, so it comes first.
-    return ([*partial[:1], *sure, *partial[1:]] if diagnosis.verdicts[0] in RESTLESS else sure + partial)[
-        :MOST
-    ]
+    if diagnosis.verdicts[0] in RESTLESS:
+        return [*partial[:1], *sure, *partial[1:]][:MOST]
+    return [*sure, *partial][:MOST]
 
 
 class Trials:

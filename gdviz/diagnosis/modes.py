@@ -71,9 +71,8 @@ class Modes:
         while len(runs) and length * self.amplitudes[:, runs].size < budgets.PREDICTED_ERRORS:
             t = steps[runs] - np.arange(1, length + 1)[:, None]
             powers = np.exp(exponents[:, None, runs] * np.maximum(t, 0)[..., None])
-            outside = ~self.arrived((self.amplitudes[:, None, runs] * powers).sum(axis=0).real, runs) | (
-                t < 0
-            )
+            errors = (self.amplitudes[:, None, runs] * powers).sum(axis=0).real
+            outside = ~self.arrived(errors, runs) | (t < 0)
             found = outside.any(axis=0)
             steps[runs] -= np.where(found, outside.argmax(axis=0), length)
             runs, length = runs[~found], length * 2

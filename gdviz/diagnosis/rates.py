@@ -46,14 +46,11 @@ def random_start(problem: Problem, seed: int) -> Array:
     else:
         quadratic, direction = problem.quadratic, random.normal(size=problem.size)
         assert quadratic
-        height = (
-            max(float(quadratic.gap(problem.default_start)), np.nan_to_num(problem.loss_scale, posinf=0))
-            or 1.0
-        )
+        default_gap = float(quadratic.gap(problem.default_start))
+        height = max(default_gap, np.nan_to_num(problem.loss_scale, posinf=0)) or 1.0
         diagonal = problem.hessian(quadratic.minimum).diagonal()
-        start = quadratic.minimum + direction / norm(direction) * np.sqrt(
-            2 * height / np.where(diagonal > 0, diagonal, 1)
-        )
+        reach = np.sqrt(2 * height / np.where(diagonal > 0, diagonal, 1))
+        start = quadratic.minimum + direction / norm(direction) * reach
     return np.array([rounded(value, 6) for value in start])
 
 
@@ -62,9 +59,9 @@ def safe_rate(problem: Problem, settings: Settings) -> float:
     """A rate that makes steady progress from the start in `settings`."""
     method, start, batches = settings.method, np.array(settings.start), settings.batches(problem.rows)
     rate = float(np.clip(method.safe_rate(problem, start, batches), 1e-280, 1e280))
-    return rounded_down(
-        rate if method.trusts_safe_rate(problem, start, batches) else _tried(problem, settings, rate)
-    )
+    if not method.trusts_safe_rate(problem, start, batches):
+        rate = _tried(problem, settings, rate)
+    return rounded_down(rate)
 
 
 def _tried(problem: Problem, settings: Settings, rate: float) -> float:
@@ -90,10 +87,8 @@ def rate_grid(problem: Problem, settings: Settings, stability: Stability, grid_s
         edge = [rounded(limit * (1 + offset), 3) for offset in NEAR_THE_LIMIT]
         special = [limit, safe, *edge[:: 1 if grid_size > 60 else 4]]
     else:
-        low, high = (
-            safe / 100,
-            safe * (30 if problem.is_quadratic and settings.method.rate != "unit step" else 100),
-        )
+        factor = 30 if problem.is_quadratic and settings.method.rate != "unit step" else 100
+        low, high = safe / 100, safe * factor
         special = [safe]
     even = np.geomspace(low, high, max(2, grid_size - len(special)))
     return np.unique([*(rounded(rate) for rate in even), *special])

@@ -81,9 +81,8 @@ class RunStatistics(Targets):
         for runs, quarters in self._runs_by_length():
             late = self.trace.losses[max(quarters[3, 0] - 1, 0) : quarters[3, 1] + 1, runs]
             rises[runs] = np.diff(late, axis=0).max(axis=0, initial=0)
-        return (rises <= thresholds.RISE * np.abs(last) + rounding_error(self.problem, last)) & (
-            self.steps > 0
-        )
+        allowed = thresholds.RISE * np.abs(last) + rounding_error(self.problem, last)
+        return (rises <= allowed) & (self.steps > 0)
 
     @lazy
     def descending(self) -> Mask:
@@ -92,10 +91,10 @@ class RunStatistics(Targets):
     @lazy
     def gaining(self) -> Mask:
         """Though the loss may rise and fall, both its mean and its peaks are coming down."""
-        means, peaks = self.mean_gaps, self.mean_gaps if self.stochastic else self.worst_gaps
-        clearly = (means[3] < thresholds.CLEAR_GAIN * means[:3].min(axis=0)) & (
-            peaks[3] < peaks[:3].min(axis=0)
-        )
+        means = self.mean_gaps
+        peaks = means if self.stochastic else self.worst_gaps
+        clearly = means[3] < thresholds.CLEAR_GAIN * means[:3].min(axis=0)
+        clearly &= peaks[3] < peaks[:3].min(axis=0)
         steadily = [(gaps[1:] < thresholds.STEADY_GAIN * gaps[:-1]).all(axis=0) for gaps in (means, peaks)]
         return clearly | np.all(steadily, axis=0)
 

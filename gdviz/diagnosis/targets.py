@@ -17,12 +17,8 @@ class Targets:
     """Arrays have one entry for each run. A run's target is the minimum that lies downhill from its end."""
 
     def __init__(self, trace: Trace, stability: Stability | None = None) -> None:
-        self.trace, self.problem, self.settings, self.method = (
-            trace,
-            trace.problem,
-            trace.settings,
-            trace.method,
-        )
+        self.trace, self.problem = trace, trace.problem
+        self.settings, self.method = trace.settings, trace.method
         self.stability = stability or self.settings.stability(self.problem)
         self.runs, self.steps = np.arange(len(trace.rates)), trace.ends
         self.start, self.end = trace.weights[0], trace.weights[-1]
@@ -126,9 +122,8 @@ class Targets:
 
     def level_axes(self, w: Array) -> Indices:
         """How many eigenvectors have no curvature at each point."""
-        sizes = np.abs(
-            trust_region.curvature(self.problem, *trust_region.prepared(w, self.problem.widths))[0]
-        )
+        points, scale = trust_region.prepared(w, self.problem.widths)
+        sizes = np.abs(trust_region.curvature(self.problem, points, scale)[0])
         return np.sum(sizes < thresholds.LEVEL_AXIS * sizes.max(axis=1, keepdims=True), axis=1)
 
     @lazy
@@ -197,9 +192,8 @@ class Targets:
         return gaps.clip(0) if self.has_one_target else np.abs(gaps), errors
 
     def _tolerance(self, point: Array, level: Array) -> Tolerance:
-        return Tolerance.of(
-            self.problem, *self._measure(0 * self.runs, point, level, EVERY_RUN), point, level
-        )
+        start_gap, start_errors = self._measure(np.zeros_like(self.runs), point, level, EVERY_RUN)
+        return Tolerance.of(self.problem, start_gap, start_errors, point, level)
 
     @lazy
     def tolerance(self) -> Tolerance:
@@ -231,9 +225,8 @@ class Targets:
         stayed = self.near_target(np.maximum(self.steps - np.arange(self.stay)[:, None], 0)).all(axis=0)
         if self.stochastic:
             stayed &= self.steps > 0
-        unmoved = (self.trace.weights[np.maximum(self.steps - self.stay, 0), self.runs] == self.end).all(
-            axis=1
-        )
+        earlier = self.trace.weights[np.maximum(self.steps - self.stay, 0), self.runs]
+        unmoved = (earlier == self.end).all(axis=1)
         cannot_leave = (self.trace.stops == "gradient") | (self.finished & self.spent)
         return there & ((stayed & (unmoved | ~self.repelled)) | cannot_leave)
 

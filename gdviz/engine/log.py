@@ -15,9 +15,8 @@ from gdviz.text import count
 LARGEST = 1e150  # beyond this weight, a squared loss overflows
 
 Rate = Annotated[Number, Field(ge=1e-300, le=1e300)]
-Loss = Annotated[
-    float | None, BeforeValidator(lambda value: None if value != value else value)
-]  # TOML has nan
+# TOML has no null, so a lesson writes a missing loss as nan.
+Loss = Annotated[float | None, BeforeValidator(lambda value: None if value != value else value)]
 Step = Annotated[Whole, Field(ge=0, le=10**12)]
 
 

@@ -111,7 +111,7 @@ def run(
     )
     longest = max(1, min(budgets.WORK_BETWEEN_CHECKS // work, budgets.CALLS_BETWEEN_CHECKS // calls, 1024))
 
-    # BLAS rounds a lone row differently. Where it is cheap, a twin keeps a run the same alone as in a sweep.
+    # BLAS rounds a lone row differently. Where it is cheap, a second copy makes a run match a sweep.
     width = 2 if runs == 1 and problem.is_quadratic else runs
     shape = (width, problem.size)
     w, lrs = np.broadcast_to(starts, shape).copy(), np.multiply.outer(own_rates, np.ones(shape))
@@ -126,27 +126,27 @@ def run(
     factors, segments, segment_lrs = settings.rate_factors().tolist(), _segments(settings).tolist(), list(lrs)
 
     with np.errstate(all="ignore"):
-        log = Recorder(problem, settings, w)
+        recorder = Recorder(problem, settings, w)
         done = 0
-        while done < steps and log.running.any():
+        while done < steps and recorder.running.any():
             # Stretches grow, so that a run that overflows at once wastes little and a long one checks rarely.
             stretch = min(steps - done, max(done, 64), longest)
             with within(done / steps, (done + stretch) / steps):
                 # A search that has failed for a few steps would go on failing.
-                stuck = (
-                    method.never_rises and not stochastic and done > 2 and (log.weights[done - 3] == w).all()
-                )
+                may_stick = method.never_rises and not stochastic and done > 2
+                stuck = may_stick and (recorder.weights[done - 3] == w).all()
                 for t in range(done, done + stretch):
                     if not stuck:
                         lr = segment_lrs[segments[t]]
                         rate = lr if factors[t] == 1 else lr * factors[t]
                         w, state = method.step(next(objectives), w, rate, state)
-                    log.weights[t + 1] = w
+                    recorder.weights[t + 1] = w
                 # Where each step is checked, its loss and the next gradient take one pass over the rows.
                 losses = problem.loss_before_step(w) if stretch == 1 and not stochastic else None
-                log.check(done + 1, done + stretch + 1, losses)
+                recorder.check(done + 1, done + stretch + 1, losses)
             done += stretch
-        return Trace(problem, settings, lrs[varied, :runs, 0], lrs[:, :runs, 0], method, *log.close(runs))
+        segment_rates = lrs[:, :runs, 0]
+        return Trace(problem, settings, segment_rates[varied], segment_rates, method, *recorder.close(runs))
 
 
 class Recorder:

@@ -56,7 +56,7 @@ class RunAtStep:
     @property
     def step(self) -> int:
         if self.wanted is not None:
-            return range(self.last + 1)[self.wanted]
+            return range(self.last + 1)[self.wanted]  # an IndexError beyond the end of the run
         shown = self.stage.view.step
         return self.diagnosis.trace.result_step(0) if shown is None else min(shown, self.last)
 

@@ -54,25 +54,21 @@ class Goal(Frozen):
         try:
             answer = read_number(shown.view.answer)
             lowest, highest = self.accepted(self.true_value(scripted))
-        except ValueError as error:
-            return None, str(error) if isinstance(
-                error, InputError
-            ) else "Type a number, such as 0.25 or 3e-7."
-        met = bool(lowest <= answer <= highest)
-        return (
-            met,
-            f"Right: {shown.view.answer} is {margin}." if met else f"{shown.view.answer} is not {margin}.",
-        )
+        except InputError as error:
+            return None, str(error)
+        except ValueError:
+            return None, "Type a number, such as 0.25 or 3e-7."
+        if lowest <= answer <= highest:
+            return True, f"Right: {shown.view.answer} is {margin}."
+        return False, f"{shown.view.answer} is not {margin}."
 
     def _check_run(self, scripted: Scene, shown: Scene) -> tuple[bool | None, str]:
         goal = f"converge in under {count(self.converge_in_under or 0, 'step')}"
         if self.change == "solver":
             free, is_fair = "solver and its settings", shown.run.start == scripted.run.start
         else:
-            free, is_fair = (
-                "rate",
-                shown.run.replace(lr=scripted.run.lr, steps=scripted.run.steps) == scripted.run,
-            )
+            free = "rate"
+            is_fair = shown.run.replace(lr=scripted.run.lr, steps=scripted.run.steps) == scripted.run
         if not is_fair or (shown.data, shown.model) != (scripted.data, scripted.model):
             return None, f"Only the {free} may change. Press “Back to the script”."
         if shown.run == scripted.run:

@@ -25,9 +25,8 @@ class OneFeatureLoss(RowLoss):
         sizes = [size for size in RULE_SIZES if size * ROWS_PER_NODE <= len(y)]
         span = max(np.ptp(x) for x in self.classes.values())
         # The steepest slope that each rule is exact for.
-        self.steepest = np.array([widest_span(size, criterion.analytic_within) for size in sizes]) / (
-            span or 1
-        )
+        widest = np.array([widest_span(size, criterion.analytic_within) for size in sizes])
+        self.steepest = widest / (span or 1)
         self.rules = {len(sizes): self.rows}  # by their place in RULE_SIZES; each is made when first needed
 
     @staticmethod

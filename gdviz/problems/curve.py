@@ -202,14 +202,8 @@ class Curve(Fit):
     def _varied(self, guesses: Array) -> Array:
         """The best guesses that differ from each other."""
         w = guesses[: 10 * STARTS]
-        return w[
-            distinct(
-                w,
-                np.abs(w[0]) + self._scales(w[:1])[0],
-                0.02,
-                most=STARTS if self.size <= 10 else STARTS // 2,
-            )
-        ]
+        scale = np.abs(w[0]) + self._scales(w[:1])[0]
+        return w[distinct(w, scale, 0.02, most=STARTS if self.size <= 10 else STARTS // 2)]
 
     def _descend(self, starts: Array, steps: int) -> Array:
         """The lowest ends, ranked, of descents on a sample of the rows."""

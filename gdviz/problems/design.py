@@ -59,9 +59,8 @@ class Design:
         terms = self.expand(x[np.linspace(0, len(x) - 1, min(len(x), 1000), dtype=int), None])
         if len(x) < 2 or _are_distinct(terms):
             return
-        highest = (
-            sum(_are_distinct(terms[:, :size]) for size in range(1, len(self.terms) + 1)) - self.intercept
-        )
+        distinct_terms = sum(_are_distinct(terms[:, :size]) for size in range(1, len(self.terms) + 1))
+        highest = distinct_terms - self.intercept
         name, middle = self.sample.x_names[0], number(rounded(float(np.median(x)), 4), 4)
         shift = f", or subtract about {middle} from {name} first" if x[0] * x[-1] >= 0 else ""
         raise InputError(

@@ -84,10 +84,10 @@ class LinearModel(Fit):
 
     @lazy
     def training(self) -> Objective:
-        few_rows_do = self.size - self.design.intercept == 1 and OneFeatureLoss.suits(
-            self.criterion, self.rows
-        )
-        return self._penalized(OneFeatureLoss if few_rows_do else RowLoss, self.design.matrix, self.sample.y)
+        has_one_feature = self.size - self.design.intercept == 1
+        by_quadrature = has_one_feature and OneFeatureLoss.suits(self.criterion, self.rows)
+        kind = OneFeatureLoss if by_quadrature else RowLoss
+        return self._penalized(kind, self.design.matrix, self.sample.y)
 
     def loss(self, w: Array) -> Array:
         return self.training.loss(w)
@@ -233,9 +233,10 @@ class LinearModel(Fit):
         room = np.linalg.norm(self._coordinates[1], axis=1)
         room = np.where(room > 0, room, 1) * (1 if self.criterion.classifies else self.sample.y.std() or 1)
         best = self.optimum.weights
-        best, margin = (
-            (0 * room, 6 * room) if best is None else (best, np.maximum(2 * room, np.abs(best) / 2))
-        )
+        if best is None:
+            best, margin = np.zeros_like(room), 6 * room
+        else:
+            margin = np.maximum(2 * room, np.abs(best) / 2)
         lows, highs = np.minimum(best, 0) - margin, np.maximum(best, 0) + margin
         return tuple(zip(lows.tolist(), highs.tolist(), strict=True))
 

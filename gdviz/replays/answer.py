@@ -44,9 +44,8 @@ class Answer:
             lines += ["  " + "  ".join(map(str.rjust, row, widths)) for row in table]
         for library, (wrong, right) in self.changes:
             lines += ["", f"In {library}, change code like this:"]
-            lines += [f"  - {line}" for line in wrong.splitlines()] + [
-                f"  + {line}" for line in right.splitlines()
-            ]
+            lines += [f"  - {line}" for line in wrong.splitlines()]
+            lines += [f"  + {line}" for line in right.splitlines()]
         return "\n".join(lines)
 
 
@@ -99,9 +98,8 @@ class Writer:
         finding, fix = self.finding, FIXES[str(self.finding.mistake)]
         variant, times = finding.rule.variant, finding.times_stated or 1
         involved = [self.names[index] for index in (variant.involved if variant else ())]
-        multiple = {1: "", 2: "twice ", 0.5: "half "}.get(
-            round(2 * times / (finding.batch_rows or 1)) / 2, ""
-        )
+        times_rows = round(2 * times / (finding.batch_rows or 1)) / 2  # to the nearest half
+        multiple = {2: "twice ", 0.5: "half "}.get(times_rows, "")
         blanks = {
             "weights": listing(involved) if involved else "",
             "times": number(times),
@@ -110,8 +108,9 @@ class Writer:
         }
         evidence = [fix.cause.format(**blanks)]
         if not finding.aliased:
-            converges = self.verdict.verdict == Verdict.CONVERGED or finding.mistake == "sequential_update"
-            harmless = converges and self.verdict.verdict in (Verdict.CONVERGED, Verdict.CONVERGING)
+            harmless = self.verdict.verdict == Verdict.CONVERGED or (
+                self.verdict.verdict == Verdict.CONVERGING and finding.mistake == "sequential_update"
+            )
             outcome = "It converges all the same." if harmless else ""
             evidence += [self.parting(), outcome, self.nan(), self.rule(), self.doubt(), self.loss_check]
         title, headline = "Your code has a mistake.", fix.headline.format(**blanks)
@@ -192,8 +191,10 @@ class Writer:
         return f"That rate is for {here[0]}; the same steps come from {twins[0]}." if twins else ""
 
     def doubt(self) -> str:
-        others = listing(word.replace("_", " ") for word in self.match.also) if self.match.also else ""
-        return others and f"The log cannot rule out every mistake ({others}): log more steps or digits."
+        if not self.match.also:
+            return ""
+        others = listing(word.replace("_", " ") for word in self.match.also)
+        return f"The log cannot rule out every mistake ({others}): log more steps or digits."
 
     def nan(self) -> str:
         log = self.finding.log
@@ -215,11 +216,9 @@ class Writer:
 
     def angle(self) -> str:
         finding, step = self.finding, self.finding.parts_at
-        degrees = (
-            clues.angle(finding.problem, finding.path[self._before(step)], finding.path[step])
-            if step
-            else None
-        )
+        if not step:
+            return ""
+        degrees = clues.angle(finding.problem, finding.path[self._before(step)], finding.path[step])
         downhill = self.notation.write("−∇{E}")
         return "" if degrees is None else f"Step {step:,} is at {number(round(degrees, 1))}° to {downhill}."
 

@@ -109,12 +109,8 @@ def noisy_steps(model: LinearModel, seen: Observed, adaptive: bool) -> Shuffled 
     if not (np.isfinite(covariance).all() and np.abs(covariance).max() < 1e200):
         return None
     moves, error = np.diff(weights, axis=0)[:, shown], seen.error[1 : count + 1, shown]
-    found = [
-        _regressed(model, solver, moves, error, scales, gradient, covariance)
-        for solver, scales in (
-            _scales(gradient, covariance) if adaptive else [("gd", np.ones_like(gradient))]
-        )
-    ]
+    solvers = _scales(gradient, covariance) if adaptive else [("gd", np.ones_like(gradient))]
+    found = [_regressed(model, name, moves, error, scales, gradient, covariance) for name, scales in solvers]
     return max(filter(None, found), key=lambda each: each.likelihood, default=None)
 
 

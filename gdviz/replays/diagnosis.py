@@ -63,9 +63,10 @@ def cures(diagnosis: Diagnosis, notation: Notation) -> list[curing.Cure]:
     finding = diagnosis.finding
     if finding.mistake:
         return [] if finding.mistake == "unexplained" else [FIX]
-    failed = diagnosis.verdicts[0] != Verdict.CONVERGED
+    if diagnosis.verdicts[0] == Verdict.CONVERGED:
+        return []
     rerun = diagnose(diagnosis.trace.problem, diagnosis.settings.replace(log=None))
-    return curing.cures(rerun, notation) if failed else []
+    return curing.cures(rerun, notation)
 
 
 class Replay(Diagnosis):
@@ -77,7 +78,7 @@ class Replay(Diagnosis):
         self.finding, self.settings = finding_for(problem, settings.log), settings
         self.own = _judged(self.finding)
         path = _in_terms_of(problem, self.finding, self.finding.path)
-        super().__init__(_trace(problem, _claiming(self.finding, settings), path), self.own.stability)
+        super().__init__(_trace(problem, _authors_settings(self.finding, settings), path), self.own.stability)
         self.verdicts, self.converged_at = self.own.verdicts, self.own.converged_at
         self.predicted_steps = self.own.predicted_steps
 
@@ -107,10 +108,11 @@ class Replay(Diagnosis):
         lengths = np.cumsum([len(sentence) + 1 for sentence in found.evidence])
         evidence = " ".join(found.evidence[: max(1, int(np.searchsorted(lengths, ROOM)))])
         # A run with a mistake must not look like a success, even if it converges.
-        mistake = self.finding.mistake
-        word = (
-            Verdict.UNDECIDED.value if mistake == "unexplained" else "mistake" if mistake else verdict.verdict
-        )
+        word = verdict.verdict
+        if self.finding.mistake == "unexplained":
+            word = Verdict.UNDECIDED.value
+        elif self.finding.mistake:
+            word = "mistake"
         return replace(verdict, verdict=word, title=found.title, headline=found.headline, evidence=evidence)
 
 
@@ -125,7 +127,7 @@ def _is_plain(finding: Finding) -> bool:
     return finding.is_explained and not (rule.variant or rule.decay or match.factors is not None)
 
 
-def _claiming(finding: Finding, settings: Settings) -> Settings:
+def _authors_settings(finding: Finding, settings: Settings) -> Settings:
     """The settings that the author's steps have: their solver's, or those of a rule with no theory."""
     settings = settings.replace(log=None, lr=finding.match.rate if finding.is_explained else settings.lr)
     return settings if _is_plain(finding) else RuleSettings.of(**dict(settings), rule=Variant())
@@ -133,7 +135,7 @@ def _claiming(finding: Finding, settings: Settings) -> Settings:
 
 def _judged(finding: Finding) -> Diagnosis:
     """A rounded log hides how close it has come, so the engine's copy of it is judged where there is one."""
-    problem, settings, path = finding.problem, _claiming(finding, finding.settings), finding.path
+    problem, settings, path = finding.problem, _authors_settings(finding, finding.settings), finding.path
     if _is_plain(finding) and finding.match.fit:
         copy = engine.run(problem, settings) if finding.mistake else finding.correct
         slack = (

@@ -182,11 +182,9 @@ def _resting(problem: Problem, seen: Observed, log: Log) -> tuple[Match, bool] |
     if log.aliased or (len(logged) and np.ptp(logged) > 0.1 * np.abs(logged).max()):
         return Match(scaling, order), True
     if not seen.constant.all():  # one step may well reach a point that it then keeps
-        return (
-            None
-            if find(problem, seen).candidate or clues.is_at_optimum(problem, end, error)
-            else (Match(scaling, order), True)
-        )
+        if find(problem, seen).candidate or clues.is_at_optimum(problem, end, error):
+            return None
+        return Match(scaling, order), True
     for columns, each in product(scalings(problem), tried):
         last = seen.ordered(each)
         is_level = end.any() and clues.is_at_optimum(columns.problem, last.weights[-1], last.error[-1])

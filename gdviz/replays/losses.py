@@ -91,12 +91,8 @@ def check(
         return None
     rounding = rounding_of(logged[known, None])[:, 0]
     chosen = np.unique(np.geomspace(1, len(known), CHECKED).astype(int)) - 1
-    logged, rounding, error, rows = (
-        logged[known[chosen]],
-        rounding[chosen],
-        error[known[chosen]],
-        rows[known[chosen]],
-    )
+    checked, rounding = known[chosen], rounding[chosen]
+    logged, error, rows = logged[checked], error[checked], rows[checked]
     # A loop may take the loss before the update and log the weights after it, or the other way round.
     shifted = [
         (shift, (rows + shift >= 0) & (rows + shift < len(path)))

@@ -79,16 +79,18 @@ def _printed(text: str) -> printouts.Columns:
     return columns if any(role_of(name) for name in columns) else {}
 
 
+def _is_bare_numbers(text: str) -> bool:
+    """Whether it has no words but those of printed numbers and arrays."""
+    rest = re.sub(r"(?i)nan|inf|(?<=[\d.])e|array|tensor", "", text)
+    return not re.search(r"[^\d\s,.+\-−()\[\]]", rest)
+
+
 def from_file(problem: Problem, raw: bytes, name: str = "the log", lr: Any = None) -> Log:
     """The log in a CSV file, a workbook or a print-out."""
     limits.require(len(raw), MOST_BYTES, "bytes in the log", "Log fewer steps.")
     text = "" if is_workbook(raw) else raw.decode("utf-8-sig", errors="replace")
     columns: Mapping[str, Any] = _printed(text)
-    if (
-        not columns
-        and text
-        and not re.search(r"[^\d\s,.+\-−()\[\]]", re.sub(r"(?i)nan|inf|(?<=[\d.])e|array|tensor", "", text))
-    ):
+    if not columns and text and _is_bare_numbers(text):
         columns = printouts.columns_of(text)
     if not columns:
         columns = dict(named_columns(read_bytes(raw, name).table))
@@ -114,7 +116,7 @@ def from_values(problem: Problem, weights: Any, lr: Any = None, at: Any = None, 
         raise InputError("The rows of the log differ in length. Log every weight in every row.")
     if len(flat) == problem.size > 1 and len(flat[0]) == 1:
         flat = [[row[0] for row in flat]]  # the final weights alone
-    if len(flat) == problem.size != len(flat[0] if flat else ()) > problem.size + 2:
+    if len(flat) == problem.size and len(flat[0]) > problem.size + 2:
         raise InputError("The log has a column for each step. Transpose it, so that each step is a row.")
     aliased = len(rows) > 2 and _share_memory(rows[-2], rows[-1]) and _share_memory(rows[1], rows[-1])
     recorded = {"optimizer_lr": getattr(weights, "lr", None), "aliased": aliased}
@@ -159,14 +161,14 @@ def _from_columns(problem: Problem, columns: Mapping[str, Any], **given: Any) ->
     numbers: dict[str, Array] = {}
     for name, cells in columns.items():
         if name in own or role_of(name) != "other":
-            numbers |= _spread(name, cells)
+            numbers |= _split_vectors(name, cells)
     roles = {name: "weight" if name in own and name != "intercept" else role_of(name) for name in numbers}
     named: dict[str, Array] = {}
     for name in list(numbers):
         if roles[name] in ("step", "loss", "lr"):
             named.setdefault(roles[name], numbers.pop(name))
     if "step" not in named and len(numbers) > problem.size:
-        counting = [name for name, values in numbers.items() if _counts(values)]
+        counting = [name for name, values in numbers.items() if _is_counter(values)]
         if counting:
             named["step"] = numbers.pop(counting[0])
     if "loss" not in named and len(numbers) == problem.size + 1 and not any(roles[name] for name in numbers):
@@ -191,7 +193,7 @@ def _from_columns(problem: Problem, columns: Mapping[str, Any], **given: Any) ->
     return _log(problem, np.column_stack([numbers[name] for name in order]), **found)
 
 
-def _spread(name: str, cells: Any) -> dict[str, Array]:
+def _split_vectors(name: str, cells: Any) -> dict[str, Array]:
     """One column, or several if each cell holds a vector."""
     cells = _listed(cells, f"The column {name[:40]}")
     if any(isinstance(cell, str) for cell in cells):
@@ -212,7 +214,7 @@ def _index(name: str) -> int:
     return int(digits[-1][:9]) if digits else 0
 
 
-def _counts(values: Array) -> bool:
+def _is_counter(values: Array) -> bool:
     return bool(
         len(values) > 1
         and (values == values.round()).all()

@@ -70,7 +70,8 @@ class Search:
         with self._at_most(stages=np.inf):
             for match in filter(None, self._attempts()):
                 if match.mistake:
-                    self.faults += [match] if self._may_accuse(match) else []
+                    if self._is_credible(match):
+                        self.faults.append(match)
                     continue
                 match = self._closest_adaptive(match)
                 self.faults += self._mistakes_like(match)
@@ -112,7 +113,7 @@ class Search:
             fits += filter(None, (self._attempt(match.scaling, rule) for rule in rivals))
         return min(fits, key=self._miss)
 
-    def _may_accuse(self, fault: Match) -> bool:
+    def _is_credible(self, fault: Match) -> bool:
         """Some batch fits any step near the rounding, and a descent may climb under the wrong columns."""
         if not (fault.candidate and fault.candidate.batch_size):
             return True
@@ -162,7 +163,10 @@ class Search:
         stages = [self._usual(likely), self._single_batches(likely)]
         if self.seen.is_rough or self._starts_evenly():  # an adaptive solver jitters without any batches
             stages.append(self._bounded(self._tuned_adaptive(few), stages=2))
-        stages += batched + exact if self.seen.is_rough and not self._starts_evenly() else exact + batched
+        if self.seen.is_rough and not self._starts_evenly():
+            stages += batched + exact
+        else:
+            stages += exact + batched
         for stage in stages:
             with suppress(np.linalg.LinAlgError):  # numbers that extreme are none of this stage's runs
                 yield from stage

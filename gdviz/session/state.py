@@ -139,9 +139,8 @@ class State:
         """Go to other data, and say which of the visitor's settings stay behind."""
         old, preset = self.scene, self.now.scripted
         new = change(loading.without_preset(old, preset), *arguments)
-        moves = notices.dropped(
-            old, new, asked=["positive"], preset=preset
-        )  # that class went with its column
+        # The positive class goes with its column, which needs no notice.
+        moves = notices.dropped(old, new, asked=["positive"], preset=preset)
         self.show(new, upload, source)
         self.tell_if_any(*notices.also_changed(moves))
 

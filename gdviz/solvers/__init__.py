@@ -5,14 +5,8 @@ import pkgutil
 
 from gdviz.solvers.base import SOLVERS, Solver
 
-MENU = [
-    "plain",
-    "proximal",
-    "momentum",
-    "adaptive",
-    "adam",
-    "curvature",
-]  # any other module comes after these
+# The order of the menu. Any other module comes after these.
+MENU = ["plain", "proximal", "momentum", "adaptive", "adam", "curvature"]
 
 for module in [*MENU, *(found.name for found in pkgutil.iter_modules(__path__))]:
     importlib.import_module(f"{__name__}.{module}")

@@ -44,14 +44,12 @@ class BlownUp(Overflowed):
         if stats.settings.has_bounded_steps(stats.problem):
             return stats.every(False)
         high = np.minimum(stats.height, stats.end_height)
+        means = stats.mean_gaps
         if stats.stochastic:
-            means = stats.mean_gaps
             soaring = (high > thresholds.BLOWN_UP) & (means[3] > thresholds.CLIMBING_HEIGHT * means[2])
             lost = soaring | (high > thresholds.NOISE_SPIKE)
         else:
-            rising = (stats.mean_gaps[1:] > thresholds.CLIMB * stats.mean_gaps[:-1]).all(
-                axis=0
-            ) & stats.is_long
+            rising = (means[1:] > thresholds.CLIMB * means[:-1]).all(axis=0) & stats.is_long
             lost = (high > thresholds.BLOWN_UP) | (rising & (high > thresholds.CLIMBING_HEIGHT))
         proven_stable = stats.stable & stats.constant_rate
         return (lost & ~proven_stable) | (stats.spent & (stats.end_height > thresholds.HIGH))
@@ -190,11 +188,9 @@ def crawl_headline(run: Report, rate_is_low: bool) -> str:
         return "It crawls along a narrow valley. Try standardizing."
     if rate_is_low:
         return "It crawls, as its steps are too short. Try a larger rate."
-    return (
-        "It crawls along a narrow valley. Try another solver."
-        if run.why_narrow()
-        else "It crawls. Try another solver."
-    )
+    if run.why_narrow():
+        return "It crawls along a narrow valley. Try another solver."
+    return "It crawls. Try another solver."
 
 
 class Improving(Rule):
