@@ -69,15 +69,23 @@ def as_columns(columns: Iterable[tuple[str, Any]]) -> dict[str, Column]:
 
 def as_column(cells: Any, name: str) -> Column:
     if not is_list(cells) or isinstance(cells, Set) or getattr(cells, "ndim", 1) != 1:
-        raise InputError(f"Column {quoted(name)} must be a flat list of values, one for each row.")
+        raise _not_flat(name)
     array = _array(cells)
     if array.dtype.kind == "c":
-        raise InputError(f"Column {quoted(name)} holds complex numbers. Choose a column of real numbers.")
+        raise _not_real(name)
     if array.dtype.kind in "fiu":
         return array.astype(float, copy=False)
     if array.dtype.kind in "Mm":
         return array.astype(f"{array.dtype.kind}8[us]", copy=False)
     return array if array.dtype.kind == "b" else _from_objects(array.astype(object, copy=False), name)
+
+
+def _not_flat(name: str) -> InputError:
+    return InputError(f"Column {quoted(name)} must be a flat list of values, one for each row.")
+
+
+def _not_real(name: str) -> InputError:
+    return InputError(f"Column {quoted(name)} holds complex numbers. Choose a column of real numbers.")
 
 
 def _array(cells: Any) -> Column:
@@ -98,9 +106,9 @@ def _from_objects(cells: Column, name: str) -> Column:
     gaps = pandas.isna(cells) if pandas else np.array([cell is None or cell != cell for cell in cells], bool)
     types = set(map(type, cells[~gaps]))
     if types & {list, tuple, dict, set, np.ndarray}:
-        raise InputError(f"Column {quoted(name)} must be a flat list of values, one for each row.")
+        raise _not_flat(name)
     if any(issubclass(each, complex) for each in types):
-        raise InputError(f"Column {quoted(name)} holds complex numbers. Choose a column of real numbers.")
+        raise _not_real(name)
     if types and types <= {bool, np.bool_} and not gaps.any():
         return cells.astype(bool)
     try:

@@ -28,10 +28,10 @@ if TYPE_CHECKING:
 
 AUTOMATIC = ReadOptions()
 CELLS_SHARE = 0.5  # of the work goes into splitting a file into cells, and the rest into converting them
-TURNED = Notice(
+TRANSPOSED = Notice(
     "The series lie in rows, so the table was transposed.", (("Read it as it stands", {"transpose": False}),)
 )
-MAY_BE_TURNED = Notice(
+MAY_BE_TRANSPOSED = Notice(
     "The table has more columns than rows. If its series lie in rows, transpose it.",
     (("Transpose it", {"transpose": True}),),
 )
@@ -105,7 +105,7 @@ def read_bytes(raw: bytes, name: str, options: ReadOptions = AUTOMATIC) -> Readi
             middle = Middle(file)
             with suppress(OddBlocks):
                 return reading(middle.grid(), middle)
-            return reading(middle.grid(), middle)
+            return reading(middle.grid(), middle)  # the grid now holds the odd blocks too
         except limits.OverLimit:
             raise
         except InputError:
@@ -139,7 +139,10 @@ def _table(
     in_rows = options.transpose
     if in_rows is None:
         in_rows = lies_in_rows(grid) if options.header is None else False
-        notes += {True: [TURNED], None: [MAY_BE_TURNED], False: []}[in_rows]
+        if in_rows:
+            notes.append(TRANSPOSED)
+        elif in_rows is None:
+            notes.append(MAY_BE_TRANSPOSED)
     if in_rows:
         notes.append("Lines are counted along the rows: line 1 is the file's first column.")
         grid, separator = transposed(grid), None

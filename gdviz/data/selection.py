@@ -83,8 +83,8 @@ def select(
 
 def _chosen_names(data: Any, x: Any, y: Any) -> list[str]:
     """Each x, then y."""
-    wanted = list(x) if is_list(x) else [] if x is None else [x]
-    if not wanted:
+    wanted = list(x) if is_list(x) else [x]
+    if x is None or not wanted:
         raise InputError("No x column is chosen. Choose at least one.")
     limits.require(len(wanted), limits.WEIGHTS, "x columns", "Choose fewer.")
     names = [find_column(data, name) for name in (*wanted, y)]

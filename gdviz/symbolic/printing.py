@@ -8,7 +8,7 @@ import sympy
 from gdviz.symbolic.evaluator import derivatives
 from gdviz.symbolic.functions import CONSTANTS, Call
 from gdviz.symbolic.tokens import GREEK
-from gdviz.text import SUBSCRIPTS, Notation, number
+from gdviz.text import PLAIN_DIGITS, SUBSCRIPTS, Notation, number
 
 MAX_LATEX = 1500  # characters in one derivative
 
@@ -24,7 +24,7 @@ def labels(variables: Sequence[sympy.Symbol], notation: Notation) -> dict[sympy.
 
 def _split(name: str) -> tuple[str, str]:
     stem = name.rstrip("0123456789₀₁₂₃₄₅₆₇₈₉")
-    return stem, name[len(stem) :].translate({lowered: plain for plain, lowered in SUBSCRIPTS.items()})
+    return stem, name[len(stem) :].translate(PLAIN_DIGITS)
 
 
 class Latex:

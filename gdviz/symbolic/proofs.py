@@ -135,11 +135,10 @@ def _curves(node: sympy.Expr, way: int) -> bool:
         return way == CONVEX and _value(first) > 0 and _curves(last, CONVEX if _value(first) > 1 else CONCAVE)
     if node.name == "pow":
         return bool(last.is_Number) and _power_curves(first, float(last), way)
-    if way == CONVEX and (node.name, True) in (
-        ("sqrt", _is_sum_of_squares(first)),
-        ("ln", _is_log_convex(first)),
-    ):
-        return True
+    if way == CONVEX and node.name == "sqrt":
+        return _is_sum_of_squares(first)
+    if way == CONVEX and node.name == "ln":
+        return _is_log_convex(first)
     if _CURVATURE.get(node.name) != way:
         return False
     if node.name in _BY_SIZE:

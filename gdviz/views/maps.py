@@ -62,11 +62,9 @@ def _in_batches(
 def _lengthened(problem: Problem, settings: Settings, steps: int, runs: int) -> Settings:
     """Longer runs tell more, where they are cheap and no schedule depends on their length."""
     cheap = steps * runs * (engine.step_cost(problem, settings) + 20) <= budgets.MAP_WORK / 4
-    return (
-        settings.replace(steps=max(steps, settings.steps))
-        if cheap and not settings.rate_schedule.spans_the_run
-        else settings
-    )
+    if not cheap or settings.rate_schedule.spans_the_run:
+        return settings
+    return settings.replace(steps=max(steps, settings.steps))
 
 
 def over_rates(problem: Problem, settings: Settings, known: Stability) -> Map:
@@ -82,11 +80,8 @@ def over_rates(problem: Problem, settings: Settings, known: Stability) -> Map:
 
 def with_momentum(settings: Settings) -> Settings:
     """The solver that the momentum map is about."""
-    return (
-        settings
-        if "beta" in settings.hyperparameters and settings.method.momentum is not None
-        else settings.replace(solver="momentum")
-    )
+    has_momentum = "beta" in settings.hyperparameters and settings.method.momentum is not None
+    return settings if has_momentum else settings.replace(solver="momentum")
 
 
 def over_momentum(problem: Problem, settings: Settings) -> Map:
@@ -102,8 +97,8 @@ def over_momentum(problem: Problem, settings: Settings) -> Map:
     else:
         boundary, highest = np.zeros(0), 15 * safe_rate(problem, settings)
     rates = np.array([float(f"{rate:.3g}") for rate in np.linspace(0, highest, side + 1)[1:]])
-    lrs, hyperparameters = (part.ravel() for part in np.meshgrid(rates, betas))
-    runs = _in_batches(problem, settings, lrs, np.array(settings.start), Stability(""), beta=hyperparameters)
+    lrs, run_betas = (part.ravel() for part in np.meshgrid(rates, betas))
+    runs = _in_batches(problem, settings, lrs, np.array(settings.start), Stability(""), beta=run_betas)
     verdicts, steps = (
         np.concatenate(column).reshape(side, side)
         for column in zip(*((d.verdicts, d.converged_at) for d in runs), strict=True)

@@ -100,13 +100,11 @@ def parts(stage: Stage, grid_share: float = 1.0) -> dict[str, Part]:
 def head(stage: Stage, parts: dict[str, Part]) -> dict[str, Any]:
     """The small things, which are sent every time."""
     rule, notation = stage.settings.method, stage.notation
-    rest = (
-        "batch noise"
-        if stage.settings.is_stochastic(stage.problem.rows) and rule.momentum == 0
-        else "momentum"
-        if rule.momentum
-        else None
-    )
+    rest = None  # what makes the step differ from the plain gradient step
+    if rule.momentum:
+        rest = "momentum"
+    elif rule.momentum == 0 and stage.settings.is_stochastic(stage.problem.rows):
+        rest = "batch noise"
     return {
         "parts": {name: part.key for name, part in parts.items()},
         "view": stage.view.model_dump(mode="json"),

@@ -10,8 +10,8 @@ from gdviz.data.values import Variable
 from gdviz.errors import InputError
 from gdviz.frozen import read_number, shown
 from gdviz.text import count
+from gdviz.views.panels.fit import MOST_PREDICTIONS
 
-MOST_PREDICTIONS = 10
 THOUSANDS = re.compile(r"[-−+]?[1-9]\d{0,2},\d{3}")
 
 

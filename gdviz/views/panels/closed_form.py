@@ -223,11 +223,8 @@ class ClosedForm:
         return int(min(16, 2 * np.log10(np.linalg.cond(factor / np.linalg.norm(factor, axis=0)))))
 
     def second_derivatives(self) -> list[Block]:
-        size, eigenvalues, hessian = (
-            self.problem.size,
-            self.quadratic.eigenvalues,
-            self.constant.value * self.left,
-        )
+        size, eigenvalues = self.problem.size, self.quadratic.eigenvalues
+        hessian = self.constant.value * self.left
         found = [
             heading("Is it a minimum? The second derivatives"),
             self.equation("H", self.constant.times(self.gram), matrix(cells_of(hessian), size, size)),

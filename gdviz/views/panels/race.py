@@ -19,24 +19,20 @@ def rows_touched(diagnosis: Diagnosis, steps: int) -> int:
     return passes * (epochs * problem.rows + batches * size)
 
 
+def _steps_needed(diagnosis: Diagnosis) -> str:
+    arrived, predicted = diagnosis.converged_at[0], diagnosis.predicted_steps[0]
+    if np.isfinite(arrived):
+        return number(arrived)
+    return f"({number(predicted)})" if np.isfinite(predicted) else "–"
+
+
 def race(stage: Stage) -> list[Block]:
     rows = []
     for index, (name, diagnosis) in enumerate(zip(stage.names, [stage.live, *stage.pinned], strict=True)):
-        arrived, predicted, taken = (
-            diagnosis.converged_at[0],
-            diagnosis.predicted_steps[0],
-            int(diagnosis.trace.ends[0]),
-        )
-        steps = (
-            number(arrived)
-            if np.isfinite(arrived)
-            else f"({number(predicted)})"
-            if np.isfinite(predicted)
-            else "–"
-        )
+        arrived, taken = diagnosis.converged_at[0], int(diagnosis.trace.ends[0])
         touched = [f"{rows_touched(diagnosis, int(min(arrived, taken))):,}"] if stage.problem.rows else []
         load = button("Swap in", "swap", id=stage.pins[index - 1][0].id) if index else ""
-        rows.append([name, diagnosis.verdicts[0].replace("_", " "), steps, *touched, load])
+        rows.append([name, diagnosis.verdicts[0].replace("_", " "), _steps_needed(diagnosis), *touched, load])
     head = ["Run", "Verdict", "Steps", *(["Rows touched"] if stage.problem.rows else []), ""]
     advice = "" if stage.pins else "Pin a run, then change its solver, rate, start or loss to race them."
     legend = "Steps: to reach the optimum; in brackets, by theory. Rows: until then, or until the run's end."

@@ -25,11 +25,10 @@ def theory(stage: Stage) -> list[Block]:
     problem = stage.problem
     blocks = [equation(line, stage.notation) for line in problem.latex(stage.notation)]
     note = text(stage.notation.write(stage.stability.note), problem.optimum.note)
-    blocks += (
-        [*_rates_table(stage, problem.quadratic), note, _error_by_axis(stage, problem.quadratic)]
-        if problem.quadratic
-        else [note, *_curvature_on_path(stage)]
-    )
+    if problem.quadratic:
+        blocks += [*_rates_table(stage, problem.quadratic), note, _error_by_axis(stage, problem.quadratic)]
+    else:
+        blocks += [note, *_curvature_on_path(stage)]
     if problem.linear and problem.quadratic and problem.linear.design.intercept:
         blocks += _scalings(stage, problem.linear)
     return blocks

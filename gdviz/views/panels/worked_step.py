@@ -66,10 +66,8 @@ class WorkedSteps:
 
     def __init__(self, stage: Stage, steps: Sequence[int]) -> None:
         self.problem, self.settings, self.notation = stage.problem, stage.settings, stage.notation
-        self.trace, self.names = (
-            stage.live.trace,
-            [symbol(name) for name in stage.problem.names(stage.notation)],
-        )
+        self.trace = stage.live.trace
+        self.names = [symbol(name) for name in stage.problem.names(stage.notation)]
         self.last, self.shown = int(self.trace.ends[0]), range(min(stage.problem.size, SHOWN_WEIGHTS))
         self.rates = self.trace.rates_at(np.arange(self.last), 0)
         self.batches: dict[int, Indices] = {}
