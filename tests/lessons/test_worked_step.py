@@ -141,6 +141,7 @@ def test_a_changed_rate_and_a_clipped_gradient_are_shown_as_used():
     clipped = on_five(clip=1)
     assert result(clipped, "w₀ ←") == pytest.approx(-4 + 0.25 * 5 / np.hypot(5, 7.5), rel=1e-5)
     assert "is first cut to that length" in lines(clipped)[-1]
+    assert "is first cut" not in " ".join(lines(on_five(solver="newton", clip=1)))
 
 
 def test_one_weight():

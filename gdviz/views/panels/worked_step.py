@@ -106,8 +106,8 @@ class WorkedSteps:
             )
         if t < self.last and self.settings.method.rate and not self.settings.has_constant_rate:
             notes.append(f"At this step, {self.notation.lr} = {decimal(self.rates[t])}.")
-        if t < self.last and self.settings.clip:
-            notes.append(f"A gradient longer than {decimal(self.settings.clip)} is first cut to that length.")
+        if t < self.last and (longest := self.settings.longest_gradient):
+            notes.append(f"A gradient longer than {decimal(longest)} is first cut to that length.")
         if more:
             notes.append(f"Not shown: {count(more, 'more weight')}.")
         return [text(*notes)] if notes else []
