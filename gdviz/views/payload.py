@@ -20,6 +20,7 @@ from gdviz.views.panels import readout
 from gdviz.views.stage import Stage
 
 BODIES = Cache[bytes](200, lambda body: len(body) + 1000)
+SMALL_BODY = 100_000  # bytes
 
 
 def strict_json(value: Any) -> bytes:
@@ -34,6 +35,11 @@ class Part:
 
     def body(self) -> bytes:
         return BODIES.get(self.key, lambda: strict_json(self.build()))
+
+    def would_delay_the_picture(self) -> bool:
+        """A slow part does, unless it is ready and small. A large one takes the browser long to read."""
+        ready = BODIES.find(self.key)
+        return self.slow and not (ready and len(ready) < SMALL_BODY)
 
 
 def _part(stage: Stage, build: Callable[..., Any], *arguments: object, slow: bool = False) -> Part:
@@ -138,11 +144,11 @@ def picture(
 ) -> Picture:
     """The head, with the bodies that the player does not hold.
 
-    In a hurry, slow parts that are not ready are left out. The player asks again for whatever it lacks.
+    In a hurry, slow parts are left out. The player asks again for whatever it lacks.
     """
     stage = Stage.of(scene)
     found = parts(stage, budgets.CROWD_GRID if crowded else 1.0)
-    ready = (part for part in found.values() if part.key in BODIES or not (hurry and part.slow))
+    ready = (part for part in found.values() if not (hurry and part.would_delay_the_picture()))
     return Picture(head(stage, found), {part.key: part.body() for part in ready if part.key not in held})
 
 
