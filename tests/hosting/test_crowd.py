@@ -6,9 +6,11 @@ import signal
 import sys
 import threading
 import time
+from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager
 from contextvars import copy_context
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -127,3 +129,20 @@ def test_the_session_draws_what_a_busy_worker_declines(monkeypatch):
     monkeypatch.setattr(workers, "PICTURE_PLACES", threading.Semaphore(0))
     message = json.loads(Session().message(workers.picture))
     assert message["head"]["parts"]["live"] in message["bodies"] and not workers.FOR_PICTURES.pool
+
+
+def test_a_host_that_allows_no_workers_loses_no_change(monkeypatch):
+    def refuse(*_):
+        raise OSError("No more processes.")
+
+    monkeypatch.setattr(workers, "ProcessPoolExecutor", refuse)
+    session = Session()
+    session.act({"do": "change", "run": {"steps": 91}})
+    head = json.loads(session.message(workers.picture))["head"]
+    assert head["length"] == 91 and not head["notices"]
+
+
+def test_a_picture_that_nobody_waits_for_leaves_the_queue():
+    pool, job = workers.Workers(1, niceness=0, longest_job=60), Future()
+    pool.pool = SimpleNamespace(submit=lambda *_: job)
+    assert pool.draw(Session().scene, set(), hurry=True, wait=0) is None and job.cancelled()

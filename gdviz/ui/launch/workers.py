@@ -10,6 +10,7 @@ import signal
 import threading
 import time
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from contextlib import suppress
 
 from starlette.requests import Request
 from starlette.responses import Response
@@ -60,7 +61,11 @@ class Workers:
         if (scene.data.table.size if scene.data.table else scene.data.recipe.rows) > MOST_CELLS:
             return None
         try:
-            return self.start().submit(_draw, scene, held, hurry, self.longest_job).result(wait)
+            job = self.start().submit(_draw, scene, held, hurry, self.longest_job)
+            try:
+                return job.result(wait)
+            finally:
+                job.cancel()  # one that nobody waits for must leave the queue
         except BrokenExecutor:
             self.stop()
             return None
@@ -79,7 +84,8 @@ def picture(scene: Scene, held: set[str]) -> Picture | None:
     if not PICTURE_PLACES.acquire(blocking=False):
         return None
     try:
-        FOR_SLOW_PARTS.start()  # a crowd is forming, and will need them
+        with suppress(Exception):  # a host may allow no more processes
+            FOR_SLOW_PARTS.start()  # a crowd is forming, and will need them
         return FOR_PICTURES.draw(scene, held, hurry=True, wait=LONGEST_WAIT)
     finally:
         PICTURE_PLACES.release()
