@@ -133,7 +133,7 @@ class Report:
         if cause and self.method.rate == "unit step":
             # Each weight sizes its own step. Units matter only once a rate that is too small for one weight
             # is ample for another.
-            nearest = np.abs(stats.end - stats.target)[self.index].min()
+            nearest = np.abs(stats.end[self.index] - stats.target[self.index]).min()
             if cause.kind == "row" or (cause.kind == "units" and nearest > self.lr * self.steps):
                 cause = None
         cause = cause or model_cause(self.problem, stats.end[self.index], self.notation)

@@ -219,19 +219,19 @@ class RunStatistics(Targets):
         if not (self.has_one_target and self.problem.smooth):
             return None
         least, most = np.linalg.eigvalsh(self.target_hessians[0])[[0, -1]].tolist()
-        return most / least if least > thresholds.SINGULAR * most else None
+        return most / least if least > thresholds.LEAST_EIGENVALUE * most else None
 
     @lazy
     def cause_of_narrowness(self) -> Cause | None:
-        """A far row is none if the loss has levelled off on it, as on a row that is safely classified."""
+        """`cause`, unless it is a far row that adds little curvature at the optimum."""
         cause, model = self.cause, self.problem.linear
         if not (cause and model and cause.kind == "row") or self.problem.quadratic:
             return cause
         if not self.has_one_target:
             return None
         row = model.batch(np.flatnonzero(model.sample.positions == cause.row))
-        own = np.trace(row.hessian(self.target[0])) / (model.rows * model.batch_share(1))
-        return cause if own > np.trace(self.target_hessians[0]) / 2 else None
+        row_curvature = np.trace(row.hessian(self.target[0])) / (model.rows * model.batch_share(1))
+        return cause if row_curvature > np.trace(self.target_hessians[0]) / 2 else None
 
     @lazy
     def limit_at_start(self) -> Array:

@@ -55,7 +55,7 @@ SHALLOW_CLOUD = 0.1  # of the drop to the best minimum: such a cloud will not sp
 
 # Causes
 NARROW = 100  # the condition number from which the valley's shape matters more than the rate
-SINGULAR = 1e-14  # an eigenvalue below this share of the largest is lost in rounding
+LEAST_EIGENVALUE = 1e-14  # an eigenvalue below this share of the largest is lost in rounding
 FAR_ROW_SHARE, FAR_ROW_SQUARES = 0.85, 50  # one row's share of a column's variance, or its squared z-score
 FAR_ROW_LENGTH = 5  # its squared length against the next row's: then it alone sets what SGD can bear
 OUTLIER, OUTLIER_SHARE = 5, 0.6  # robust standard deviations, and the share of the RSS that such rows make

@@ -27,7 +27,7 @@ class OneFeatureLoss(RowLoss):
         # The steepest slope that each rule is exact for.
         widest = np.array([widest_span(size, criterion.analytic_within) for size in sizes])
         self.steepest = widest / (span or 1)
-        self.rules = {len(sizes): self.rows}  # by their place in RULE_SIZES; each is made when first needed
+        self.rules = {len(sizes): self.rows}  # by their index in RULE_SIZES; each is made when first needed
 
     @staticmethod
     def suits(criterion: Loss, rows: int) -> bool:
@@ -37,24 +37,24 @@ class OneFeatureLoss(RowLoss):
 
     def _summed(self, term: Term, w: Array, width: int = 1) -> Array:
         """Each point has the rule that its own slope needs, so a run is the same alone as in a sweep."""
-        places = self.steepest.searchsorted(np.abs(w[..., -1]))
-        first, *others = set(places.ravel().tolist()) or {0}
+        indices = self.steepest.searchsorted(np.abs(w[..., -1]))
+        first, *others = set(indices.ravel().tolist()) or {0}
         if not others:
             return self._rule(first).summed(term, w, width)
-        sums = self._rule(first).summed(term, w[places == first], width)
-        result = np.empty((*places.shape, *sums.shape[1:]))
-        result[places == first] = sums
-        for place in others:
-            result[places == place] = self._rule(place).summed(term, w[places == place], width)
+        sums = self._rule(first).summed(term, w[indices == first], width)
+        result = np.empty((*indices.shape, *sums.shape[1:]))
+        result[indices == first] = sums
+        for index in others:
+            result[indices == index] = self._rule(index).summed(term, w[indices == index], width)
         return result
 
-    def _rule(self, place: int) -> Rows:
-        if place not in self.rules:
+    def _rule(self, index: int) -> Rows:
+        if index not in self.rules:
             nodes, counts = zip(
-                *(gauss_rule(x, RULE_SIZES[place]) for x in self.classes.values()), strict=True
+                *(gauss_rule(x, RULE_SIZES[index]) for x in self.classes.values()), strict=True
             )
             y = np.repeat(list(self.classes), list(map(len, nodes)))
             design = np.ones((len(y), self.width))
             design[:, -1] = np.concatenate(nodes)
-            self.rules[place] = Rows(self.criterion, design, y, np.concatenate(counts))
-        return self.rules[place]
+            self.rules[index] = Rows(self.criterion, design, y, np.concatenate(counts))
+        return self.rules[index]

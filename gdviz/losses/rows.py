@@ -15,9 +15,9 @@ HUGE = 1e150  # weights up to this size cannot overflow a score
 
 
 class Rows:
-    """Sums over a part of some rows, for points w shaped (k, d).
+    """The loss and its derivatives, summed over a slice of the rows, for points w shaped (k, d).
 
-    With `counts`, each row stands for so many. Such rows are few, and so are never taken in parts.
+    `counts` gives each row a weight. Weighted rows must be few enough to fit in one block.
     """
 
     def __init__(self, criterion: Loss, design: Array, y: Array, counts: Array | None = None) -> None:

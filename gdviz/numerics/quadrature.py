@@ -17,18 +17,18 @@ def gauss_rule(x: Array, size: int) -> tuple[Array, Array]:
     if len(values) <= size:
         return values, counts.astype(float)
     middle = (values[0] + values[-1]) / 2
-    centred, diagonal, beside = values - middle, list[float](), [0.0]
+    centred, diagonal, off_diagonal = values - middle, list[float](), [0.0]
     vector, previous = np.sqrt(counts / len(x)), np.zeros(len(values))
     for _ in range(size):
         pulse()
-        following = centred * vector - beside[-1] * previous
+        following = centred * vector - off_diagonal[-1] * previous
         diagonal.append(following @ vector)
         following -= diagonal[-1] * vector
-        beside.append(np.sqrt(following @ following))
-        if not beside[-1]:  # the remaining values differ by less than rounding
+        off_diagonal.append(np.sqrt(following @ following))
+        if not off_diagonal[-1]:  # the remaining values differ by less than rounding
             break
-        vector, previous = following / beside[-1], vector
-    nodes, eigenvectors = np.linalg.eigh(np.diag(diagonal) + np.diag(beside[1:-1], -1))
+        vector, previous = following / off_diagonal[-1], vector
+    nodes, eigenvectors = np.linalg.eigh(np.diag(diagonal) + np.diag(off_diagonal[1:-1], -1))
     return middle + nodes, len(x) * eigenvectors[0] ** 2
 
 

@@ -63,7 +63,7 @@ def _absorbing(u: Any, v: Any) -> Any:
 class Program:
     """Evaluates several expressions on arrays that broadcast. A part that they share is computed once.
 
-    It uses Python's operators, which on single NumPy numbers are ten times quicker than ufuncs.
+    It uses Python's operators, which on single NumPy numbers are quicker than ufuncs.
     """
 
     def __init__(
@@ -118,9 +118,8 @@ class Program:
     def _add(self, total: int, term: sympy.Expr) -> int:
         """SymPy writes a − b as a + (−1)·b, which would take two operations."""
         if term.is_Mul and term.args[0] == -1:
-            return self._step(
-                operator.sub, total, self._chain(operator.mul, list(map(self._place, term.args[1:])))
-            )
+            product = self._chain(operator.mul, list(map(self._place, term.args[1:])))
+            return self._step(operator.sub, total, product)
         return self._step(operator.add, total, self._place(term))
 
     def _power(self, base: int, exponent: int) -> int:

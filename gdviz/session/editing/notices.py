@@ -101,7 +101,7 @@ def _equivalent_rate(old: Scene, new: Scene) -> float | None:
 
 
 def about_two_values(scene: Scene) -> tuple[str, list[Offer]] | None:
-    """For a line through a y such as yes and no."""
+    """An offer of logistic regression, if y has two values."""
     fit = scene.problem().fit
     if not (fit and len(fit.sample.y) >= FEWEST_FOR_CLASSES and has_two_values(fit.sample.y)):
         return None

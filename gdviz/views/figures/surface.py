@@ -139,10 +139,9 @@ def _ticks_above(frame: Frame) -> list[tuple[float, str]]:
 
 def _floor_axes(frame: Frame, notation: Notation, ground: Array) -> list[Figure]:
     """A bowl's axes cross under its optimum. Any other floor has two edges that could carry each."""
-    axes, ring = (
-        [],
-        np.vstack([ground, ground[0]]),
-    )  # its two ends may differ by rounding, with an axis between
+    # Close the ring exactly: its two ends differ by rounding, and an axis may cross between them.
+    ring = np.vstack([ground, ground[0]])
+    axes = []
     for i, name in enumerate(landscape.axis_names(frame, notation)):
         if frame.rings is None:
             low, high, offsets = -1.0, 1.0, [-1.0, 1.0]
