@@ -80,7 +80,7 @@ def _page(title: str, beats: list[tuple[Stage, dict[str, Any]]], grid_share: flo
         modules=json.dumps({"imports": {f"gdviz/{path.name}": _address(path) for path in WEB.glob("*.js")}}),
         plotly=_plotly(),
         heads=heads_json,
-        bodies=_compressed(payload.bodies(needed.values())),
+        bodies=_compressed(payload.joined(payload.bodies(needed.values()))),
     )
 
 

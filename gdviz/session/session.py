@@ -156,7 +156,7 @@ class Session(State):
     def _cure(self, run: dict[str, Any], model: dict[str, Any], label: str = "", of: str = "") -> None:
         """`of` names the cures that the button was among. Once their run has gone, they do nothing."""
         old = self.scene
-        if of and of != payload.parts(Stage.of(old))["cures"].key:
+        if of and of != payload.further_parts(Stage.of(old))["cures"].key:
             return
         self.edit(comparing.cure, run, model)
         if not comparing.is_pinned(old, self.scene.pins):

@@ -52,54 +52,67 @@ def _surface_name(stage: Stage, pane: panes.Pane) -> str:
 
 def parts(stage: Stage, grid_share: float = 1.0) -> dict[str, Part]:
     """The parts of one picture, by name. The rate grid gets `grid_share` of its usual rates."""
-    problem, settings, view, notation = stage.problem, stage.settings, stage.view, stage.notation
-    costly = tracks.grid_work(stage) > budgets.QUICK_RUN or not problem.quadratic or settings.steps > 2000
-    shown = stage.without("camera", "theme", "enlarged", "answer")
-    drawn = shown.without("step", "panel", "new_x", "field", "zero_lines")
-    any_rate = drawn.without_rate()
-    found: dict[str, Part] = {}
+    return _essential_parts(stage) | further_parts(stage, grid_share)
 
-    def add(name: str, build: Callable[..., Any], *arguments: object, slow: bool = False) -> None:
-        found[name] = _part(stage, build, *arguments, slow=slow)
 
-    found["theme"] = Part("theme", _theme)
-    add("surface", surface, stage.frame, notation)
-    add("readout", _readout, any_rate)
+def _shown(stage: Stage) -> Stage:
+    """Without the fields of the view that only the player reads, so that they change no key."""
+    return stage.without("camera", "theme", "enlarged", "answer")
+
+
+def _drawn(stage: Stage) -> Stage:
+    """Also without those that change no run."""
+    return _shown(stage).without("step", "panel", "new_x", "field", "zero_lines")
+
+
+def _essential_parts(stage: Stage) -> dict[str, Part]:
+    """Those without which nothing is drawn."""
+    problem, view, notation, drawn = stage.problem, stage.view, stage.notation, _drawn(stage)
+    any_rate, part = drawn.without_rate(), partial(_part, stage)
+    found = {
+        "theme": Part("theme", _theme),
+        "surface": part(surface, stage.frame, notation),
+        "readout": part(_readout, any_rate),
+    }
     if problem.size > 1:
-        add(
-            "contour",
-            landscape.contour,
-            stage.frame,
-            notation,
-            panes.contour_box(stage),
-            view.field,
-            view.zero_lines,
-        )
+        box = panes.contour_box(stage)
+        found["contour"] = part(landscape.contour, stage.frame, notation, box, view.field, view.zero_lines)
     if problem.fit:
-        add("data", _data, problem, stage.data_heights)
+        found["data"] = part(_data, problem, stage.data_heights)
     note = "dotted: validation" if problem.validation else ""
-    add("loss", LossAxis.figure, stage.loss_axis, stage.length, notation, note)
-    add("live", tracks.live_track, drawn, tracks.live_frames(stage))
+    found["loss"] = part(LossAxis.figure, stage.loss_axis, stage.length, notation, note)
+    found["live"] = part(tracks.live_track, drawn, tracks.live_frames(stage))
     for index, pinned in enumerate(stage.pin_stages):
-        add(f"pin{index}", tracks.other_track, any_rate, pinned)
+        found[f"pin{index}"] = part(tracks.other_track, any_rate, pinned)
     for pane in panes.panes(stage):
         if pane.stage is not stage:
             found[_surface_name(stage, pane)] = _part(pane.stage, surface, pane.stage.frame, notation)
             for run in pane.runs:
-                add(f"own{run - 1}", tracks.other_track, pane.stage, stage.pin_stages[run - 1])
-    if stage.live.verdicts[0] == "diverging" and not stage.frame.is_self_similar:
+                found[f"own{run - 1}"] = part(tracks.other_track, pane.stage, stage.pin_stages[run - 1])
+    if stage.settings.method.rate:
+        found["slider"] = part(slider.before_runs, problem, any_rate.settings, stage.stability)
+    return found
+
+
+def further_parts(stage: Stage, grid_share: float = 1.0) -> dict[str, Part]:
+    """Those that may follow the picture. On a quadratic, naming them usually takes no run."""
+    settings, view, drawn, part = stage.settings, stage.view, _drawn(stage), partial(_part, stage)
+    costly = tracks.grid_work(stage) > budgets.QUICK_RUN or settings.steps > 2000
+    costly = costly or not stage.problem.quadratic
+    found = {}
+    if not stage.frame.is_self_similar and stage.live.verdicts[0] == "diverging":
         zoom = panes.zoom_to_follow(stage, settings.steps)
-        wide = replace(drawn, view=drawn.view.replace(zoom=zoom))
-        add("wide", _wide, wide, slow=True)
+        found["wide"] = part(_wide, replace(drawn, view=drawn.view.replace(zoom=zoom)), slow=True)
     if settings.method.rate:
-        add("slider", slider.before_runs, problem, any_rate.settings, stage.stability)
-        add("rateGrid", tracks.grid_track, any_rate, grid_share, slow=True)
+        found["rateGrid"] = part(tracks.grid_track, drawn.without_rate(), grid_share, slow=True)
         if view.step and not settings.log and view.step < stage.live.trace.ends[0]:
-            future = drawn.with_change_at(view.step)
-            add("futureGrid", tracks.grid_track, future, min(grid_share, slider.FUTURE_SHARE), slow=True)
-    add("cures", _cures, replace(drawn, view=View(notation=view.notation), pins=(), pin_keys=()), slow=costly)
+            future, share = drawn.with_change_at(view.step), min(grid_share, slider.FUTURE_SHARE)
+            found["futureGrid"] = part(tracks.grid_track, future, share, slow=True)
+    alone = replace(drawn, view=View(notation=view.notation), pins=(), pin_keys=())
+    found["cures"] = part(_cures, alone, slow=costly)
     if tab := panels.open_tab(stage):
-        add("panel", _panel, shown if tab.follows_step else shown.without("step"), slow=costly or tab.slow)
+        shown = _shown(stage) if tab.follows_step else _shown(stage).without("step")
+        found["panel"] = part(_panel, shown, slow=costly or tab.slow)
     return found
 
 
@@ -149,11 +162,17 @@ def picture(
     stage = Stage.of(scene)
     found = parts(stage, budgets.CROWD_GRID if crowded else 1.0)
     ready = (part for part in found.values() if not (hurry and part.would_delay_the_picture()))
-    return Picture(head(stage, found), {part.key: part.body() for part in ready if part.key not in held})
+    return Picture(head(stage, found), bodies(part for part in ready if part.key not in held))
 
 
-def bodies(parts: Iterable[Part]) -> bytes:
-    return joined({part.key: part.body() for part in parts})
+def further_bodies(scene: Scene, keys: Set[str]) -> dict[str, bytes]:
+    """Those that a crowd's picture left out."""
+    found = further_parts(Stage.of(scene), budgets.CROWD_GRID)
+    return bodies(part for part in found.values() if part.key in keys)
+
+
+def bodies(parts: Iterable[Part]) -> dict[str, bytes]:
+    return {part.key: part.body() for part in parts}
 
 
 def joined(bodies: dict[str, bytes]) -> bytes:

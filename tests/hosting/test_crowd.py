@@ -9,6 +9,7 @@ import time
 from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager
 from contextvars import copy_context
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -102,7 +103,7 @@ def test_a_worker_that_dies_is_replaced_and_none_outlives_the_server():
 def test_a_worker_gives_up_a_job_that_takes_too_long():
     scene = Session().scene.changed(run={"steps": 77})
     with pytest.raises(workers.Overdue):
-        copy_context().run(workers._draw, scene, set(), hurry=True, longest=-1)
+        copy_context().run(workers._within, -1, payload.picture, scene)
 
 
 def test_a_picture_from_a_worker_makes_the_same_message_and_spares_the_server():
@@ -113,7 +114,7 @@ def test_a_picture_from_a_worker_makes_the_same_message_and_spares_the_server():
     held = session.held
 
     def elsewhere(scene, held):
-        drawn.append(pool.draw(scene, held, hurry=True))
+        drawn.append(pool.compute(partial(payload.picture, held=held, hurry=True, crowded=True), scene))
         return drawn[0]
 
     try:
@@ -145,4 +146,4 @@ def test_a_host_that_allows_no_workers_loses_no_change(monkeypatch):
 def test_a_picture_that_nobody_waits_for_leaves_the_queue():
     pool, job = workers.Workers(1, niceness=0, longest_job=60), Future()
     pool.pool = SimpleNamespace(submit=lambda *_: job)
-    assert pool.draw(Session().scene, set(), hurry=True, wait=0) is None and job.cancelled()
+    assert pool.compute(payload.picture, Session().scene, wait=0) is None and job.cancelled()

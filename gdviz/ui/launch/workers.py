@@ -9,8 +9,11 @@ import os
 import signal
 import threading
 import time
+from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from contextlib import suppress
+from functools import partial
+from typing import TypeVar
 
 from starlette.requests import Request
 from starlette.responses import Response
@@ -25,6 +28,7 @@ from gdviz.ui.page import SESSIONS
 from gdviz.views import payload
 from gdviz.views.payload import Picture
 
+T = TypeVar("T")
 MOST_CELLS = 100_000  # a larger table is not worth handing over and fitting again
 CACHE_SHARE = 0.2  # a worker's caches, against the server's
 LONGEST_WAIT = 1  # seconds, after which a session draws its own picture
@@ -56,12 +60,12 @@ class Workers:
                 self.pool.shutdown(wait=False)
             self.pool = None
 
-    def draw(self, scene: Scene, held: set[str], hurry: bool, wait: float | None = None) -> Picture | None:
+    def compute(self, work: Callable[[Scene], T], scene: Scene, wait: float | None = None) -> T | None:
         """None if it failed. The session then makes the same attempt, and tells the visitor of any fault."""
         if (scene.data.table.size if scene.data.table else scene.data.recipe.rows) > MOST_CELLS:
             return None
         try:
-            job = self.start().submit(_draw, scene, held, hurry, self.longest_job)
+            job = self.start().submit(_within, self.longest_job, work, scene)
             try:
                 return job.result(wait)
             finally:
@@ -86,7 +90,8 @@ def picture(scene: Scene, held: set[str]) -> Picture | None:
     try:
         with suppress(Exception):  # a host may allow no more processes
             FOR_SLOW_PARTS.start()  # a crowd is forming, and will need them
-        return FOR_PICTURES.draw(scene, held, hurry=True, wait=LONGEST_WAIT)
+        draw = partial(payload.picture, held=held, hurry=True, crowded=True)
+        return FOR_PICTURES.compute(draw, scene, LONGEST_WAIT)
     finally:
         PICTURE_PLACES.release()
 
@@ -95,23 +100,24 @@ async def slow_parts(request: Request) -> Response:
     """The bodies that a player lacks when its turn comes. With no content, it must ask its session."""
     async with SLOW_PLACES:
         session = SESSIONS.get(request.path_params["page"])
-        bodies = await _bodies(*session.lacking, session.held) if session else None
+        bodies = await _bodies(*session.lacking) if session else None
     if not session or not bodies:
         return Response(status_code=204)
     session.held = session.held | set(bodies)
     return Response(payload.joined(bodies), 200, {"cache-control": "no-store"}, "application/json")
 
 
-async def _bodies(scene: Scene, keys: set[str], held: set[str]) -> dict[str, bytes] | None:
+async def _bodies(scene: Scene, keys: set[str]) -> dict[str, bytes] | None:
     found = {key: body for key in keys if (body := payload.BODIES.find(key))}
     if keys == set(found):
         return found
-    made = await asyncio.to_thread(FOR_SLOW_PARTS.draw, scene, held | set(found), hurry=False)
+    make = partial(payload.further_bodies, keys=keys - set(found))
+    made = await asyncio.to_thread(FOR_SLOW_PARTS.compute, make, scene)
     if not made:
         return None
-    for key, body in made.bodies.items():
+    for key, body in made.items():
         payload.BODIES.put(key, body)
-    return found | made.bodies
+    return found | made
 
 
 def stop() -> None:
@@ -144,12 +150,12 @@ def _end_with_the_server() -> None:
         os._exit(0)
 
 
-def _draw(scene: Scene, held: set[str], hurry: bool, longest: float) -> Picture:
-    due = time.thread_time() + longest
+def _within(seconds: float, work: Callable[[Scene], T], scene: Scene) -> T:
+    due = time.thread_time() + seconds
 
     def give_up_when_due(_: float) -> None:
         if time.thread_time() > due:
             raise Overdue
 
     progress.listener.set(give_up_when_due)
-    return payload.picture(scene, held, hurry, crowded=True)
+    return work(scene)
