@@ -138,8 +138,10 @@ class Report:
                 cause = None
         cause = cause or model_cause(self.problem, stats.end[self.index], self.notation)
         place = "" if self.problem.quadratic else " at the optimum"
-        narrow = f"The valley is narrow{place} (κ = {number(rounded(condition))}). " if condition else ""
-        return (narrow + (cause.sentence if cause else "")).strip()
+        if condition:
+            narrow = f"The valley is narrow{place} (κ = {number(rounded(condition))})."
+            return f"{narrow} {cause.sentence}" if cause else narrow
+        return f"The loss is far steeper in some directions than in others. {cause.sentence}" if cause else ""
 
     def why_slow(self) -> str:
         """Whether the rate is to blame, where theory gives no count of steps."""

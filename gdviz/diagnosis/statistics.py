@@ -216,7 +216,10 @@ class RunStatistics(Targets):
         """The Hessian's condition number at the one optimum, if it has a finite one there."""
         if self.problem.quadratic:
             return self.problem.quadratic.condition
-        if not (self.has_one_target and self.problem.smooth):
+        if not self.has_one_target:
+            return None
+        # A lasso penalty has its kinks where a weight is zero.
+        if not (self.problem.smooth or (self.problem.has_prox and self.target[0].all())):
             return None
         least, most = np.linalg.eigvalsh(self.target_hessians[0])[[0, -1]].tolist()
         return most / least if least > thresholds.LEAST_EIGENVALUE * most else None
