@@ -12,6 +12,7 @@ from gdviz.losses.quadrature import OneFeatureLoss
 from gdviz.losses.rows import RowLoss, SquaredError
 from gdviz.numerics import convex
 from gdviz.numerics.arrays import Array, Indices, Window
+from gdviz.numerics.chunks import BLOCK_ROWS, blocks
 from gdviz.numerics.objective import Objective, Optimum
 from gdviz.numerics.quadratic import EPS, qr_r, squared_norm
 from gdviz.problems.design import Design, require_squarable
@@ -154,8 +155,12 @@ class LinearModel(Fit):
         y, mean = self.sample.y, float(self.sample.y.mean())
         if not np.ptp(y):
             return float(np.log(2)) if self.criterion.classifies else np.inf
-        u = (2 * y - 1) * np.log(mean / (1 - mean)) if self.criterion.classifies else mean - y
-        return self.criterion.weight(self.rows) * float(self.criterion.value(u).sum())
+
+        def total(y: Array) -> float:
+            u = (2 * y - 1) * np.log(mean / (1 - mean)) if self.criterion.classifies else mean - y
+            return float(self.criterion.value(u).sum())
+
+        return self.criterion.weight(self.rows) * sum(total(y[part]) for part in blocks(len(y), BLOCK_ROWS))
 
     # The optimum
 
