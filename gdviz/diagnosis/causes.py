@@ -43,16 +43,12 @@ def model_cause(problem: Problem, w: Array, notation: Notation) -> Cause | None:
         usual = np.abs(problem.finite_hessian(optimum).diagonal())
         if (dead := here < thresholds.DEAD * usual).any():
             name = names[dead.argmax()]
-            return Cause(
-                "dead weight", f"The cause: here {name} has almost no effect, as its term has died out."
-            )
+            return Cause("dead weight", f"Here {name} has almost no effect, as its term has died out.")
     if not 0 < thresholds.SCALES**2 * here.min() < here.max():
         return None
     times = number(rounded(np.sqrt(here.max() / here.min()), 1))
     sharp, dull = names[here.argmax()], names[here.argmin()]
-    return Cause(
-        "scales", f"The cause: the weights' scales. {sharp} acts {times} times as strongly as {dull}."
-    )
+    return Cause("scales", f"The weights' scales differ: {sharp} acts {times} times as strongly as {dull}.")
 
 
 def shortened(model: LinearModel, name: str) -> str:
@@ -82,7 +78,8 @@ def far_row(problem: LinearModel) -> Cause | None:
 
 def badly_scaled(problem: LinearModel) -> Cause | None:
     """A column that sits far from zero, or whose size is far from that of the intercept's column of ones."""
-    if problem.design.scaling == "standardize":
+    scaling = problem.design.scaling
+    if scaling == "standardize":
         return None
     first = int(problem.design.intercept)
     names, columns = problem.design.terms[first:], problem.design.matrix[:, first:]
@@ -90,7 +87,8 @@ def badly_scaled(problem: LinearModel) -> Cause | None:
     varies = np.ptp(columns, axis=0) > 0
     size = np.where(varies & problem.design.intercept, spread, np.hypot(mean, spread))
     size[size == 0] = 1
-    offset, units = np.abs(mean) / size, np.maximum(size, 1 / size)
+    offset = np.abs(mean) / size
+    units = np.ones_like(size) if scaling == "minmax" else np.maximum(size, 1 / size)
     i = int(offset.argmax())
     # Units that are far off outweigh a smaller offset; with fair units, even a mild one narrows the valley.
     if (
@@ -98,10 +96,11 @@ def badly_scaled(problem: LinearModel) -> Cause | None:
         and np.hypot(mean[i], offset[i]) > thresholds.OFFSET_SIZE
     ):
         how = f"mean {number(mean[i], 4)}, spread only {number(spread[i], 2)}"
-        return Cause("offset", f"The cause: {shortened(problem, names[i])} is not centred ({how}).", names[i])
+        name = shortened(problem, names[i]) + (", scaled to 0–1," if scaling == "minmax" else "")
+        return Cause("offset", f"The cause: {name} is not centred ({how}).", names[i])
     if units.max() > thresholds.UNITS:
         i = int(size.argmax() if size.max() > thresholds.UNITS else size.argmin())
-        large, largest = bool(size[i] > 1), number(np.abs(columns[:, i]).max())
+        large, largest = bool(size[i] > 1), number(np.abs(problem.design.extremes[:, first + i]).max())
         how = f"its values run to {largest}" if large else f"it varies by only {number(size[i], 2)}"
         return Cause(
             "units",

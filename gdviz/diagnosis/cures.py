@@ -158,7 +158,7 @@ def _phrase(name: str, value: Any, notation: Notation) -> str:
         changes = [f"{notation.lr} = {exact(rate)} from step {step}" for step, rate in value]
         return listing(changes) if changes else "no change of rate"
     if value is None:
-        return f"no {name}"
+        return "no clipping" if name == "clip" else f"no {name}"
     if setting.choices:
         return setting.choices[value] if name == "solver" else f"the {setting.choices[value]} {name}"
     symbol = {"lr": notation.lr, "beta": "β"}.get(name, name.replace("_", " "))

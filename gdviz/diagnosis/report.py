@@ -40,9 +40,9 @@ class Report:
         return f"{'near' if tiny.any() else 'at'} {point(np.where(tiny, 0, end))}"
 
     @property
-    def slope(self) -> str:
-        """The gradient's length at the end."""
-        return number(float(np.linalg.norm(self.problem.gradient(self.stats.end[self.index]))), 2)
+    def gradient_length(self) -> float:
+        """At the end."""
+        return float(np.linalg.norm(self.problem.gradient(self.stats.end[self.index])))
 
     @property
     def is_proved(self) -> bool:
@@ -57,7 +57,9 @@ class Report:
         """A loss that is only rounding error is written as 0."""
         if self.problem.optimum.loss is None:
             return loss
-        return 0.0 if abs(loss) < 1e-20 * min(self.stats.scale or math.inf, abs(self.first_loss)) else loss
+        size = min(self.stats.scale or math.inf, abs(self.first_loss))
+        is_small = abs(loss) < 1e-9 * size  # otherwise, spare a pass over the rows
+        return 0.0 if is_small and abs(loss) < max(1e-20 * size, self.stats.rounding_at_optimum) else loss
 
     # What happened
 
@@ -136,12 +138,14 @@ class Report:
             nearest = np.abs(stats.end[self.index] - stats.target[self.index]).min()
             if cause.kind == "row" or (cause.kind == "units" and nearest > self.lr * self.steps):
                 cause = None
-        cause = cause or model_cause(self.problem, stats.end[self.index], self.notation)
-        place = "" if self.problem.quadratic else " at the optimum"
+        in_the_model = model_cause(self.problem, stats.end[self.index], self.notation)
+        sentences = [found.sentence for found in (cause, in_the_model) if found]
         if condition:
-            narrow = f"The valley is narrow{place} (κ = {number(rounded(condition))})."
-            return f"{narrow} {cause.sentence}" if cause else narrow
-        return f"The loss is far steeper in some directions than in others. {cause.sentence}" if cause else ""
+            place = "" if self.problem.quadratic else " at the optimum"
+            sentences.insert(0, f"The valley is narrow{place} (κ = {number(rounded(condition))}).")
+        elif cause:
+            sentences.insert(0, "The loss is far steeper in some directions than in others.")
+        return " ".join(sentences)
 
     def why_slow(self) -> str:
         """Whether the rate is to blame, where theory gives no count of steps."""
@@ -157,11 +161,27 @@ class Report:
             return f"The rate is to blame: the curvature allows up to about {number(limit, 2)}."
         return ""
 
+    def clipping(self) -> str:
+        """How much it holds back a solver whose step is in proportion to the gradient."""
+        if not self.settings.longest_gradient or self.method.rate != "gradient":
+            return ""
+        factor = self.gradient_length / self.settings.longest_gradient
+        if factor < thresholds.CLIPPED_HARD:
+            return ""
+        return f"Clipping now shortens the gradient {number(rounded(factor))}-fold."
+
+    def how_to_calm(self) -> str:
+        if not self.method.rate:
+            return "Try larger batches." if self.stats.stochastic else ""
+        return (
+            "Try a smaller rate." if self.settings.rate_schedule.decays else "Try a smaller or decaying rate."
+        )
+
     def too_steep(self, place: str, limit: float) -> str:
         if not 0 < limit < self.lr or self.stats.stochastic:
             return ""
         written = distinguished(limit, self.lr)[0]
-        return f"At {place}, {self.method.title.lower()} is stable only up to {self.notation.lr} = {written}."
+        return f"At {place}, this solver is stable only up to {self.notation.lr} = {written}."
 
     def spikes(self) -> str:
         if self.stats.stability.mean_square and self.limit and self.lr > self.limit:

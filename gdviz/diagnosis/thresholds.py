@@ -65,4 +65,5 @@ CORRELATION = 0.95  # from here, two columns alone make κ about 40 or more
 SCALES = 30  # how much more strongly one weight acts than another, for a κ of about 1,000
 DEAD = 1e-10  # of a weight's curvature at the optimum
 TIMID = 50  # times below the local limit, a rate is to blame for a slow run
+CLIPPED_HARD = 3  # times its limit: clipping such a gradient slows the run noticeably
 OVERFITTING = 1.1  # times its lowest value: a validation loss has clearly turned upwards

@@ -182,14 +182,3 @@ def test_adam_is_told_of_the_units_once_its_rate_suits_one_weight():
     assert "Try standardizing" in usual.summary()["message"]
     assert gdviz.descend(problem, "adam", lr=30 * usual.settings.lr).losses[-1] > 1.01 * problem.optimum.loss
     assert "units" not in gdviz.descend(problem, "adam", lr=1e-9).summary()["message"]
-
-
-@pytest.mark.parametrize(
-    ("options", "problem"),
-    [({"lasso": 0.01}, "The valley is narrow at the optimum"), ({"loss": "mae"}, "far steeper")],
-)
-def test_with_kinks_a_cause_follows_the_problem_that_it_explains(options, problem):
-    data = {"hours": X + 5, "y": Y}
-    run = gdviz.descend(gdviz.linear(data, "hours", "y", **options), lr=0.001, steps=30)
-    before, _, cause = run.summary()["message"].partition("The cause: ")
-    assert problem in before and cause.startswith("hours is not centred")

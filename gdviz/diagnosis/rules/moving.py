@@ -10,8 +10,6 @@ from gdviz.diagnosis.verdicts import Verdict
 from gdviz.numerics.arrays import Mask
 from gdviz.text import count, number, point, rounded
 
-CALM_IT = "Try a smaller or decaying rate."
-
 
 class Overflowed(Rule):
     verdict = Verdict.DIVERGING
@@ -72,7 +70,7 @@ class BurstOut(Rule):
         return f"It arrived at step {arrived:,}, and burst out at step {left:,}.", [
             f"It had rested at {goal}; {run.notation.E} is now {number(run.tidy(run.last_loss), 4)}.",
             run.method.why_it_bounces or run.schedule(),
-            CALM_IT,
+            run.how_to_calm(),
         ]
 
 
@@ -86,12 +84,11 @@ class InTheNoise(Rule):
         loop = run.stats.loop[run.index]
         shape = f"a loop of {loop:,} points" if loop else "a cloud"
         shrinks = run.settings.rate_schedule.decays or run.method.steps_shrink
-        return f"It hovers about {number(run.stats.cloud[run.index], 2)} from the optimum.", [
+        remedy = "a smaller or decaying rate" if run.method.rate else "larger batches"
+        return f"It hovers about {number(run.stats.cloud[run.index], 2)} from {run.best}.", [
             f"Each batch pulls its own way, so sampling noise has kept it in {shape}.",
             run.spikes(),
-            "That shrinks as its steps do."
-            if shrinks
-            else "Waiting will not help; a smaller or decaying rate will.",
+            "That shrinks as its steps do." if shrinks else f"Waiting will not help; {remedy} will.",
         ]
 
 
@@ -128,11 +125,12 @@ class NoiseDominated(Rule):
 
     def explain(self, run: Report) -> Words:
         cause = run.stats.cause
+        each = f"At {run.rate}, each" if run.method.rate else "Each"
         return "Sampling noise keeps throwing it about.", [
-            f"At {run.rate}, each batch has pulled it so far that the loss stays high.",
+            f"{each} batch has pulled it so far that the loss stays high.",
             cause.sentence if cause and cause.steep else "",
             run.spikes(),
-            CALM_IT,
+            run.how_to_calm(),
         ]
 
 
@@ -178,7 +176,7 @@ class Bouncing(Rule):
         return headline, [
             why or run.progress_to_best(),
             run.why_unstable() if stats.repelled[run.index] else "",
-            CALM_IT,
+            run.how_to_calm(),
         ]
 
 
@@ -219,7 +217,7 @@ class Improving(Rule):
         stats, index = run.stats, run.index
         evidence = [
             run.progress_to_best(),
-            self._why_higher(run),
+            self._why_higher(run) or run.clipping(),
             run.why_narrow(),
             run.why_slow(),
             run.schedule(),

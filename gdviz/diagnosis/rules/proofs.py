@@ -121,7 +121,7 @@ class OnLimit(Rule):
     def explain(self, run: Report) -> Words:
         return f"{run.rate} is exactly the limit.", [
             "By theory, it crosses the valley for ever and comes no closer.",
-            f"The loss stays bounded, but the gradient is {run.slope}, not 0.",
+            f"The loss stays bounded, but the gradient is {number(run.gradient_length, 2)}, not 0.",
         ]
 
 

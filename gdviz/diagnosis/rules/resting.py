@@ -119,7 +119,7 @@ class OnPlateau(Rule):
         return flat & ~in_a_dip & (norm(stats.last_move / widths) < thresholds.PLATEAU_STEP)
 
     def explain(self, run: Report) -> Words:
-        tiny = f"At {run.end} the gradient is {run.slope}, tiny for this landscape."
+        tiny = f"At {run.end} the gradient is {number(run.gradient_length, 2)}, tiny for this landscape."
         return "The ground is almost flat here.", [tiny, run.why_narrow(), run.better()]
 
 
@@ -137,4 +137,5 @@ class Stalled(Rule):
 
     def explain(self, run: Report) -> Words:
         why = run.method.why_it_rests("slope") or "The gradient is 0 here, so there is no step to take."
-        return "It has stopped short of a minimum.", [why, run.progress_to_best(), run.why_narrow()]
+        narrow = run.why_narrow() if run.problem.smooth else ""  # a kink can stop it in a valley of any shape
+        return "It has stopped short of a minimum.", [why, run.progress_to_best(), narrow]
