@@ -181,7 +181,7 @@ class Report:
         if not 0 < limit < self.lr or self.stats.stochastic:
             return ""
         written = distinguished(limit, self.lr)[0]
-        return f"At {place}, this solver is stable only up to {self.notation.lr} = {written}."
+        return f"At {place}, {self.method.noun} is stable only up to {self.notation.lr} = {written}."
 
     def spikes(self) -> str:
         if self.stats.stability.mean_square and self.limit and self.lr > self.limit:

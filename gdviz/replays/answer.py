@@ -36,7 +36,7 @@ class Answer:
     changes: tuple[tuple[str, Change], ...] = ()  # for each library
 
     def __str__(self) -> str:
-        lines = [f"{self.title} {self.headline}", *self.evidence, *self.notes]
+        lines = [f"{self.title} {self.headline}".strip(), *self.evidence, *self.notes]
         if self.worked:
             table = [self.worked.head, *self.worked.rows]
             widths = [max(map(len, column)) for column in zip(*table, strict=True)]
@@ -144,12 +144,7 @@ class Writer:
         values = {"beta": solver.momentum} if solver.momentum else {}
         values |= {name: value for name, value in match.values.items() if name in SYMBOLS}
         parts += [f"{SYMBOLS[name]} {equals} {number(value, 4)}" for name, value in values.items()]
-        name = (
-            solver.title.lower()
-            if solver.family in ("Plain", "Momentum") and rule.solver != "nesterov"
-            else solver.title
-        )
-        words = name + (f" with {listing(parts)}" if parts else "")
+        words = solver.noun + (f" with {listing(parts)}" if parts else "")
         if rule.batch_size:
             size = f"about {rule.batch_size}" if match.estimated else str(rule.batch_size)
             batches = "single rows" if rule.batch_size == 1 else f"batches of {size} rows"

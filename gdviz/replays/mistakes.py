@@ -30,7 +30,7 @@ class Given(Objective):
 class Variant(Solver):
     """A solver that is fed something other than the gradient. It claims none of that solver's theory."""
 
-    title = "Your code"
+    title, noun = "Your code", "your code"
     word: ClassVar[str | None] = None  # the mistake, if it is one
     remembers: ClassVar[bool] = False  # it uses the last gradient that it made
 

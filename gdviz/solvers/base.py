@@ -22,6 +22,7 @@ class Solver(Frozen):
 
     name: ClassVar[str]
     title: ClassVar[str]
+    noun: ClassVar[str]  # what a sentence calls it; by default, its title
     family: ClassVar[str] = "Other"  # its group in the menu
     latex: ClassVar[str] = ""  # the update rule, with \w, \lr and \E for the notation's symbols
 
@@ -36,6 +37,7 @@ class Solver(Frozen):
     @classmethod
     def __pydantic_init_subclass__(cls, **options: Any) -> None:
         if "name" in vars(cls):
+            cls.noun = vars(cls).get("noun", cls.title)
             SOLVERS[cls.name] = cls.model_construct()
 
     @abstractmethod

@@ -60,6 +60,7 @@ class Searching(Solver):
 
 class LineSearch(Searching):
     name, title = "line_search", "Line search"
+    noun = "line search"
     latex = r"\w \leftarrow \w - t \nabla \E \text{, with the best } t"
 
     def step(self, problem: Objective, w: Array, lr: Array, state: State) -> Update:
@@ -71,6 +72,7 @@ class ConjugateGradient(Searching):
     """Polak and Ribière (1969), starting afresh on each new batch, or if the direction goes uphill."""
 
     name, title = "conjugate_gradient", "Conjugate gradient"
+    noun = "conjugate gradient"
     latex = r"p \leftarrow \gamma p - \nabla \E, \quad \w \leftarrow \w + t p \text{, with the best } t"
 
     def step(self, problem: Objective, w: Array, lr: Array, state: State) -> Update:
@@ -87,6 +89,7 @@ class ConjugateGradient(Searching):
 
 class Newton(Solver):
     name, title, family, rate = "newton", "Newton", "Curvature", "full step"
+    noun = "Newton's method"
     latex = r"\w \leftarrow \w - \lr H^{-1} \nabla \E"
 
     def step(self, problem: Objective, w: Array, lr: Array, state: State) -> Update:
@@ -146,6 +149,7 @@ class ClosedForm(Solver):
     """One jump to the optimum; the one of least norm, if there are many."""
 
     name, title, family, rate, iterative = "closed_form", "Closed form", "Curvature", None, False
+    noun = "the closed form"
     never_rises, rescues = True, 1
     latex = r"\text{solve } \nabla \E = 0"
 

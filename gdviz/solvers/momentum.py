@@ -32,6 +32,7 @@ class Momentum(GradientSolver):
     """Polyak's heavy ball (1964)."""
 
     name, title, family = "momentum", "Momentum", "Momentum"
+    noun = "momentum"
     latex = r"v \leftarrow \beta v + \nabla \E, \quad \w \leftarrow \w - \lr v"
     limit_formula: ClassVar[str] = "2(1 + β)/L"
 
@@ -91,6 +92,7 @@ class Nesterov(Momentum):
     """Nesterov (1983): the step looks ahead to where the velocity is going."""
 
     name, title = "nesterov", "Nesterov"
+    noun = "Nesterov's method"
     latex = r"v \leftarrow \beta v + \nabla \E, \quad \w \leftarrow \w - \lr (\nabla \E + \beta v)"
     limit_formula = "2(1 + β)/((1 + 2β)L)"
 

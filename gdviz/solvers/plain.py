@@ -43,6 +43,7 @@ class GradientSolver(Solver):
 
 class GradientDescent(GradientSolver):
     name, title, family = "gd", "Gradient descent", "Plain"
+    noun = "gradient descent"
     latex = r"\w \leftarrow \w - \lr \nabla \E"
 
     def step(self, problem: Objective, w: Array, lr: Array, state: State) -> Update:
@@ -83,6 +84,7 @@ class StochasticGradientDescent(GradientDescent):
     """The same rule. The engine hands it a problem made of the batch's rows alone."""
 
     name, title, batch_size = "sgd", "Stochastic (SGD)", 1
+    noun = "SGD"
     latex = r"\w \leftarrow \w - \lr \nabla \E_\text{batch}"
 
 
@@ -90,6 +92,7 @@ class Sequential(GradientSolver):
     """What a loop without a temporary does: each weight sees the new values of the earlier ones."""
 
     name, title, family = "sequential", "One weight at a time", "Plain"
+    noun = "updating one weight at a time"
     latex = r"\w_i \leftarrow \w_i - \lr \frac{\partial \E}{\partial \w_i} \text{, in turn}"
     in_turn = True
 

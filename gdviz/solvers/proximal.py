@@ -10,6 +10,7 @@ class Proximal(GradientDescent):
     """A gradient step on the smooth part, then soft thresholding. Without lasso it is plain descent."""
 
     name, title = "proximal", "Proximal (for lasso)"
+    noun = "proximal descent"
     uses_prox = True
     latex = r"\w \leftarrow \operatorname{shrink}_{\lr \lambda}(\w - \lr \nabla \E_\text{smooth})"
 

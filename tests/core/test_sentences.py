@@ -86,3 +86,8 @@ def test_noise_hovers_round_the_optimum_only_if_that_is_proved():
 def test_a_kink_that_stops_a_search_is_not_blamed_on_the_valley():
     text = message(gdviz.linear(STUDY, "hours", "y", loss="mae"), "newton")
     assert "stopped short" in text and "cause" not in text
+
+
+def test_a_solver_keeps_its_capitals_within_a_sentence():
+    text = message(formula("x^2 + exp(x)"), "newton", lr=3, start=[1], steps=20)
+    assert "Newton's method is stable only up to η = 2." in text
