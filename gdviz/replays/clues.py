@@ -28,6 +28,8 @@ def is_at_optimum(problem: Problem, w: Array, error: Array) -> bool:
 def clue(problem: Problem, seen: Observed, names: list[str]) -> str:
     if seen.constant.all():
         return "The weights never move: the update is lost, or its steps are below the digits of the log."
+    if (np.abs(np.diff(seen.weights, axis=0)) < 3 * seen.rounding[1:]).all():
+        return "No step changes a weight by more than 1 in its last digit. Log more digits."
     if seen.constant.any():
         still = listing(name for name, constant in zip(names, seen.constant, strict=True) if constant)
         return f"The log shows no change in {still}. If that is an array, log a copy of it."

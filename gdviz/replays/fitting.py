@@ -184,6 +184,8 @@ def confirmed(fit: Fit, seen: Observed) -> Fit | None:
     seen, head = seen.ordered(fit.order), head_rows(fit.simulation, seen)
     if not fit.misfit < thresholds.FAR or fit.rate * fit.values.get("decay", 0) > thresholds.STRONGEST_DECAY:
         return None
+    if seen.head(head).constant.all():  # those rows gave no rate, and a rate of nothing would fit them
+        return None
     for rows in sorted({min(rows, len(seen.steps)) for rows in (head, *thresholds.CHECKS)}):
         # Few rules get past the first rows, and a long log must not run out of work for its length.
         simulation = fit.simulation if rows <= thresholds.CHECKS[0] else fit.simulation.unlimited()

@@ -230,3 +230,11 @@ def test_an_exact_log_shows_a_mistake_that_float32_would_hide():
         w -= 2e-8 * np.mean((w * area + b - Y) * area)
     assert gdviz.replay(gdviz.linear(area, Y), rows).summary()["mistake"] == "sequential_update"
     assert gdviz.replay(gdviz.linear(area, Y), loop(1e-8, x=area)[:, :2]).summary()["mistake"] is None
+
+
+def test_a_correct_log_with_too_few_digits_is_accused_of_nothing():
+    x = np.random.default_rng(0).normal(size=(50, 2)) * [1, 50]
+    wide = gdviz.linear(x, x @ [1, 0.05])
+    rows = gdviz.descend(wide, lr=4e-6, steps=100).weights.round(2)
+    run = gdviz.replay(wide, rows, lr=4e-6)
+    assert run.summary()["mistake"] == "unexplained" and "Log more digits." in run.report()
