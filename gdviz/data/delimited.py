@@ -97,10 +97,12 @@ def _decoded(raw: bytes, encoding: str | None) -> tuple[str, str]:
 
 def _encoding_notice(raw: bytes) -> Notice:
     """It shows the first word beyond ASCII as other encodings spell it, for the user to choose from."""
-    found = re.search(rb"[^\s,;\"]{0,12}[\x80-\xff][^\s,;\"]{0,60}", raw[: 8 * SAMPLE_LENGTH])
+    sample = raw[: 8 * SAMPLE_LENGTH]
+    found = re.search(rb"[^\s,;\"]{0,12}[\x80-\xff][^\s,;\"]{0,60}", sample)
     spellings: dict[str, str] = {}
     for encoding in ENCODINGS if found else ():
-        if found and (word := found[0].decode(encoding, "replace")).isprintable() and "\ufffd" not in word:
+        fits = "\ufffd" not in sample.decode(encoding, "replace")[:-1]  # the sample may end within a letter
+        if found and fits and (word := found[0].decode(encoding, "ignore")).isprintable():
             spellings.setdefault(word, encoding)
     choices = tuple(
         (f"{quoted(word[:12])} ({ENCODINGS[encoding]})", {"encoding": encoding})

@@ -205,3 +205,11 @@ def test_the_encoding_can_be_chosen(visitor):
     visitor.upload("t.csv", "часы,оценка\n1,3\n2,5\n4,9\n".encode("cp1251"))
     assert "Unicode" in visitor.said
     assert list(visitor.set("Encoding", "cp1251").reload().scene.data.table.columns) == ["часы", "оценка"]
+
+
+def test_every_encoding_on_offer_can_read_the_file():
+    content = "Fläche;Miete in €\n30;400\n50;610\n80;900\n".encode("cp1252")
+    offers = Visitor().upload("t.csv", content).offers
+    assert offers
+    for action in offers.values():
+        assert "is not written in" not in Visitor().upload("t.csv", content).send(**action).said
