@@ -19,7 +19,7 @@ from pydantic import (
 from pydantic.fields import FieldInfo
 from pydantic_core import CoreSchema, core_schema
 
-from gdviz.errors import InputError
+from gdviz.errors import BadValue, InputError
 
 F = TypeVar("F", bound="Frozen")
 BOUNDS = {
@@ -27,6 +27,12 @@ BOUNDS = {
     "greater_than_equal": "at least",
     "less_than": "below",
     "less_than_equal": "at most",
+}
+KINDS = {
+    "tuple_type": "a list",
+    "int_type": "a whole number",
+    "int_parsing": "a whole number",
+    "int_from_float": "a whole number",
 }
 
 
@@ -162,7 +168,7 @@ class Frozen(BaseModel):
         try:
             return cls(**values)
         except ValidationError as error:
-            raise InputError(complaint(error, cls.declared() or cls.model_fields)) from None
+            raise complaint(error, cls.declared() or cls.model_fields) from None
 
     def replace(self, /, **changes: Any) -> Self:
         return self.of(**{**dict(self), **changes})
@@ -220,21 +226,22 @@ def shown(value: Any) -> str:
         return "so large"
 
 
-def complaint(error: ValidationError, known: Iterable[str]) -> str:
+def complaint(error: ValidationError, known: Iterable[str]) -> InputError:
     """Pydantic's first objection, as a sentence."""
     first = error.errors()[0]
-    field = next((part for part in reversed(first["loc"]) if str(part).isidentifier()), None)
-    name = {"lr": "The learning rate", "start": "The start"}.get(str(field), str(field)[:60])
+    field = next((str(part) for part in reversed(first["loc"]) if str(part).isidentifier()), "")
     reason = first["msg"].removeprefix("Value error, ").replace("Input should", "it should").rstrip(".")
     if first["type"] == "extra_forbidden":
         hint = f" Choose from {', '.join(known)}." if len(first["loc"]) == 1 else ""
-        return f"There is no setting called {name}.{hint}"
+        return InputError(f"There is no setting called {str(first['loc'][-1])[:60]}.{hint}")
     if first["type"] == "missing":
-        return f"{name} is missing."
-    if first["type"] == "tuple_type":
-        reason = "it should be a list"
+        return BadValue(field, "is missing.")
+    if first["type"] in KINDS:
+        reason = f"it should be {KINDS[first['type']]}"
     if first["type"] in BOUNDS:
         reason = f"it should be {BOUNDS[first['type']]} {next(iter(first['ctx'].values())):.12g}"
-    if field is None or isinstance(first.get("ctx", {}).get("error"), InputError):
-        return f"{reason}."
-    return f"{name} cannot be {shown(first['input'])}: {reason[0].lower()}{reason[1:]}."
+    if isinstance(own := first.get("ctx", {}).get("error"), InputError):
+        return own
+    if not field:
+        return InputError(f"{reason}.")
+    return BadValue(field, f"cannot be {shown(first['input'])}: {reason[0].lower()}{reason[1:]}.")

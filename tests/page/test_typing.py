@@ -115,3 +115,16 @@ def test_a_formula_shows_its_variables_and_asks_between_two_readings():
     assert visitor.set("model.text", "x^2 + (ay - 1)^2 + y^2").scene == before
     assert len(visitor.offers) == 2 and "ay" in visitor.control("model.text")["value"]
     assert "Variables: a, x, y" in visitor.accept("a·y").notes and "product" not in visitor.said
+
+
+@pytest.mark.parametrize(
+    ("label", "typed", "objection"),
+    [
+        ("β₂", "2", "at most 0.999999"),
+        ("Rows per step", "2.5", "a whole number"),
+        ("Ridge λ", "-1", "at least 0"),
+    ],
+)
+def test_a_refusal_calls_the_field_by_its_label(label, typed, objection):
+    said = Visitor().set("Solver", "adam").set(label, typed).said
+    assert said.startswith(f"“{label}” cannot be ") and said.endswith(f"it should be {objection}.")

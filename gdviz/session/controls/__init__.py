@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from gdviz.errors import InputError
+from gdviz.data.cells import quoted
+from gdviz.errors import BadValue, InputError
 from gdviz.session.controls import lessons, settings, sharing, sources, writing
 from gdviz.session.controls.control import Control, group, note, on_demand, section, walk
 from gdviz.session.state import State
@@ -38,9 +39,11 @@ def set_value(state: State, id: str, value: Any) -> None:
         state.clear_notices()
     try:
         control.act(value)
-    except InputError:
+    except InputError as error:
         if control.type in ("text", "area"):
             state.refused[id] = value
+        if isinstance(error, BadValue) and id.endswith(f".{error.field}"):
+            raise InputError(f"{quoted(control.label)} {error.objection}") from None
         raise
 
 

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from itertools import cycle
 
@@ -15,7 +15,7 @@ from gdviz.views.panels.fit import MOST_PREDICTIONS
 THOUSANDS = re.compile(r"[-−+]?[1-9]\d{0,2},\d{3}")
 
 
-def numbers(text: str, counts: Container[int], need: str) -> list[float]:
+def numbers(text: str, counts: Collection[int], need: str) -> list[float]:
     """The reading that gives a right count of numbers. `need` is the sentence that says what is wanted.
 
     Semicolons, spaces and a comma before a space always part numbers. If there are none, commas may.
@@ -31,7 +31,8 @@ def numbers(text: str, counts: Container[int], need: str) -> list[float]:
             values = [read_number(word) for word in reading]
             if all(map(math.isfinite, values)):
                 return values
-    raise InputError(f"{need}, and {shown(text.strip())} is not that. Put semicolons between, as in -4; 0.5.")
+    hint = " Put semicolons between, as in -4; 0.5." if max(counts) > 1 else ""
+    raise InputError(f"{need}, and {shown(text.strip())} is not that.{hint}")
 
 
 def start(text: str, weights: int) -> list[float] | str | None:
