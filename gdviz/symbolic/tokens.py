@@ -15,7 +15,7 @@ GREEK = dict(
 )
 PLAIN_SIGNS = str.maketrans("·⋅∙×∗÷−–—₀₁₂₃₄₅₆₇₈₉", "*****/---0123456789")
 RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
-LETTER = rf"[^\W\d_{RAISED}π]"
+LETTER = rf"[^\W\d_{RAISED}π¼-¾⅐-⅞]"
 NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 SUBSCRIPT = r"_\{\\?\w+\}"
 INDEX = r"\[(?:\s*(?::|\.\.\.)\s*,)?\s*[0-9]+\s*\]|\(\s*:\s*,\s*[0-9]+\s*\)"  # x[0], x[:, 0] or x(:, 1)
@@ -25,6 +25,7 @@ _TOKEN = re.compile(
     rf"""(?P<skip>\#.*|;\s*(?:%.*)?$|\$|\\[ ,;:!()\[\]]
         |\\(?:(?:left|right)(?!\s*\|)|[bB]igg?[lr]?|q?quad|displaystyle)(?![a-zA-Z]))
     |(?P<number>{NUMBER})
+    |(?P<fraction>[¼½¾])
     |(?P<raised>⁻?[{RAISED}]+)
     |(?:(?:{_MODULES})\.)+(?P<library>{LETTER}\w*)
     |\.(?P<method>{LETTER}\w*)(?=\()
@@ -96,6 +97,8 @@ def _token(text: str, match: re.Match[str]) -> Token:
     word = match[kind]
     if kind == "sign":
         kind = _SIGNS.get(word.replace(" ", ""), word)
+    elif kind == "fraction":
+        kind, word = "number", str(unicodedata.numeric(word))
     elif kind in ("number", "raised"):
         word = unicodedata.normalize("NFKC", word).translate(PLAIN_SIGNS)
     elif kind == "other" or not canonical(word)[:1].isalpha():
