@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from gdviz import limits
+from gdviz.data import literals
 from gdviz.data.cells import quoted, reporting
 from gdviz.data.grid import SPARE_LINES, Grid, require_size
 from gdviz.data.layout import is_value
@@ -28,9 +29,13 @@ class TextFile:
 
     def __init__(self, raw: bytes, options: ReadOptions) -> None:
         text, self.encoding = _decoded(raw, options.encoding)
-        text, separator, skip = _checked(text), options.separator, options.skip or 0
+        separator, skip = options.separator, options.skip or 0
         in_doubt = not options.encoding and not self.encoding.startswith("utf")
         self.notices = [_encoding_notice(raw)] if in_doubt else []
+        if not (separator or skip) and (table := literals.as_csv(text)):
+            text, separator = table, ","
+            self.notices.append(Notice("The values in brackets were set out as a table.", urgent=False))
+        text = _checked(text)
         self.last_line = text.count("\n") + (not text.endswith("\n"))
         require_size(self.last_line, 1)
         if declared := re.match(r'"?sep=([\t;|, ])"?[\t;|,]*\r?\n', text, re.IGNORECASE):
