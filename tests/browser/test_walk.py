@@ -119,7 +119,7 @@ def test_a_random_walk_meets_no_fault_and_loses_nothing(visit):
 
         def attempt(move):
             page.set_default_timeout(3000)
-            with suppress(Error, TypeError):  # the control went away, or lay under a notice
+            with suppress(Error, TypeError):  # the control went away
                 move(visitor, chance)
             page.mouse.up()
             page.set_default_timeout(PATIENCE)

@@ -15,8 +15,8 @@ export function arrange(player, { controls, legend }) {
   const views = Object.values(player.views);
   const help = helpDialog();
   const side = element("div.gd-side", {}, pieces.lesson.board, nodes.panel);
-  const readout = element("div.gd-readout", {}, nodes.weights, nodes.settings);
-  const grid = element("div.gd-grid", {}, ...views.map((view) => view.node), readout, side, nodes.notices);
+  const readout = element("div.gd-readout", {}, nodes.notices, nodes.weights, nodes.settings);
+  const grid = element("div.gd-grid", {}, ...views.map((view) => view.node), readout, side);
   const top = element("header.gd-top", {}, nodes.verdict, nodes.cures, nodes.formulas, nodes.toolbar);
   const footer = element("footer.gd-controls", {}, ...controls);
   const root = element("div.gd", {}, nodes.lesson, top, legend, grid, footer, help);
