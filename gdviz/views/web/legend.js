@@ -19,6 +19,14 @@ function sample(style) {
   return canvas;
 }
 
+// A name that is too long is cut short before its rate, which tells runs apart.
+function writeName(node, name, rate) {
+  const cut = name.endsWith(rate) ? name.length - rate.length : name.length;
+  setText(node.firstChild, name.slice(0, cut));
+  setText(node.lastChild, name.slice(cut));
+  if (node.title !== name) node.title = name;
+}
+
 export function legend(player) {
   const node = element("ul.gd-legend", { "aria-label": "Runs" });
   let names = [];
@@ -26,14 +34,15 @@ export function legend(player) {
     const { runs } = player.scene();
     const remove = ({ id, label }) =>
       player.online && iconButton("×", `Remove ${label}`, () => player.send({ do: "unpin", id }));
-    names = runs.map(({ name }) => element("span", { title: name }, name));
+    names = runs.map(() => element("p", {}, element("span.gd-run-name"), element("span.gd-run-rate")));
     const items = runs.map(({ style }, i) => element("li", {}, sample(style), names[i], i > 0 && remove(pins[i - 1])));
     node.replaceChildren(...items);
     setHidden(node, !pins.length);
   });
-  const show = ({ head, runs: [live], theme }) => {
-    build(head.pins, theme, live.style.color);
-    setText(names[0], `live: ${live.name}`);
+  const show = ({ head, parts, runs, theme }) => {
+    build(head.pins, theme, runs[0].style.color);
+    for (const [i, { name, run }] of runs.entries())
+      writeName(names[i], i ? name : `live: ${name}`, `${parts.readout.symbols.lr} = ${run.label}`);
   };
   return { node, show };
 }
