@@ -32,6 +32,11 @@ def table(head: Sequence[str], rows: Sequence[Sequence[str | Block]], total: boo
     return {"type": "table", "head": list(head), "rows": [list(row) for row in rows], "total": total}
 
 
+def named_values(values: dict[str, str]) -> Block:
+    """A row of values under their names. Unlike a table, it wraps where the panel is narrow."""
+    return {"type": "values", "values": list(values.items())}
+
+
 def figure(plot: Figure, pick: str | None = None) -> Block:
     """With `pick`, a click sends that action with the point's x and y."""
     return {"type": "figure", "figure": plot, "pick": pick}

@@ -12,7 +12,7 @@ from gdviz.problems.options import SCALINGS
 from gdviz.solvers.theory import Stability
 from gdviz.text import number, rounded, rounded_down
 from gdviz.views.figures import maps as pictures
-from gdviz.views.panels.blocks import Block, button, equation, figure, heading, table, text
+from gdviz.views.panels.blocks import Block, button, equation, figure, heading, named_values, table, text
 from gdviz.views.stage import Stage
 from gdviz.views.tracks import frames
 
@@ -26,7 +26,7 @@ def theory(stage: Stage) -> list[Block]:
     blocks = [equation(line, stage.notation) for line in problem.latex(stage.notation)]
     note = text(stage.notation.write(stage.stability.note), problem.optimum.note)
     if problem.quadratic:
-        blocks += [*_rates_table(stage, problem.quadratic), note, _error_by_axis(stage, problem.quadratic)]
+        blocks += [_key_numbers(stage, problem.quadratic), note, _error_by_axis(stage, problem.quadratic)]
     else:
         blocks += [note, *_curvature_on_path(stage)]
     if problem.linear and problem.quadratic and problem.linear.design.intercept:
@@ -34,15 +34,23 @@ def theory(stage: Stage) -> list[Block]:
     return blocks
 
 
-def _rates_table(stage: Stage, quadratic: Quadratic) -> list[Block]:
+def _steps(count: float) -> str:
+    return f"{number(count)} steps" if np.isfinite(count) else "–"
+
+
+def _key_numbers(stage: Stage, quadratic: Quadratic) -> Block:
     live, limits = stage.live, stage.stability
-    head = ["L", "μ", "κ = L/μ", "Limit", f"Best {stage.notation.lr}", "Predicted", "Actual"]
-    values = [*quadratic.eigenvalues[[0, -1]], quadratic.condition, limits.limit, _best_rate(limits)]
-    steps = [
-        f"{number(value)} steps" if np.isfinite(value) else "–"
-        for value in (live.predicted_steps[0], live.converged_at[0])
-    ]
-    return [table(head, [[*(_or_dash(value) for value in values), *steps]])]
+    return named_values(
+        {
+            "L": _or_dash(quadratic.eigenvalues[0]),
+            "μ": _or_dash(quadratic.eigenvalues[-1]),
+            "κ = L/μ": _or_dash(quadratic.condition),
+            "Limit": _or_dash(limits.limit),
+            f"Best {stage.notation.lr}": _or_dash(_best_rate(limits)),
+            "Predicted": _steps(live.predicted_steps[0]),
+            "Actual": _steps(live.converged_at[0]),
+        }
+    )
 
 
 def _best_rate(limits: Stability) -> float | None:

@@ -30,6 +30,10 @@ export function panel(player) {
       const lines = [row("th", head), ...rows.map((cells) => row("td", cells))];
       return element("div.gd-scroll", {}, element(total ? "table.gd-total" : "table", {}, ...lines));
     },
+    values({ values }) {
+      const pair = ([name, value]) => element("div", {}, element("dt", {}, name), element("dd", {}, value));
+      return element("dl.gd-values", {}, ...values.map(pair));
+    },
     button: ({ label, action }) => player.online && button(label, () => player.send(action)),
     field({ label, setting, value }) {
       const input = element("input", {
