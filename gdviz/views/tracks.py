@@ -10,7 +10,7 @@ from gdviz.diagnosis.diagnosis import Diagnosis
 from gdviz.diagnosis.rates import rate_grid
 from gdviz.numerics.arrays import Array, Indices, Mask
 from gdviz.replays import Replay
-from gdviz.text import faithful
+from gdviz.text import count, faithful
 from gdviz.views import channels, rate_strip, slider
 from gdviz.views.figures.data import DataView
 from gdviz.views.figures.theme import encoded, listed
@@ -18,8 +18,9 @@ from gdviz.views.stage import Stage
 
 LIVE_FRAMES = 2001
 SHOWN_BATCH = 16
-# A run has stalled if it ends so far from the optimum, and its second half covered so little of the way.
-STALLED_DISTANCE, STALLED_PROGRESS = 0.15, 0.02
+# A run seems to stand still if it ends so far from the optimum, and its second half covered so little of
+# the way. Both are measured in the picture.
+STILL_DISTANCE, STILL_PROGRESS = 0.15, 0.02
 
 
 def frames(steps: int, most: int, *wanted: int) -> Indices:
@@ -64,13 +65,14 @@ def _leaves(stage: Stage, trace: engine.Trace, run: int, steps: Indices, outside
     return int(skipped[stage.frame.confine(w, stage.problem.loss(w))[2].argmax()])
 
 
-def _stalled(stage: Stage, diagnosis: Diagnosis, found: dict[str, Array]) -> Mask:
+def _seems_still(stage: Stage, diagnosis: Diagnosis, found: dict[str, Array]) -> Mask:
+    """Such a run's label says only where it is. Whether it has stalled is for the verdict to say."""
     uv, optimum = np.dstack([found["u"], found["v"]]), stage.frame.optimum
     if optimum is None or len(uv) < 10 or not stage.problem.convex:
         return np.zeros(uv.shape[1], bool)
     halfway, left = np.abs(uv[[len(uv) // 2, -1]] - optimum[[0, -1]]).max(axis=-1)
-    slow = (np.array(diagnosis.verdicts) == "converging") & (np.abs(halfway - left) < STALLED_PROGRESS * left)
-    return slow & (left > STALLED_DISTANCE)
+    slow = (np.array(diagnosis.verdicts) == "converging") & (np.abs(halfway - left) < STILL_PROGRESS * left)
+    return slow & (left > STILL_DISTANCE)
 
 
 def _own_charts(stage: Stage, trace: engine.Trace, found: dict[str, Array]) -> list[dict[str, Any] | None]:
@@ -92,7 +94,7 @@ def track(
 ) -> dict[str, Any]:
     trace, found = diagnosis.trace, _channels(stage, diagnosis.trace, steps, live)
     charts = _own_charts(stage, trace, found)
-    stalled = _stalled(stage, diagnosis, found) if "u" in found else np.zeros(len(trace.rates))
+    still = _seems_still(stage, diagnosis, found) if "u" in found else np.zeros(len(trace.rates))
     settings, strips = trace.settings, [None] * len(trace.rates)
     if live and not settings.has_constant_rate:
         heights, strips = rate_strip.strips(trace, steps, diagnosis.stability.limit)
@@ -116,7 +118,7 @@ def track(
                 if "u" in found
                 else None,
                 "parts": diagnosis.finding.parts_at if isinstance(diagnosis, Replay) else None,
-                "stalled": bool(stalled[run]),
+                "endLabel": f"here after {count(int(trace.ends[run]), 'step')}" if still[run] else None,
                 "noisy": noisy and words.verdict != "diverging",
                 "chart": charts[run],
                 "rateTicks": strips[run],

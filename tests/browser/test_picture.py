@@ -241,7 +241,7 @@ def test_compared_rates_are_small_multiples_that_an_export_names(visit):
 
 def test_a_cure_by_scaling_shows_both_surfaces(visit):
     visitor = visit(link("houses"))
-    assert "stalled here" in visitor.texts
+    assert "here after 200 steps" in visitor.texts
     visitor.page.get_by_role("button", name="Standardize").first.click()
     visitor.rest()
     assert visitor.view("surface").locator(".gd-pane-title").all_inner_texts() == ["Raw", "Standardized"]

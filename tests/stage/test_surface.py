@@ -24,10 +24,15 @@ def drawn_ratio(stage):
 @pytest.mark.parametrize("name", ["houses", "penguins", "years", "nile", "engel"])
 def test_raw_data_is_a_long_valley_with_the_run_far_from_the_optimum(name):
     stage = Stage.of(opened(name))
-    assert drawn_ratio(stage) > 4 and bodies(opened(name), "live")["live"]["runs"][0]["stalled"]
+    assert drawn_ratio(stage) > 4 and bodies(opened(name), "live")["live"]["runs"][0]["endLabel"]
     assert abs(stage.frame.place(stage.live.trace.weights[-1, 0]) - stage.frame.optimum)[0] > 1
     standardized = editing.change(opened(name), model={"scaling": "standardize"})
     assert drawn_ratio(Stage.of(standardized)) == pytest.approx(1, abs=0.02)
+
+
+def test_the_label_of_a_slow_run_gives_no_verdict_of_its_own():
+    (run,) = bodies(editing.change(opened("classes"), run={"lr": 0.001}), "live")["live"]["runs"]
+    assert "on its way" in run["headline"] and run["endLabel"] == f"here after {run['end']} steps"
 
 
 def test_level_lines_lie_on_their_level_and_know_the_gradient():

@@ -109,7 +109,7 @@ export function pathOf({ run, style }, place, { veiled, theme, brief, branch, pa
       labels.push(label(place.at(parting), `parts at step ${run.parts}`, { color: style.ink, prefer: [-1, -1] }));
   }
   if (inside) ball.push(mark("ball", [place.now], { color: style.color, size: ballSize, keepClear: true }));
-  if (inside && named && run.stalled && run.frame === run.last)
-    labels.push(label(place.now, "stalled here", { color: style.ink, prefer: [-0.3, 1] }));
+  if (inside && named && run.endLabel && run.frame === run.last)
+    labels.push(label(place.now, run.endLabel, { color: style.ink, prefer: [-0.3, 1] }));
   return { points, line, ball, labels, inside };
 }
