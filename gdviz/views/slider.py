@@ -16,6 +16,7 @@ GRID_SIZE = 256
 FUTURE_SHARE = 0.4  # of the rates, for the runs that are made again at every pause
 NEAR_THE_LIMIT = (0.4, 1.25)  # these multiples of the limit bound the stretch that is magnified
 MAGNIFIED = 4.5
+NO_COLOURS = "no colours: trying every rate would take too long"
 
 # The short name and the tone of each verdict. Any other is written out, as a warning.
 OUTCOMES = {
@@ -62,7 +63,7 @@ def before_runs(problem: Problem, settings: Settings, known: Stability) -> dict[
             {"to": known.limit, "name": "stable", "tone": "slow"},
             {"to": float(rates[-1]), "name": above, "tone": "bad"},
         ]
-    return _slider(rates, known.limit, bands, known)
+    return _slider(rates, known.limit, bands, known) | {"withoutRuns": None if bands else NO_COLOURS}
 
 
 def from_runs(rates: Array, verdicts: list[str], known: Stability) -> dict[str, Any]:

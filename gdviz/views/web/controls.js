@@ -73,7 +73,8 @@ export function rateControl(player) {
   const bands = element("div.gd-bands", { "aria-hidden": "true" });
   const instead = element("span.gd-instead");
   const hint = element("span.gd-hint", { "aria-hidden": "true" }, "Drag the rate →");
-  const slider = element("div.gd-slider", {}, bands, hint, range);
+  const whyBlank = element("span.gd-why-blank");
+  const slider = element("div.gd-slider", {}, bands, whyBlank, hint, range);
   const whole = iconButton("×", "Use the first rate for the whole run", () =>
     player.rate.send(player.parts.live.runs[0].segments[0].rate, 0),
   );
@@ -93,6 +94,8 @@ export function rateControl(player) {
     setText(instead, parts.slider ? "" : `${parts.readout.solver} needs no learning rate.`);
     if (!parts.slider) return;
     showBands(player.rate.slider, theme, head.lesson?.controls.join());
+    // The grid is undefined while it is being computed, and null if Python will not compute it.
+    setText(whyBlank, parts.rateGrid === null ? (parts.slider.withoutRuns ?? "") : "");
     const isNew = !player.state.rateTried && !head.lesson && !head.undo && !player.state.presenting;
     setHidden(hint, !isNew);
     showColor(runs[0].style.color);
