@@ -50,10 +50,10 @@ def test_a_plain_line_is_printed_plainly():
 @pytest.mark.parametrize("unit", [1, 7, 300, 1234, 1e5])
 def test_the_best_rate_as_printed_is_under_the_limit(unit):
     x = unit * np.array([1, 1.5, 1.75, 2, 2.5])
-    (table, *_) = of_type(tab(stage_of({"x": x.tolist(), "y": [1, 2, 5, 4, 7]}, steps=1), "theory"), "table")
+    (row,) = of_type(tab(stage_of({"x": x.tolist(), "y": [1, 2, 5, 4, 7]}, steps=1), "theory"), "values")
     design = np.c_[np.ones(5), x]
     limit = 2 / np.linalg.eigvalsh(design.T @ design / 5)[-1]
-    assert 0.98 * limit < value(table["rows"][0][table["head"].index("Best η")]) < limit
+    assert 0.98 * limit < value(dict(row["values"])["Best η"]) < limit
 
 
 def test_the_data_tab_shows_the_last_rows_and_what_was_skipped():
