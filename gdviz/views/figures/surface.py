@@ -152,9 +152,10 @@ def _floor_axes(frame: Frame, notation: Notation, ground: Array) -> list[Figure]
             ends = ring[at, i] + np.diff(ring[:, i])[at] * gaps[at] / (gaps[at] - gaps[at + 1])
             low, high = min(ends, default=-1.0), max(ends, default=1.0)
         edges = np.array([[(low, offset), (high, offset)] for offset in offsets])
-        places, labels = landscape.weight_ticks(frame, i, low, high, 4)
+        about = 4 if frame.rings is None else 6  # the player numbers only half of an axis that is crossed
+        places, labels = landscape.weight_ticks(frame, i, low, high, about)
         if frame.rings is not None:  # leave room where they cross
-            clear = np.abs(places - frame.rings[0, 0, i]) > 0.12 * (high - low)
+            clear = np.abs(places - frame.rings[0, 0, i]) > 0.08 * (high - low)
             places, labels = places[clear], list(np.array(labels)[clear])
         shares = listed((places - low) / (high - low), 5)
         marks = list(zip(shares, labels, strict=True))

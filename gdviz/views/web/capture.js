@@ -1,5 +1,6 @@
 // Figures and video for slides. Both are painted as the page is, but at a size and pace of their own.
 
+import { zoomedTicks } from "./axes.js";
 import { download, element } from "./dom.js";
 import { encodeGif } from "./gif.js";
 import { CONFIG, tracesOf } from "./layout.js";
@@ -9,7 +10,7 @@ import { encodeMp4 } from "./mp4.js";
 import { paint } from "./paint.js";
 import { geometryOf } from "./pane.js";
 import { runsAt } from "./scene.js";
-import { sceneryOf, zoomedTicks } from "./scenery.js";
+import { sceneryOf } from "./scenery.js";
 import { SvgPen } from "./svg.js";
 import { cells } from "./view.js";
 

@@ -1,9 +1,10 @@
 // One picture. Plotly draws its scenery once; the marks move on a canvas over it, and their shadows on one under it.
+import { zoomedTicks } from "./axes.js";
 import { element, setText } from "./dom.js";
 import { Layer, lookAlike } from "./layer.js";
 import { CONFIG, flatGeometry, tracesOf } from "./layout.js";
 import { spatialGeometry } from "./projection.js";
-import { sceneryOf, zoomedTicks } from "./scenery.js";
+import { sceneryOf } from "./scenery.js";
 
 const SCENE_TOLERANCE = 0.002; // under a pixel, since a 3-D view is 2 units high
 

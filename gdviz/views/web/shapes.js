@@ -10,6 +10,8 @@ export const mark = (kind, points, style) => ({
 
 export const dot = (point, style) => mark("dots", [point], { size: 12, keepClear: true, ...style });
 export const label = (point, text, style) => mark("text", [point], { text, ...style });
+// `away` is the direction on the screen from the point to the text.
+export const tick = (point, text, away, style) => mark("tick", [point], { text, away, ...style });
 export const GAP = [NaN, NaN, NaN];
 
 // A plain loop, since Array.from is slower and this runs for every path in every frame.
