@@ -11,6 +11,7 @@ from gdviz.lessons import named
 from gdviz.lessons.homework import answer_key
 from gdviz.scene import Scene
 from gdviz.views.stage import Stage
+from tests.browser.test_picture import PIXEL, link
 from tests.lessons.test_homework import HOMEWORK
 
 pytestmark = pytest.mark.slow
@@ -139,6 +140,27 @@ def test_rss_and_closed_form_are_explained_on_hover(visit):
     expect(page.get_by_role("tooltip")).to_contain_text("residual sum of squares")
     page.get_by_role("table", name="Weights").get_by_text("closed form").hover()
     expect(page.get_by_role("tooltip")).to_contain_text("exact optimum")
+
+
+def test_the_opening_page_states_the_model_and_explains_its_terms(visit):
+    visitor = visit()
+    page, tooltip = visitor.page, visitor.page.get_by_role("tooltip")
+    page.locator(".gd-formulas mover").hover()
+    expect(tooltip).to_contain_text("ŷ is its prediction")
+    page.get_by_role("button", name="Pin").hover()
+    expect(tooltip).to_contain_text("keeps this run")
+    page.mouse.move(*visitor.spot(visitor.view("loss").locator(".ytitle"), 0.5))
+    expect(tooltip).to_contain_text("E* is the loss at the optimum")
+    page.mouse.move(*page.evaluate(PIXEL, ["loss", 1 / 1.04, 0.04]))
+    expect(tooltip).to_contain_text("below the bottom")
+
+
+def test_the_model_gives_way_where_the_other_formulas_would_shrink_for_it(visit):
+    visitor = visit(link("classes", model={"ridge": 0.1}))
+    model = visitor.page.locator(".gd-formulas p").first
+    assert model.is_hidden()
+    visitor.page.set_viewport_size({"width": 2200, "height": 720})
+    expect(model).to_be_visible()
 
 
 def overlap(a, b):

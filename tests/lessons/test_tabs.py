@@ -75,7 +75,7 @@ def test_every_rule_and_loss_is_typeset(declared):
 @pytest.mark.parametrize(
     ("model", "formulas", "variables"),
     [
-        ({}, ["E = RSS/2n"], None),
+        ({}, ["ŷ = w₀ + w₁x", "E = RSS/2n"], None),
         ({"kind": "formula", "text": "x1^2 + rate^2/3"}, ["E = rate²/3 + x₁²"], "Variables: rate, x₁"),
         ({"kind": "curve", "text": "a*x^2"}, ["ŷ = ax²", "E = RSS/2n"], "Weights: a"),
     ],

@@ -12,6 +12,7 @@ from gdviz.views.frame import Frame
 
 DECADES = 7  # how far below the start's E − E* the chart goes: a little past where a run has converged
 STRIP = (1.12, 1.62)  # the bottom and top of the strip for a rate that varies; the chart is 1 high
+ABOUT_TRIANGLE = "The triangle marks the current step. The curve has fallen below the bottom of this chart."
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,14 @@ class LossAxis:
             "stepTicks": list(zip(listed(places / length, 4), names, strict=True)),
         }
 
+    def _about_axis(self, notation: Notation) -> str:
+        meaning = "{E} is the loss."
+        if self.above_optimum:
+            meaning = (
+                "{E} is the loss and {E}* is the loss at the optimum, so this is how far it can still fall."
+            )
+        return notation.write(meaning + (" The scale is logarithmic." if self.log else ""))
+
     def figure(self, steps: int, notation: Notation, note: str) -> Figure:
         """The player draws the ticks, since a diverging run brings its own. Blank ones keep their room."""
         title = f"{notation.E} − {notation.E}*" if self.above_optimum else notation.E
@@ -61,7 +70,8 @@ class LossAxis:
             "showgrid": False,
         }
         layout = {"xaxis": axis("step", 0, 1, **blank), "yaxis": axis(title, 0, 1, **blank)}
-        figure: Figure = {"data": [], "layout": layout | {"meta": {"note": note}}}
+        meta = {"note": note, "aboutAxis": self._about_axis(notation), "aboutTriangle": ABOUT_TRIANGLE}
+        figure: Figure = {"data": [], "layout": layout | {"meta": meta}}
         taller = figure["layout"] | {"yaxis": axis(title, 0, STRIP[1], **blank)}
         return figure | {"chart": self.chart(steps), "strip": STRIP, "withStrip": figure | {"layout": taller}}
 

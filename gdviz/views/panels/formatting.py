@@ -9,7 +9,7 @@ from gdviz.data.names import short_names
 from gdviz.numerics.arrays import Array
 from gdviz.problems.fit import Fit
 from gdviz.problems.linear import LinearModel
-from gdviz.text import SUBSCRIPTS, SUPERSCRIPTS, number
+from gdviz.text import SUBSCRIPTS, SUPERSCRIPTS, Notation, number
 from gdviz.views import typeset
 
 DIGITS = 6
@@ -108,6 +108,13 @@ def features(problem: LinearModel) -> list[str]:
     if count == 1 or marks is SUPERSCRIPTS:
         numbered[0] = letter
     return ["", *numbered] if design.intercept else numbered
+
+
+def model_equation(problem: LinearModel, notation: Notation) -> str:
+    """The prediction ŷ, or a class's probability p, in terms of the weights."""
+    pairs = zip(problem.names(notation), features(problem), strict=True)
+    score = added([f"{symbol(weight)} {symbol(feature)}" for weight, feature in pairs])
+    return rf"p = \frac{{1}}{{1 + e^{{-({score})}}}}" if problem.sample.classes else rf"\hat{{y}} = {score}"
 
 
 def legend(problem: LinearModel) -> str:

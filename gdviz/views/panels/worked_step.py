@@ -16,8 +16,8 @@ from gdviz.views.panels.formatting import (
     added,
     decimal,
     denoised,
-    features,
     legend,
+    model_equation,
     num,
     operand,
     partial,
@@ -54,9 +54,7 @@ def step(stage: Stage) -> list[Block]:
     pages = by_step({t: worked.page(t) for t in steps})
     if not (linear := stage.problem.linear):
         return [pages, *(equation(line, notation) for line in stage.problem.latex(notation))]
-    score = added([f"{name} {symbol(x)}" for name, x in zip(worked.names, features(linear), strict=True)])
-    model = rf"p = \frac{{1}}{{1 + e^{{-({score})}}}}" if linear.sample.classes else rf"\hat{{y}} = {score}"
-    loss = linear.criterion
+    model, loss = model_equation(linear, notation), linear.criterion
     slope = f"{loss.slope_symbol} is {loss.slope_formula}." if loss.slope_formula else ""
     return [pages, equation(rf"\text{{The model is }} {model}", notation), text(slope, legend(linear))]
 

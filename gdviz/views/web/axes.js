@@ -49,7 +49,9 @@ export function floorAxes({ axes, floor }, { project }, theme) {
   return axes.map((axis, i) => {
     const [edge, other] = [edges[i], edges[1 - i]];
     const { ticks, away, title } =
-      axis.edges.length === 1 ? crossing(axis, edge, other, project, theme) : onBorder(axis, edge, project(0, 0, floor));
+      axis.edges.length === 1
+        ? crossing(axis, edge, other, project, theme)
+        : onBorder(axis, edge, project(0, 0, floor));
     const points = ticks.map(([share]) => edge.at(share));
     const numbers = ticks.map(([, text], j) => tick(points[j], text, away, { isNumber: true, onFloor: true }));
     return { lines: [axisLine([edge.at(0), edge.at(1)], theme), tickDots(points, theme)], labels: [title, ...numbers] };

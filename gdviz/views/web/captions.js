@@ -83,10 +83,11 @@ export function notices(player) {
   return { node, show: ({ head }) => list(head.notices, player.state.notice) };
 }
 
-// The loss and the update rule.
+// The model, the loss and the update rule.
 export function formulas() {
   const { node, box, fit } = textBox("div.gd-formulas");
-  const formula = ({ words, explanation }) => explain(element("p", {}, ...typeset(words)), explanation);
+  const formula = ({ words, explanation, optional }) =>
+    explain(element(optional ? "p.gd-optional" : "p", {}, ...typeset(words)), explanation);
   const build = onChange((readout) => {
     box.replaceChildren(...readout.formulas.map(formula));
     fit();

@@ -32,10 +32,15 @@ const SMALLEST_TYPE = 55; // per cent; what does not fit even then scrolls
 
 const QUIET_MILLISECONDS = 50;
 
-// Shrinks the type in a box until nothing overflows. The box's own size must not depend on its type.
+// Leaves out what is optional in a box, and then shrinks its type, until nothing overflows. The box's own size must
+// not depend on its type.
 function fitText(box) {
   const overflows = () => box.scrollHeight > box.clientHeight + 1 || box.scrollWidth > box.clientWidth + 1;
   box.style.fontSize = "";
+  for (const node of box.querySelectorAll(".gd-optional")) {
+    node.hidden = false;
+    node.hidden = overflows();
+  }
   for (let size = 95; size >= SMALLEST_TYPE && overflows(); size -= 5) box.style.fontSize = `${size}%`;
 }
 

@@ -1,6 +1,6 @@
 // The loss chart. Its axes run from 0 to 1, and Python says what they read, so that a run can bring its own.
 import { written } from "./dom.js";
-import { dot, GAP, label, mark, range } from "./shapes.js";
+import { dot, GAP, label, mark, range, tooltips } from "./shapes.js";
 
 function ruling({ stepTicks, lossTicks }, theme) {
   const lines = [
@@ -66,7 +66,7 @@ function rateStrip(chart, { run, runs, parts, theme, veiled, head }) {
 }
 
 // A curve that falls below the chart just leaves it, and a triangle on the floor marks its step.
-function lossCurve({ run, style }, chart, { veiled, theme }) {
+function lossCurve({ run, style }, chart, { veiled, theme, parts }) {
   const stretch = (run.chart?.top ?? 1) / chart.top;
   const place = (step, height) => [step / chart.steps, Math.min(height * stretch, 50)];
   const pointAt = (channel, frame) => place(Math.min(run.track.steps[frame], run.end), run.at(channel, frame));
@@ -90,7 +90,10 @@ function lossCurve({ run, style }, chart, { veiled, theme }) {
   const [x, y] = place(run.step + run.onward, run.now("curve"));
   const head = { color: style.color, size: style.live ? 12 : 9, edge: theme.paper };
   if (y > 1) return marks;
-  return [...marks, y < 0 ? dot([x, 0.04], { ...head, symbol: "down" }) : dot([x, y], head)];
+  if (!(y < 0)) return [...marks, dot([x, y], head)];
+  const point = [x, 0.04];
+  const explained = tooltips(() => [{ point, text: parts.loss.layout.meta.aboutTriangle }]);
+  return [...marks, dot(point, { ...head, symbol: "down" }), explained];
 }
 
 function epochs(chart, { parts, theme }) {

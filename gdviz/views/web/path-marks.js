@@ -1,6 +1,6 @@
 // One run's path through the frame, as marks with points in frame units.
 import { written } from "./dom.js";
-import { dot, GAP, label, mark, range } from "./shapes.js";
+import { dot, GAP, label, mark, range, tooltips } from "./shapes.js";
 
 const MARKED_STEPS = 30;
 const TRAIL = [6, 14, 26, 44]; // how many steps back each paler piece of a noisy run's trail reaches
@@ -83,7 +83,7 @@ export function pathOf({ run, style }, place, { veiled, theme, brief, branch, pa
     const steps = range(1, Math.min(run.frame, MARKED_STEPS)).filter((frame) => !place.outside(frame));
     if (style.live) line.push(mark("dots", steps.map(place.at), { color: style.color, size: style.width + 4 }));
   }
-  line.push(mark("steps", [], { steps: () => stepsOf(run, place, parts.readout.symbols) }));
+  line.push(tooltips(() => stepsOf(run, place, parts.readout.symbols)));
   const [ball, labels] = [[], []];
   const named = style.live && !veiled && !brief;
   if (run.hasLeft && !place.climbs) {

@@ -12,6 +12,8 @@ export const dot = (point, style) => mark("dots", [point], { size: 12, keepClear
 export const label = (point, text, style) => mark("text", [point], { text, ...style });
 // `away` is the direction on the screen from the point to the text.
 export const tick = (point, text, away, style) => mark("tick", [point], { text, away, ...style });
+// It paints nothing. `list()` gives each {point, text} to show under the pointer, and is called only then.
+export const tooltips = (list) => mark("tooltips", [], { list });
 export const GAP = [NaN, NaN, NaN];
 
 // A plain loop, since Array.from is slower and this runs for every path in every frame.

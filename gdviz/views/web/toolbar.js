@@ -1,11 +1,12 @@
 // The few buttons above the views.
 import { saveVideo } from "./capture.js";
-import { button, element, setHidden, setText } from "./dom.js";
+import { button, element, onChange, setHidden, setText } from "./dom.js";
+import { explain } from "./tooltip.js";
 
 export function toolbar(player) {
   const ask = (text, action, title) => button(text, () => player.send({ do: action }), { title });
   const undo = ask("↶ Undo", "undo", "Undo the last change");
-  const pin = ask("Pin", "pin", "Keep this run on the stage, to race it against others");
+  const pin = ask("Pin", "pin");
   const compare = ask(
     "Compare rates",
     "compare_rates",
@@ -30,7 +31,9 @@ export function toolbar(player) {
   const more = element("details.gd-more", {}, element("summary", { "aria-label": "More", title: "More" }, "⋯"), menu);
   const node = element("div.gd-tools", {}, undo, pin, compare, details, present, more);
 
+  const explainPin = onChange((explanation) => explain(pin, explanation));
   const show = ({ head, parts, view }) => {
+    explainPin(parts.readout.glossary.Pin);
     const spare = !player.online || !player.offers("tools");
     setHidden(undo, !player.online || !head.undo || (head.lesson && spare));
     setHidden(notes, !head.lesson);

@@ -1,4 +1,4 @@
-// Explains a term when it is pointed at, touched or focused, and names the step of a path under the pointer.
+// Explains a term when it is pointed at, touched or focused, and a mark or an axis under the pointer.
 // A `title` is too small for a room, and ignores a finger.
 import { clamp, element, setHidden } from "./dom.js";
 
@@ -12,17 +12,18 @@ export function explain(node, explanation) {
   return node;
 }
 
-function stepUnder(event, pane) {
+function textUnder(event, pane) {
   const [x, y] = pane.pixelOf(event);
+  const isOnAxis = x < pane.geometry.box[0];
   const isCurve = !pane.is3d && pane.picture.figure.criticalPoints; // a loss with one weight, with z upwards
   let nearest = { gap: NEAR_PIXELS };
-  for (const { point, text } of pane.picture.marks.toReversed().flatMap((mark) => mark.steps?.() ?? [])) {
+  for (const { point, text } of pane.picture.marks.toReversed().flatMap((mark) => mark.list?.() ?? [])) {
     const [u, v, z] = point;
     const pixel = pane.geometry.project(u, isCurve ? z : v, z);
     const gap = Math.hypot(pixel[0] - x, pixel[1] - y);
     if (gap < nearest.gap - 0.5) nearest = { gap, text }; // of steps in one place, the top path's first
   }
-  return nearest.text;
+  return nearest.text ?? (isOnAxis && pane.picture.figure.layout.meta?.aboutAxis);
 }
 
 export function addTooltip(root, views = []) {
@@ -47,7 +48,7 @@ export function addTooltip(root, views = []) {
   for (const view of views)
     view.node.addEventListener("pointermove", (event) => {
       const pane = !event.buttons && view.panes.find(({ node }) => node.contains(event.target));
-      show(pane && stepUnder(event, pane), { left: event.clientX + 10, bottom: event.clientY + 10 });
+      show(pane && textUnder(event, pane), { left: event.clientX + 10, bottom: event.clientY + 10 });
     });
   root.append(tooltip);
 }
