@@ -31,7 +31,7 @@ def test_raw_data_is_a_long_valley_with_the_run_far_from_the_optimum(name):
 
 
 def test_the_label_of_a_slow_run_gives_no_verdict_of_its_own():
-    (run,) = bodies(editing.change(opened("classes"), run={"lr": 0.001}), "live")["live"]["runs"]
+    (run,) = bodies(editing.change(opened("classes"), run={"lr": 1e-4}), "live")["live"]["runs"]
     assert "on its way" in run["headline"] and run["endLabel"] == f"here after {run['end']} steps"
 
 

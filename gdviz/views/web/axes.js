@@ -3,7 +3,7 @@ import { label, mark, tick } from "./shapes.js";
 
 const LEFT = [-1, 0];
 const DOWN = [0, 1];
-const CLEAR_OF_CROSSING = 0.7; // lines of text between a numbered tick and the axis that crosses its own
+const CLEAR_OF_CROSSING = 1.6; // ems between a number and the axis that crosses its own
 
 const leastBy = (items, measure) => items.reduce((best, item) => (measure(item) < measure(best) ? item : best));
 const minus = (a, b) => [a[0] - b[0], a[1] - b[1]];
@@ -32,11 +32,17 @@ function onBorder({ name, ticks }, edge, centre) {
 // the camera and ends in its name, on the side away from the `other` axis.
 function crossing({ name, ticks }, edge, other, project, theme) {
   const [forwards, otherForwards] = [facing(edge.along, DOWN), facing(other.along, DOWN)];
-  const distancePast = (share) => inner(minus(project(...edge.at(share)), other.start), facing(other.normal, forwards));
+  const away = facing(edge.normal, scaled(otherForwards, -1));
+  const pastOther = facing(other.normal, forwards);
+  const isClear = ([share]) => {
+    const tickPast = inner(minus(project(...edge.at(share)), other.start), pastOther) / theme.fontSize;
+    const numberPast = tickPast + inner(away, pastOther); // a number stands about one em from its tick
+    return tickPast > 0 && numberPast > CLEAR_OF_CROSSING;
+  };
   const nearEnd = edge.at(edge.along[1] < 0 ? 0 : 1);
   return {
-    ticks: ticks.filter(([share]) => distancePast(share) > CLEAR_OF_CROSSING * theme.fontSize),
-    away: facing(edge.normal, scaled(otherForwards, -1)),
+    ticks: ticks.filter(isClear),
+    away,
     title: label(nearEnd, name, { color: theme.muted, optional: true, prefer: forwards }),
   };
 }

@@ -35,11 +35,12 @@ const QUIET_MILLISECONDS = 50;
 // Leaves out what is optional in a box, and then shrinks its type, until nothing overflows. The box's own size must
 // not depend on its type.
 function fitText(box) {
-  const overflows = () => box.scrollHeight > box.clientHeight + 1 || box.scrollWidth > box.clientWidth + 1;
+  const isTooWide = () => box.scrollWidth > box.clientWidth + 1;
+  const overflows = () => isTooWide() || box.scrollHeight > box.clientHeight + 1;
   box.style.fontSize = "";
   for (const node of box.querySelectorAll(".gd-optional")) {
     node.hidden = false;
-    node.hidden = overflows();
+    node.hidden = isTooWide();
   }
   for (let size = 95; size >= SMALLEST_TYPE && overflows(); size -= 5) box.style.fontSize = `${size}%`;
 }
