@@ -4,7 +4,7 @@
 // Python begins to load when the promise `mayStart` is fulfilled.
 export function startPython(start, on, mayStart) {
   const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
-  let ticket = null;
+  let ticket = null; // a blob's address, which stays valid while the last message is the newest
   let lastSent = 0;
 
   // Revoking the last ticket is what makes long work give way; see worker.js.

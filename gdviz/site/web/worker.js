@@ -1,5 +1,5 @@
 // Runs site/worker.py in Pyodide. The page sends the start and then actions, and gets answers and progress.
-const LETTING_IN = 20; // milliseconds for the message that overtook some work to arrive
+const NEWER_MESSAGE_WAIT = 20; // milliseconds for the message that overtook some work to arrive
 
 let start = null; // the first message
 let python = null; // the Worker of worker.py
@@ -111,7 +111,7 @@ async function catchUp() {
   } catch (error) {
     if (error.type !== "Overtaken") throw error;
     ticket = null;
-    await new Promise((resolve) => setTimeout(resolve, LETTING_IN));
+    await new Promise((resolve) => setTimeout(resolve, NEWER_MESSAGE_WAIT));
     return false;
   }
 }

@@ -26,7 +26,7 @@ from gdviz.views.figures.theme import (
     listed,
     literal,
     padded,
-    ruled,
+    ticked_axis,
     with_gaps,
 )
 
@@ -173,7 +173,10 @@ def _over_one_feature(problem: Fit, heights: tuple[float, ...]) -> DataView:
         if sample.classes
         else {}
     )
-    axes = ruled(_names(problem, 30)[0], *across, 3), ruled(_names(problem, 24)[-1], *up, **classes)
+    axes = (
+        ticked_axis(_names(problem, 30)[0], *across, 3),
+        ticked_axis(_names(problem, 24)[-1], *up, **classes),
+    )
     figure = _figure(problem, traces, *axes, len(rows), "squares: validation" if held else "")
     handles = {
         "x": listed(x),
@@ -237,8 +240,10 @@ def _plane(problem: LinearModel) -> DataView:
     ]
     first, second = _names(problem, 16)[:2]
     axes = (
-        ruled(f"{first} →    {second} ↗", -0.03, 1.58, showticklabels=False, showgrid=False, showline=False),
-        ruled(
+        ticked_axis(
+            f"{first} →    {second} ↗", -0.03, 1.58, showticklabels=False, showgrid=False, showline=False
+        ),
+        ticked_axis(
             _names(problem, 24)[-1],
             bottom - 0.02 * (top - bottom),
             top + 0.4 * (top - bottom),
@@ -282,7 +287,7 @@ def _decision_boundary(problem: LinearModel) -> DataView:
     if problem.optimum.weights is not None:
         x, y = (middle + fit(problem.optimum.weights).reshape(2, 2) * half).T
         traces.append(line(x, y, dash="dash", meta="optimum"))
-    axes = [ruled(name, *ends) for name, *ends in zip(_names(problem, 24)[:2], low, high, strict=True)]
+    axes = [ticked_axis(name, *ends) for name, *ends in zip(_names(problem, 24)[:2], low, high, strict=True)]
     legend = "○ {:.12}  ▲ {:.12}".format(*sample.classes or "01")
     return DataView(
         _figure(problem, traces, axes[0], axes[1], len(rows), legend),
@@ -303,7 +308,7 @@ def _predicted_against_actual(problem: Fit) -> DataView:
     if problem.optimum.weights is not None:
         best = problem.predict(problem.optimum.weights, sample.x[rows])
         traces.append(_points(actual, best, symbol="circle-open", opacity=0.5) | {"meta": "optimum"})
-    axes = ruled(f"actual {_names(problem, 20)[-1]}", *ends, about=3), ruled("predicted", *ends)
+    axes = ticked_axis(f"actual {_names(problem, 20)[-1]}", *ends, about=3), ticked_axis("predicted", *ends)
     return DataView(
         _figure(problem, traces, *axes, len(rows), "○ optimum"), fit, [Shape("points", actual, offset, basis)]
     )

@@ -30,7 +30,7 @@ BASIN_COLORS = [
 NEIGHBOURHOOD = 3  # basins that come within so many cells of each other must differ in colour
 
 
-def _loads(found: Map, **names: str) -> Figure:
+def _run_on_click(found: Map, **names: str) -> Figure:
     """What a click on a trace runs: the map's settings, and those named by the point's x, y or customdata."""
     shared = found.settings.model_dump(include={"solver", "steps"})
     return {"meta": {"run": shared, "names": names}}
@@ -51,7 +51,7 @@ def _cells(found: Map, z: Array, **style: object) -> Figure:
     return {"type": "heatmap", **cells, "hoverongaps": False, **style}
 
 
-def rule_at(x: float, label: str, color: str, dash: str, side: str) -> Figure:
+def vertical_line(x: float, label: str, color: str, dash: str, side: str) -> Figure:
     text = {
         "text": label,
         "textposition": "middle",
@@ -94,7 +94,7 @@ def steps_by_rate(found: Map, lr: float, limit: float | None, notation: Notation
         ]
         heights = np.where(done, np.maximum(found.values, 1), ceiling)[mask]
         hover = {"hovertext": texts, "hoverinfo": "text"}
-        return _markers(found.x[mask], heights, name, size=7, **marker) | hover | _loads(found, x="lr")
+        return _markers(found.x[mask], heights, name, size=7, **marker) | hover | _run_on_click(found, x="lr")
 
     traces = [
         line(found.x, np.maximum(found.theory, 1), name="theory", showlegend=bool(len(known))),
@@ -104,8 +104,8 @@ def steps_by_rate(found: Map, lr: float, limit: float | None, notation: Notation
     ]
     sides = ("top", "bottom") if limit and lr > limit else ("bottom", "top")  # the labels face apart
     rules = [
-        rule_at(lr, "this run", LIVE, "solid", sides[0]),
-        *([rule_at(limit, f"limit {number(limit)}", GREY, "dash", sides[1])] if limit else []),
+        vertical_line(lr, "this run", LIVE, "solid", sides[0]),
+        *([vertical_line(limit, f"limit {number(limit)}", GREY, "dash", sides[1])] if limit else []),
     ]
     layout = {
         "xaxis": {"type": "log", "title": {"text": f"learning rate {notation.lr}"}, "dtick": 1},
@@ -126,7 +126,7 @@ def rate_by_momentum(found: Map, here: tuple[float, float] | None, notation: Not
 
     def saying(outcome: str) -> Figure:
         hover = f"{notation.lr} = %{{x}}, β = %{{y}}: {outcome}<extra></extra>"
-        return {"hovertemplate": hover} | _loads(found, x="lr", y="beta")
+        return {"hovertemplate": hover} | _run_on_click(found, x="lr", y="beta")
 
     traces = [
         _where(found, diverged, FAILED, "diverges", **saying("diverges")),
@@ -194,7 +194,7 @@ def basins(found: Map, frame: Frame, start: Array, notation: Notation) -> Figure
     ]
     here = np.append(frame.place(start), 0)
     pointed = {"hovertext": np.reshape(texts, lost.shape).tolist(), "hoverinfo": "text", "showlegend": False}
-    pointed |= {"customdata": listed(found.starts)} | _loads(found, customdata="start")
+    pointed |= {"customdata": listed(found.starts)} | _run_on_click(found, customdata="start")
     colored = {"colorscale": scale, "zmin": -0.5, "zmax": size - 0.5, "showscale": False, "opacity": 0.8}
     traces = [
         _where(found, diverged, FAILED, "diverges", hoverinfo="skip"),
@@ -223,20 +223,21 @@ def error_split(steps: np.ndarray, errors: Array, names: list[str]) -> Figure:
     return {"data": traces, "layout": {"xaxis": {"title": {"text": "step"}}, "yaxis": y} | LEGEND}
 
 
-def local_load(steps: np.ndarray, loads: Array, notation: Notation) -> Figure:
+def rate_times_curvature(steps: np.ndarray, products: Array, notation: Notation) -> Figure:
+    """The rate times the steepest curvature at each step. Above 2, a step overshoots."""
     name = f"local {notation.lr}·λmax"
     traces = [
-        line(steps, np.clip(loads, -1e3, 1e3), LIVE, 2.5, name=name),
+        line(steps, np.clip(products, -1e3, 1e3), LIVE, 2.5, name=name),
         line(steps[[0, -1]], np.full(2, 2.0), dash="dash", name="2: overshoots above"),
     ]
-    top = float(np.clip(np.nanmax(loads, initial=0), 2.2, 8)) * 1.1
+    top = float(np.clip(np.nanmax(products, initial=0), 2.2, 8)) * 1.1
     return {
         "data": traces,
         "layout": {
             "xaxis": {"title": {"text": "step"}},
             "yaxis": {
                 "title": {"text": name},
-                "range": [float(np.clip(np.nanmin(loads, initial=0), -top, 0)) - 0.1, top],
+                "range": [float(np.clip(np.nanmin(products, initial=0), -top, 0)) - 0.1, top],
             },
         }
         | LEGEND,

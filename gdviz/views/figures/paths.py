@@ -7,7 +7,7 @@ import numpy as np
 from gdviz.diagnosis.rate_in_time import RangeTest
 from gdviz.numerics.arrays import Array
 from gdviz.text import Notation, number, rounded
-from gdviz.views.figures.maps import BASIN_COLORS, LEGEND, rule_at
+from gdviz.views.figures.maps import BASIN_COLORS, LEGEND, vertical_line
 from gdviz.views.figures.theme import (
     BLUE,
     GREEN,
@@ -19,7 +19,7 @@ from gdviz.views.figures.theme import (
     line,
     literal,
     padded,
-    ruled,
+    ticked_axis,
 )
 
 MOST_NAMED = 8  # a longer legend would crowd out the paths
@@ -43,12 +43,12 @@ def loss_by_rate(test: RangeTest, limit: float | None, notation: Notation) -> Fi
     curve = line(rates, np.minimum(test.losses, ceiling + fall), BLUE, 3, hovertext=texts, hoverinfo="text")
     curve["meta"] = {"run": CONSTANT, "names": {"x": "lr"}}
     thumb = rounded(test.rule_of_thumb)
-    rules = [rule_at(thumb, f"rule of thumb {number(thumb)}", GREEN, "dot", "bottom")]
+    rules = [vertical_line(thumb, f"rule of thumb {number(thumb)}", GREEN, "dot", "bottom")]
     if limit:
-        rules.append(rule_at(limit, f"exact limit {number(limit)}", GREY, "dash", "top"))
+        rules.append(vertical_line(limit, f"exact limit {number(limit)}", GREY, "dash", "top"))
     layout = {
         "xaxis": _log_axis(f"learning rate {notation.lr}", [*rates, thumb, limit or thumb]),
-        "yaxis": ruled(f"loss {notation.E}", lowest - 0.05 * fall, ceiling),
+        "yaxis": ticked_axis(f"loss {notation.E}", lowest - 0.05 * fall, ceiling),
         "shapes": rules,
         "hoverdistance": -1,
     }
@@ -71,7 +71,7 @@ def weights_by_penalty(strengths: Array, weights: Array, names: Sequence[str], s
         traces.append(line(strengths, weights[:, place], color, 3, dash, **named))
     layout = {
         "xaxis": _log_axis("penalty λ", [*strengths, strength or strengths[0]]),
-        "yaxis": ruled("weight", *padded(np.append(weights, 0)), zeroline=True, zerolinecolor=GREY),
-        "shapes": [rule_at(strength, "this run", LIVE, "solid", "bottom")] if strength else [],
+        "yaxis": ticked_axis("weight", *padded(np.append(weights, 0)), zeroline=True, zerolinecolor=GREY),
+        "shapes": [vertical_line(strength, "this run", LIVE, "solid", "bottom")] if strength else [],
     }
     return {"data": traces, "layout": layout | LEGEND}

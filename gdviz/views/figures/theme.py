@@ -110,7 +110,7 @@ def axis(title: str, low: float, high: float, **more: Any) -> Figure:
     return {"title": {"text": title}, "range": [float(low), float(high)], **more}
 
 
-def ruled(title: str, low: float, high: float, about: int = 4, **more: Any) -> Figure:
+def ticked_axis(title: str, low: float, high: float, about: int = 4, **more: Any) -> Figure:
     """An axis with short, round ticks."""
     values, labels = ticks(low, high, about)
     return axis(title, low, high, **{"tickvals": listed(values), "ticktext": labels, **more})

@@ -86,7 +86,7 @@ def _curvature_on_path(stage: Stage) -> list[Block]:
         finite, np.linalg.eigvalsh(np.where(finite[:, None, None], hessians, 0))[:, -1], np.nan
     )
     rates = trace.rates_at(np.minimum(steps, max(trace.ends[0] - 1, 0)), 0)
-    return [figure(pictures.local_load(steps, rates * steepest, stage.notation))]
+    return [figure(pictures.rate_times_curvature(steps, rates * steepest, stage.notation))]
 
 
 def _scalings(stage: Stage, problem: LinearModel) -> list[Block]:

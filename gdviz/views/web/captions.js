@@ -24,9 +24,9 @@ export function verdict() {
     for (const [i, part] of [title, headline, evidence].entries()) setText(part, texts[i]);
     fit();
   });
-  const show = ({ head: { lesson }, run, parts, veiled, rate }) => {
-    const waits = veiled && !lesson.goal;
-    node.dataset.verdict = waits ? "veiled" : run.verdict;
+  const show = ({ head: { lesson }, run, parts, unrevealed, rate }) => {
+    const waits = unrevealed && !lesson.goal;
+    node.dataset.verdict = waits ? "unrevealed" : run.verdict;
     node.classList.toggle("gd-stale", Boolean(parts.slider) && rate !== run.rate);
     node.classList.toggle("gd-warns", Boolean(run.warns));
     const word = `${run.warns ? "!" : (SIGNS[run.verdict] ?? "■")} ${run.title}`;
@@ -49,8 +49,8 @@ export function cures(player) {
     box.replaceChildren(...(offered ?? []).map(offer));
     fit();
   });
-  const show = ({ parts, veiled }) =>
-    build(player.online && !veiled && player.state.rate === null ? parts.cures : null);
+  const show = ({ parts, unrevealed }) =>
+    build(player.online && !unrevealed && player.state.rate === null ? parts.cures : null);
   return { node, show };
 }
 

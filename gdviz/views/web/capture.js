@@ -18,7 +18,7 @@ const FIGURE = { size: [1100, 660], scale: 2, margin: 16, narrowest: 640, look: 
 const VIDEO = { size: [1920, 1080], gifSize: [960, 540], perSecond: 30, glidingFrames: 600 };
 
 // Plotly's part of each picture of a view, as an image, with where it goes.
-async function stillsOf(pictures, [left, top, ...size], player, theme, { scale, format = "png" }) {
+async function plotlyImages(pictures, [left, top, ...size], player, theme, { scale, format = "png" }) {
   const stills = [];
   for (const [i, [x, y, width, height]] of cells(pictures.length, size).entries()) {
     const geometry = geometryOf(pictures[i], [width, height], theme, player.camera.angles);
@@ -69,7 +69,7 @@ function paintPicture(pen, picture, { geometry, image, corner }, theme) {
 
 // The verdict, and under it each run's line and name, with the rate. Returns its height and a painter.
 function captionOf(scene, width, step) {
-  const { theme, run, runs, parts, head, veiled } = scene;
+  const { theme, run, runs, parts, head, unrevealed } = scene;
   const [em, ruler] = [theme.fontSize, element("canvas").getContext("2d")];
   const rate = parts.slider && `${parts.readout.symbols.lr} = ${run.label}`;
   const named = runs.length > 1 ? runs[0].name : parts.readout.solver;
@@ -77,7 +77,7 @@ function captionOf(scene, width, step) {
   const entries = runs.map(({ name, style }, i) => ({ style, text: i ? name : live || "this run" }));
   const changed = (head.changed ?? []).filter((text) => !text.endsWith(`: ${named}`));
   entries.push(...[...changed, `at step ${step}`].map((text) => ({ text })));
-  const top = veiled ? 0 : 1.8 * em;
+  const top = unrevealed ? 0 : 1.8 * em;
   let [x, y] = [0, top + 0.7 * em];
   for (const entry of entries) {
     // The step's number changes in a video, and must not move anything.
@@ -88,7 +88,7 @@ function captionOf(scene, width, step) {
     x += length + em;
   }
   const draw = (pen) => {
-    if (!veiled) write(pen, `${run.title} ${run.headline}`, [0, 0.8 * em], 1.25 * em, theme.ink, theme, width, 600);
+    if (!unrevealed) write(pen, `${run.title} ${run.headline}`, [0, 0.8 * em], 1.25 * em, theme.ink, theme, width, 600);
     for (const { style, text, x, y } of entries) {
       const indent = style ? 2.4 * em : 0;
       if (style) paintSample(pen, style, x, y, em / 4.5);
@@ -136,7 +136,7 @@ export async function figureOf(player, name, format) {
   if (format === "svg" && pictures[0].figure.shape)
     throw new Error("The 3-D surface can only be a PNG. Choose the contour, data or loss view.");
   const options = { format, scale: format === "svg" ? 1 : scale };
-  const stills = await stillsOf(pictures, [0, 0, ...size], player, theme, options);
+  const stills = await plotlyImages(pictures, [0, 0, ...size], player, theme, options);
   const draw = (pen) => {
     for (const [i, picture] of pictures.entries()) paintPicture(pen, picture, stills[i], theme);
   };
@@ -169,7 +169,7 @@ function momentsOf({ length, speed, parts }) {
 }
 
 // Prepares a canvas within `room` for the views that are on the page, and a function that paints them at a step.
-async function filmOf(player, frozen, places, area, room) {
+async function videoPainter(player, frozen, places, area, room) {
   const { theme } = frozen;
   const margin = theme.fontSize;
   const captionAt = (scene, step) => captionOf(scene, area.width - 2 * margin, step);
@@ -179,7 +179,9 @@ async function filmOf(player, frozen, places, area, room) {
   const sceneAt = (step) => ({ ...frozen, ...runsAt(step, frozen) });
   const stills = {};
   for (const [name, [left, top, ...sides]] of Object.entries(places))
-    stills[name] = await stillsOf(picturesOf(sceneAt(0))[name], [left, top + band, ...sides], player, theme, { scale });
+    stills[name] = await plotlyImages(picturesOf(sceneAt(0))[name], [left, top + band, ...sides], player, theme, {
+      scale,
+    });
   const pen = canvasPen(size, scale, { willReadFrequently: true });
   const drawAt = (step) => {
     const scene = sceneAt(step);
@@ -203,7 +205,7 @@ export async function saveVideo(player) {
   const perSecond = moments.length > 2 * VIDEO.glidingFrames ? 50 : VIDEO.perSecond;
   let toldAt = -Infinity;
   const encoded = async (encode, room) => {
-    const { canvas, drawAt } = await filmOf(player, frozen, places, area, room);
+    const { canvas, drawAt } = await videoPainter(player, frozen, places, area, room);
     let drawn = null;
     return encode(canvas, moments.length, perSecond, async (i) => {
       if (performance.now() > toldAt + 250) {

@@ -1,7 +1,7 @@
 // Each run's model, drawn over the data.
 import { dot, label } from "./shapes.js";
 
-function mixture(offset, basis, fit) {
+function linearCombination(offset, basis, fit) {
   return offset.map((value, point) => {
     let sum = value ?? NaN;
     for (let i = 0; basis && i < fit.length; i++) sum += fit[i] * basis[i * offset.length + point];
@@ -15,7 +15,10 @@ function model({ run, style }, { parts, theme }) {
   const units = [...theme.components, theme.gradient, theme.muted];
   const shapes = parts.data.shapes.filter((shape) => style.live || shape.kind === "model");
   return shapes.map((shape, i) => {
-    const where = { x: mixture(shape.x, shape.xBasis, fit), y: mixture(shape.y, shape.yBasis, fit) };
+    const where = {
+      x: linearCombination(shape.x, shape.xBasis, fit),
+      y: linearCombination(shape.y, shape.yBasis, fit),
+    };
     const styles = {
       model: { width: shape.x.includes(null) ? 1.6 : style.width },
       part: { color: units[i % units.length], width: 2, dash: i % 2 ? "dot" : "dash" },

@@ -5,7 +5,7 @@ import { penaltySliders } from "./penalty.js";
 import { Player } from "./player.js";
 import { keptEntries, keptItems, keptTyping } from "./store.js";
 
-const CHORES = ["resend", "send_items", "downloaded", "forgotten"]; // actions that change nothing on the stage
+const BACKGROUND_ACTIONS = ["resend", "send_items", "downloaded", "forgotten"]; // actions that change nothing on the stage
 
 // `deliver` takes all unconfirmed actions to Python, and each message from there goes to `update`.
 // `dark()` is the page's own theme, and `once` selects the page's buttons that a double click presses once.
@@ -34,7 +34,7 @@ export function connectSession(parent, Plotly, { deliver, dark, once, fetchParts
     online: true,
     dark,
     get waiting() {
-      return pending.some((action) => !CHORES.includes(action.do));
+      return pending.some((action) => !BACKGROUND_ACTIONS.includes(action.do));
     },
     send(action) {
       pending.push({ ...action, number: ++count });

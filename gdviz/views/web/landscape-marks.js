@@ -16,7 +16,7 @@ function criticalPoints(spots, start, { view, theme }, ballSize, is3d) {
     const [points, best] = [u.map((_, j) => [u[j], v[j], z[j]]), symbol === "diamond"];
     if (best)
       found.over.push(dot(points[0], { symbol, size: 0.45 * ballSize, color: theme.optimum, edge: theme.optimumEdge }));
-    else if (symbol === "line") found.under.push(mark("line", points, { width: 3, dash: "dash", casing: true }));
+    else if (symbol === "line") found.under.push(mark("line", points, { width: 3, dash: "dash", outlined: true }));
     else if (!crowded) found.under.push(dot(points[0], { symbol, size: 10, edge: symbol === "x" && theme.paper }));
     else if (!is3d) found.under.push(dot(points[0], { symbol, size: 4.5, keepClear: false }));
     const at = symbol === "line" ? points[0].map((value, axis) => 0.8 * value + 0.2 * points[1][axis]) : points[0];
@@ -40,14 +40,14 @@ function landscape(spots, runs, places, scene, ballSize, is3d) {
     paths,
     lines: [...fixed.under, ...all("line"), dot(start, { size: 9, edge: scene.theme.paper })],
     tops: [...all("ball"), ...fixed.over],
-    labels: scene.brief ? [] : [...all("labels"), ...fixed.labels, label(start, "start", { prefer: [-0.6, -1] })],
+    labels: scene.compact ? [] : [...all("labels"), ...fixed.labels, label(start, "start", { prefer: [-0.6, -1] })],
   };
 }
 
 function arrow(tail, by, text, color, width = 3) {
   const tip = plus(tail, by);
   return [
-    mark("arrow", [tail, tip], { color, width, casing: true, keepClear: true }),
+    mark("arrow", [tail, tip], { color, width, outlined: true, keepClear: true }),
     mark("text", [tip, tail], { text, color, optional: true }),
   ];
 }
@@ -112,7 +112,7 @@ function followed(figure, runs, scene) {
     places,
     zoomFactor: zoom,
     zoom: `zoomed out ×${written(Number(zoom.toPrecision(2)))}`,
-    notes: loss === null || scene.brief ? [] : [label(places.at(-1).now, height, style)],
+    notes: loss === null || scene.compact ? [] : [label(places.at(-1).now, height, style)],
   };
 }
 
@@ -124,11 +124,11 @@ export function surfaceMarks(figure, runs, scene) {
     runs,
     places,
     scene,
-    scene.brief ? 18 : 24,
+    scene.compact ? 18 : 24,
     true,
   );
   const onFloor = ([u, v]) => [u, v, shape.floor];
-  const shadows = (scene.brief ? [] : paths).flatMap(({ points, inside }, i) => {
+  const shadows = (scene.compact ? [] : paths).flatMap(({ points, inside }, i) => {
     const { style, run } = runs[i];
     const shadow = { color: style.color, under: true };
     return [
@@ -138,23 +138,23 @@ export function surfaceMarks(figure, runs, scene) {
   });
   const { now } = places.at(-1);
   const drop = { color: runs.at(-1).style.color, width: 1.6, dash: "dot" };
-  const drops = paths.at(-1).inside && !scene.brief ? [mark("line", [now, onFloor(now)], drop)] : [];
-  const plane = runs.at(-1).run === scene.run && !zoom && !scene.brief ? tangentPlane(shape, scene) : [];
+  const drops = paths.at(-1).inside && !scene.compact ? [mark("line", [now, onFloor(now)], drop)] : [];
+  const plane = runs.at(-1).run === scene.run && !zoom && !scene.compact ? tangentPlane(shape, scene) : [];
   return { zoom, zoomFactor, marks: [...shadows, ...drops, ...lines, ...plane, ...tops, ...notes, ...labels] };
 }
 
 // With one weight, the height is drawn upwards and the tangent is a line.
 export function curveMarks(figure, runs, scene) {
   const { places, notes, zoom } = followed(figure, runs, scene);
-  const { lines, tops, labels } = landscape(figure.criticalPoints, runs, places, scene, scene.brief ? 18 : 22);
-  const { run, theme, veiled } = scene;
+  const { lines, tops, labels } = landscape(figure.criticalPoints, runs, places, scene, scene.compact ? 18 : 22);
+  const { run, theme, unrevealed } = scene;
   const extras = [];
   if (runs.at(-1).run === run && !run.at("outside") && !zoom) {
     const [here, slope] = [[run.at("u"), 0, run.at("z")], run.at("slope")];
     const reach = 0.35 / Math.hypot(1, slope);
     const ends = [-reach, reach].map((du) => plus(here, [du, 0, slope * du]));
     extras.push(mark("line", ends, { color: theme.components[0], width: 2.5, keepClear: true }));
-    if (!veiled && hasArrows(run)) extras.push(...arrow(here, [run.at("taken")], "step", theme.gradient, 4));
+    if (!unrevealed && hasArrows(run)) extras.push(...arrow(here, [run.at("taken")], "step", theme.gradient, 4));
   }
   return { zoom, marks: [...lines, ...extras, ...tops, ...notes, ...labels].map((each) => ({ ...each, y: each.z })) };
 }

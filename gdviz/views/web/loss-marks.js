@@ -2,7 +2,7 @@
 import { written } from "./dom.js";
 import { dot, GAP, label, mark, range, tooltips } from "./shapes.js";
 
-function ruling({ stepTicks, lossTicks }, theme) {
+function gridAndTicks({ stepTicks, lossTicks }, theme) {
   const lines = [
     ...stepTicks.flatMap(([x]) => [[x, 0], [x, 1], GAP]),
     ...lossTicks.flatMap(([y]) => [[0, y], [1, y], GAP]),
@@ -25,7 +25,7 @@ function cutAtTop(points) {
 }
 
 // The rate at each step against its limit, above the chart and on the same clock.
-function rateStrip(chart, { run, runs, parts, theme, veiled, head }) {
+function rateStrip(chart, { run, runs, parts, theme, unrevealed, head }) {
   if (!run.has("rate")) return [];
   const [bottom, top] = parts.loss.strip;
   const lifted = ([x, height]) => [x, bottom + height * (top - bottom)];
@@ -35,7 +35,7 @@ function rateStrip(chart, { run, runs, parts, theme, veiled, head }) {
       [frame, frame + 1].map((end) => lifted([xAt(end), run.at("rate", frame)])),
     );
   const { color } = runs[0].style;
-  const hidden = veiled || head.lesson?.secret;
+  const hidden = unrevealed || head.lesson?.secret;
   const limit = hidden
     ? []
     : cutAtTop(range(0, run.last).map((frame) => [xAt(frame), run.at("limit", frame)])).map(lifted);
@@ -66,7 +66,7 @@ function rateStrip(chart, { run, runs, parts, theme, veiled, head }) {
 }
 
 // A curve that falls below the chart just leaves it, and a triangle on the floor marks its step.
-function lossCurve({ run, style }, chart, { veiled, theme, parts }) {
+function lossCurve({ run, style }, chart, { unrevealed, theme, parts }) {
   const stretch = (run.chart?.top ?? 1) / chart.top;
   const place = (step, height) => [step / chart.steps, Math.min(height * stretch, 50)];
   const pointAt = (channel, frame) => place(Math.min(run.track.steps[frame], run.end), run.at(channel, frame));
@@ -75,17 +75,17 @@ function lossCurve({ run, style }, chart, { veiled, theme, parts }) {
     return mark("line", points, { ...style, width: style.width - 0.6, keepClear: true, ...more });
   };
   const marks = [curve("curve", 0, run.frame)];
-  if (!veiled) marks.unshift(curve("curve", run.frame, run.last, { alpha: 0.28 }));
-  if (run.stopped && !veiled)
+  if (!unrevealed) marks.unshift(curve("curve", run.frame, run.last, { alpha: 0.28 }));
+  if (run.stopped && !unrevealed)
     marks.push(
       label(pointAt("curve", run.last), `stops: step ${written(run.end)}`, { color: style.ink ?? style.color }),
     );
   if (run.has("held")) {
     const color = theme.validation;
-    marks.push(curve("held", 0, veiled ? run.frame : run.last, { color, dash: "dot" }));
+    marks.push(curve("held", 0, unrevealed ? run.frame : run.last, { color, dash: "dot" }));
     const lowest = pointAt("held", run.frameAt(run.best));
     const name = label(lowest, `lowest: step ${written(run.best)}`, { color, prefer: [0, -1] });
-    if (!veiled) marks.push(dot(lowest, { color, symbol: "diamond" }), name);
+    if (!unrevealed) marks.push(dot(lowest, { color, symbol: "diamond" }), name);
   }
   const [x, y] = place(run.step + run.onward, run.now("curve"));
   const head = { color: style.color, size: style.live ? 12 : 9, edge: theme.paper };
@@ -114,8 +114,8 @@ function epochs(chart, { parts, theme }) {
 
 export function lossMarks(scene) {
   const usual = scene.parts.loss.chart;
-  const chart = (!scene.veiled && scene.run.chart) || usual;
+  const chart = (!scene.unrevealed && scene.run.chart) || usual;
   const shared = scene.runs.length > 1 ? { ...chart, steps: usual.steps, stepTicks: usual.stepTicks } : chart;
   const curves = scene.runs.toReversed().flatMap((entry) => lossCurve(entry, shared, scene));
-  return [...ruling(shared, scene.theme), ...curves, ...epochs(shared, scene), ...rateStrip(shared, scene)];
+  return [...gridAndTicks(shared, scene.theme), ...curves, ...epochs(shared, scene), ...rateStrip(shared, scene)];
 }

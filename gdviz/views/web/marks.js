@@ -14,16 +14,16 @@ function surfacePicture(pane, scene) {
   const figure = wider ? parts.wide.figure : parts[pane.surface];
   const shown = wider ? [{ ...first, run: first.wide }] : onIt.toReversed();
   const title = pane.title ?? (scene.head.panes.length > 1 ? `${first.name}: ${first.run.outcome}` : null);
-  const brief = scene.head.panes.length > 2;
-  const { marks, zoom, zoomFactor } = (figure.shape ? surfaceMarks : curveMarks)(figure, shown, { ...scene, brief });
+  const compact = scene.head.panes.length > 2;
+  const { marks, zoom, zoomFactor } = (figure.shape ? surfaceMarks : curveMarks)(figure, shown, { ...scene, compact });
   return {
     figure,
     marks,
-    brief,
+    compact,
     zoom: wider ? "zoomed out" : zoom,
     zoomFactor,
-    untrueTicks: Boolean(zoom),
-    title: scene.veiled && !pane.title ? title && first.name : title,
+    staleTicks: Boolean(zoom),
+    title: scene.unrevealed && !pane.title ? title && first.name : title,
     color: pane.title ? null : first.style.color,
     setsStart: pane.surface === "surface" && !wider && !zoom,
   };

@@ -4,7 +4,7 @@ import { Labels } from "./labels.js";
 
 export const DASHES = { solid: [], dash: [4, 1.6], dot: [1.1, 1.1], dashdot: [4, 1.2, 1.1, 1.2], longdash: [7, 1.6] };
 
-const MOST_CASED = 40; // points of a line; later steps lie over each other, and would only slow the frame
+const MOST_OUTLINED = 40; // points of a line; later steps lie over each other, and would only slow the frame
 
 const near = (a, b) => Math.abs(a[0] - b[0]) + Math.abs(a[1] - b[1]) <= 0.7;
 
@@ -68,12 +68,12 @@ function symbol(pen, [x, y], shape, r) {
   }
 }
 
-// A line with a `casing` has an edge in the paper's colour, which sets it off from the surface.
+// An `outlined` line has an edge in the paper's colour, which sets it off from the surface.
 function line(pen, points, mark, theme, box) {
   const [shown, { lineWidth, strokeStyle }] = [shortened(points, box), pen];
-  if (mark.casing) {
+  if (mark.outlined) {
     Object.assign(pen, { strokeStyle: theme.paper, lineWidth: lineWidth + 2 * theme.scale, globalAlpha: 0.7 });
-    stroke(pen, shown.slice(0, MOST_CASED));
+    stroke(pen, shown.slice(0, MOST_OUTLINED));
     Object.assign(pen, { strokeStyle, lineWidth, globalAlpha: mark.alpha ?? 1 });
   }
   stroke(pen, shown);
@@ -159,7 +159,7 @@ export function paint(pen, marks, { project, box, layout }, theme, fixed, before
     const [points, dashes] = [pointsOf(mark), DASHES[mark.dash ?? "solid"]];
     if (avoided) labels.avoid(points, !mark.size, (mark.size * theme.scale) / 2);
     if (i < painted) continue;
-    const plain = dashes.length || points.length > MOST_CASED; // rounding thousands of ends would halve the frame rate
+    const plain = dashes.length || points.length > MOST_OUTLINED; // rounding thousands of ends would halve the frame rate
     pen.strokeStyle = pen.fillStyle = mark.color ?? theme.ink;
     pen.globalAlpha = mark.alpha ?? 1;
     pen.lineWidth = (mark.width ?? 1) * theme.scale;

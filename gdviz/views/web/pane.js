@@ -17,12 +17,12 @@ function withoutFloor(figure) {
 }
 
 // A note wraps, and the picture starts below it and the title.
-export function geometryOf({ figure, title, brief, note = figure.layout.meta?.note }, size, theme, camera) {
+export function geometryOf({ figure, title, compact, note = figure.layout.meta?.note }, size, theme, camera) {
   const letters = note?.length ?? 0;
   const lines = Math.min(2, Math.ceil((letters * 0.42 * theme.fontSize) / (size[0] - 1.4 * theme.fontSize)));
   const top = theme.fontSize * (title ? 1.6 : 1.1 * lines + 0.2);
   if (!figure.shape) return flatGeometry(figure, size, theme, top);
-  return spatialGeometry(brief ? withoutFloor(figure) : figure, size, theme, top, camera);
+  return spatialGeometry(compact ? withoutFloor(figure) : figure, size, theme, top, camera);
 }
 
 export class Pane {
@@ -47,15 +47,15 @@ export class Pane {
   // A picture has a `figure` and `marks`, and may have a `title` with its `color`.
   show(picture, size, theme, camera, turning) {
     const { figure, marks, title, color } = picture;
-    const inputs = [figure, Boolean(title), picture.brief, picture.note, ...size, theme, figure.shape && camera];
+    const inputs = [figure, Boolean(title), picture.compact, picture.note, ...size, theme, figure.shape && camera];
     if (!same(inputs, this.inputs)) {
       this.geometry = geometryOf(picture, size, theme, camera);
       this.node.classList.toggle("gd-3d", Boolean(figure.shape));
       if (turning && figure.shape) this.turn();
     }
-    if (!same(inputs, this.inputs) || picture.untrueTicks !== this.picture.untrueTicks) {
+    if (!same(inputs, this.inputs) || picture.staleTicks !== this.picture.staleTicks) {
       this.scenery = sceneryOf(picture, this.geometry, theme);
-      this.node.classList.toggle("gd-untrue-ticks", Boolean(picture.untrueTicks));
+      this.node.classList.toggle("gd-stale-ticks", Boolean(picture.staleTicks));
     }
     Object.assign(this, { picture, theme, inputs });
     setText(this.zoom, picture.zoom ?? "");

@@ -50,8 +50,8 @@ export function panel(player) {
     },
     steps({ pages }) {
       const page = element("div");
-      const excuse = player.online ? "Pause to work out this step." : "This file holds no arithmetic for this step.";
-      const missing = [{ type: "text", text: excuse }];
+      const reason = player.online ? "Pause to work out this step." : "This file holds no arithmetic for this step.";
+      const missing = [{ type: "text", text: reason }];
       turnPages.push(onChange((step) => page.replaceChildren(...(pages[step] ?? missing).map(render))));
       return page;
     },

@@ -63,14 +63,14 @@ function stepsOf(run, place, symbols) {
 }
 
 // Returns the `line` with its steps, the `ball`, and the `labels`, which belong on different levels of a picture.
-export function pathOf({ run, style }, place, { veiled, theme, brief, branch, parts }, ballSize) {
+export function pathOf({ run, style }, place, { unrevealed, theme, compact, branch, parts }, ballSize) {
   const inside = !place.outside(run.frame);
   const tip = inside && run.onward ? [place.now] : [];
   const points = [...trail(place, 0, run.frame), ...tip];
   const line = [];
   if (run.noisy) line.push(...fadingTrail(run, place, style, tip));
   else {
-    if (style.live && !veiled && run.frame < run.last && !place.climbs)
+    if (style.live && !unrevealed && run.frame < run.last && !place.climbs)
       line.push(
         mark("line", trail(place, run.frame, run.last), {
           ...style,
@@ -79,19 +79,19 @@ export function pathOf({ run, style }, place, { veiled, theme, brief, branch, pa
           keepClear: true,
         }),
       );
-    line.push(mark("line", points, { ...style, casing: true, keepClear: true }));
+    line.push(mark("line", points, { ...style, outlined: true, keepClear: true }));
     const steps = range(1, Math.min(run.frame, MARKED_STEPS)).filter((frame) => !place.outside(frame));
     if (style.live) line.push(mark("dots", steps.map(place.at), { color: style.color, size: style.width + 4 }));
   }
   line.push(tooltips(() => stepsOf(run, place, parts.readout.symbols)));
   const [ball, labels] = [[], []];
-  const named = style.live && !veiled && !brief;
+  const named = style.live && !unrevealed && !compact;
   if (run.hasLeft && !place.climbs) {
     const exit = place.at(run.frameAt(run.leaves - 1) + 1);
-    const fails = run.verdict === "diverging" && !veiled;
+    const fails = run.verdict === "diverging" && !unrevealed;
     const color = fails ? theme.diverging : style.color;
     ball.push(dot(exit, { color, symbol: "x", size: Math.max(16, 0.8 * ballSize), edge: theme.paper, whole: true }));
-    const text = named ? `leaves at step ${run.leaves}` : fails && !brief && "diverges";
+    const text = named ? `leaves at step ${run.leaves}` : fails && !compact && "diverges";
     if (text) labels.push(label(exit, text, { color: fails ? color : style.ink, prefer: [0, -1] }));
   }
   for (const { from, label: rate } of named ? run.segments.slice(1) : []) {
@@ -100,7 +100,7 @@ export function pathOf({ run, style }, place, { veiled, theme, brief, branch, pa
     line.push(dot(place.at(frame), { size: 11, symbol: "circle-open" }));
     labels.push(label(place.at(frame), `${parts.readout.symbols.lr} = ${rate} from step ${from}`, { optional: true }));
   }
-  const parting = style.live && !veiled && run.parts && run.parts <= run.step ? run.frameAt(run.parts) : null;
+  const parting = style.live && !unrevealed && run.parts && run.parts <= run.step ? run.frameAt(run.parts) : null;
   if (parting && !place.outside(parting)) {
     ball.push(
       dot(place.at(parting), { color: style.color, symbol: "diamond", size: 0.8 * ballSize, edge: theme.paper }),

@@ -37,7 +37,15 @@ export class Player {
       timers: {},
       alive: new AbortController(),
     });
-    this.state = { rate: null, step: null, playing: false, speed: null, presenting: false, grip: null, notice: null };
+    this.state = {
+      rate: null,
+      step: null,
+      playing: false,
+      speed: null,
+      presenting: false,
+      draggedPoints: null,
+      notice: null,
+    };
     this.views = mapValues(TITLES, (title, name) => new View(name, title, Plotly));
     this.camera = new Camera(this);
     this.rate = new Rate(this);
@@ -81,7 +89,7 @@ export class Player {
     const opening = first && !head.lesson && !head.awaiting && head.view.step === null;
     if ((opening || (turned && head.lesson.plays)) && !reducedMotion())
       this.play(0, head.view.step ?? this.length, REPLAY_SECONDS);
-    if (opening) this.intro = this.state.playing;
+    if (opening) this.openingPlayback = this.state.playing;
     this.render();
     if (opened) this.page.lesson.focus(); // out of the sidebar's list, which would swallow a clicker's keys
     return missing.length > 0;
@@ -139,7 +147,7 @@ export class Player {
     const pictures = picturesOf(scene);
     const marks = pictures.data[0]?.marks;
     this.handles = this.pointerMode === "line" ? lineHandles(scene, marks) : [];
-    for (const point of this.state.grip ?? this.handles)
+    for (const point of this.state.draggedPoints ?? this.handles)
       marks?.push(dot(point, { size: 20, color: this.theme.live, edge: this.theme.paper }));
     if (marks) pictures.data[0].figure = this.heldStill(pictures.data[0].figure);
     if (marks && scene.view.hands && !this.online) pictures.data[0].note = "Dragging here needs the dashboard";
@@ -153,7 +161,7 @@ export class Player {
 
   // While a point is dragged, new data keeps the old axes, which would otherwise run away under the pointer.
   heldStill(figure) {
-    if (!this.state.grip) this.held = { source: figure, figure };
+    if (!this.state.draggedPoints) this.held = { source: figure, figure };
     else if (this.held.source !== figure)
       this.held = { source: figure, figure: { ...figure, layout: this.held.figure.layout } };
     return this.held.figure;
@@ -203,7 +211,7 @@ export class Player {
 
   restSoon() {
     this.later("rest", REST_AFTER, async () => {
-      if (this.holding || this.state.playing || this.state.grip) return;
+      if (this.holding || this.state.playing || this.state.draggedPoints) return;
       await Promise.all(Object.values(this.views).map((view) => view.drawn()));
       if (this.frame || Object.values(this.timers).some(Boolean)) this.restSoon();
       else this.root.dataset.state = "resting";

@@ -78,13 +78,13 @@ function dragLine(player, pane, first) {
   return {
     move(event) {
       handles[held][1] = anywhere(pane, event)[1];
-      player.update({ grip: handles });
+      player.update({ draggedPoints: handles });
       player.whenAnswered(send);
     },
     release(event, _, cancelled) {
       if (!cancelled) handles[held][1] = anywhere(pane, event)[1];
       player.cancel("drag");
-      player.update({ grip: null });
+      player.update({ draggedPoints: null });
       send();
     },
   };
@@ -104,13 +104,13 @@ function dragPoint(player, pane, first) {
   return {
     move(event) {
       const [x, y] = anywhere(pane, event);
-      player.update({ grip: [[x, y]] });
+      player.update({ draggedPoints: [[x, y]] });
       if (point) player.whenAnswered(() => send({ x, y })); // so that the fits follow it
     },
     release(event, dragged, cancelled) {
       const [x, y] = anywhere(pane, event);
       player.cancel("drag");
-      player.update({ grip: null });
+      player.update({ draggedPoints: null });
       if (!cancelled) send(dragged || !point ? { x, y } : {});
     },
   };

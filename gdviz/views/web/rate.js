@@ -36,8 +36,8 @@ export class Rate {
   }
 
   preview(rate) {
-    const { intro, state } = this.player;
-    if (intro && state.playing === intro) Object.assign(state, { playing: false, step: null });
+    const { openingPlayback, state } = this.player;
+    if (openingPlayback && state.playing === openingPlayback) Object.assign(state, { playing: false, step: null });
     this.player.update({
       rate: this.rates[nearest(this.rates, rate)],
       notice: null,

@@ -3,17 +3,18 @@ import { themeOf } from "./theme.js";
 import { Run } from "./track.js";
 
 // The live run and then the pinned ones, each with its name and style. A run on another loss has its `own` surface.
-export function runsAt(step, { parts, head, rate, grid, theme, veiled }) {
+export function runsAt(step, { parts, head, rate, grid, theme, unrevealed }) {
   const index = grid?.runs.findIndex((run) => run.rate === rate) ?? -1;
-  const kept = index < 0 || (grid === parts.rateGrid && rate === parts.live.runs[0].rate);
-  const run = kept ? new Run(parts.live, 0, step) : new Run(grid, index, step);
+  // While the slider is dragged, a run of the rate grid stands in for the live one.
+  const isLive = index < 0 || (grid === parts.rateGrid && rate === parts.live.runs[0].rate);
+  const run = isLive ? new Run(parts.live, 0, step) : new Run(grid, index, step);
   const runOf = (track) => track && new Run(track, 0, step);
-  const fails = run.verdict === "diverging" && !veiled;
+  const fails = run.verdict === "diverging" && !unrevealed;
   const [color, ink] = fails ? [theme.diverging, theme.diverging] : [theme.live, theme.liveInk];
-  const namesRate = parts.slider && (head.ratesDiffer || !head.live || !kept);
+  const namesRate = parts.slider && (head.ratesDiffer || !head.live || !isLive);
   const live = {
     run,
-    wide: kept ? runOf(parts.wide?.track) : null,
+    wide: isLive ? runOf(parts.wide?.track) : null,
     name: [head.live, namesRate && `${parts.readout.symbols.lr} = ${run.label}`].filter(Boolean).join(", "),
     style: { color, ink, width: 3.5, live: true },
   };
@@ -30,12 +31,13 @@ export function sceneOf(player) {
   const { head, parts, state } = player;
   const panel = head.tabs.some(([name]) => name === state.panel) ? state.panel : null;
   const view = { ...head.view, panel, enlarged: parts[state.enlarged] ? state.enlarged : null };
-  const veiled = Boolean(head.lesson && !head.lesson.revealed && !head.lesson.goal);
+  // A lesson's question hides the verdict and the run's future until its answer is revealed.
+  const unrevealed = Boolean(head.lesson && !head.lesson.revealed && !head.lesson.goal);
   const scene = {
     head,
     parts,
     view,
-    veiled,
+    unrevealed,
     theme: player.theme ?? themeOf(player),
     following: state.following,
     branch: player.rate.branch,

@@ -16,8 +16,8 @@ function segments(numbers, keep, height, style) {
   return line;
 }
 
-// While playback has zoomed out, the usual numbers on the axes are untrue and are left out.
-export function sceneryOf({ figure: { shape }, brief, untrueTicks }, geometry, theme) {
+// While playback has zoomed out, the usual numbers on the axes would be wrong, and are left out.
+export function sceneryOf({ figure: { shape }, compact, staleTicks }, geometry, theme) {
   if (!shape) return { under: [], over: [] };
   const { levels, floor } = shape;
   const axes = geometry.hasAxes ? [heightAxis(shape, geometry, theme), ...floorAxes(shape, geometry, theme)] : [];
@@ -25,7 +25,7 @@ export function sceneryOf({ figure: { shape }, brief, untrueTicks }, geometry, t
   const under = [
     mark("area", ground, { color: theme.floor }),
     segments(levels, (_du, _dv, z) => z <= shape.floorUpTo, floor, { color: theme.floorLine, width: 1 }),
-    ...axes.flatMap((axis) => axis.lines).filter((line) => !(line.isNumber && untrueTicks)),
+    ...axes.flatMap((axis) => axis.lines).filter((line) => !(line.isNumber && staleTicks)),
   ];
   const behind = (du, dv) => !geometry.faces(du, dv);
   const wires = [
@@ -33,7 +33,7 @@ export function sceneryOf({ figure: { shape }, brief, untrueTicks }, geometry, t
     segments(levels, geometry.faces, null, { color: theme.level, width: 1.1, alpha: 0.6 }),
     mark("line", shape.rim, { color: theme.rim, width: 1.6, alpha: 0.8 }),
   ];
-  const isShown = (label) => !(label.isNumber && untrueTicks) && !(label.onFloor && geometry.covers(label));
+  const isShown = (label) => !(label.isNumber && staleTicks) && !(label.onFloor && geometry.covers(label));
   const labels = axes.flatMap((axis) => axis.labels).filter(isShown);
-  return { under: brief ? [] : under, over: [...(shape.glass ? wires : []), ...labels] };
+  return { under: compact ? [] : under, over: [...(shape.glass ? wires : []), ...labels] };
 }

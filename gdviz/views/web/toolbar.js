@@ -34,11 +34,11 @@ export function toolbar(player) {
   const explainPin = onChange((explanation) => explain(pin, explanation));
   const show = ({ head, parts, view }) => {
     explainPin(parts.readout.glossary.Pin);
-    const spare = !player.online || !player.offers("tools");
-    setHidden(undo, !player.online || !head.undo || (head.lesson && spare));
+    const noTools = !player.online || !player.offers("tools");
+    setHidden(undo, !player.online || !head.undo || (head.lesson && noTools));
     setHidden(notes, !head.lesson);
-    setHidden(pin, spare);
-    setHidden(compare, spare || !parts.slider);
+    setHidden(pin, noTools);
+    setHidden(compare, noTools || !parts.slider);
     setHidden(details, !player.online && !head.view.panel);
     details.setAttribute("aria-expanded", Boolean(view.panel));
     setText(present, player.state.presenting ? "Exit" : "Present");

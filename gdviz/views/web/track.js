@@ -1,6 +1,6 @@
 // Reading the runs that Python computed.
 
-// A JSON reviver that turns base64 blocks into typed arrays.
+// Turns each base64 block within a part into a typed array, in place.
 export function unpack(value) {
   if (value === null || typeof value !== "object") return value;
   if (value.base64 !== undefined && value.array) {

@@ -31,9 +31,9 @@ export function viewTools(player) {
   const zoomBack = button("Reset zoom", () => player.setView({ zoom: 1 }));
   surface.node.append(element("div.gd-zoom", {}, zoomOut, zoomBack));
 
-  const show = ({ run, view, parts, head, veiled }) => {
+  const show = ({ run, view, parts, head, unrevealed }) => {
     const isZoomed = surface.pictures.some((picture) => picture.zoom);
-    setHidden(zoomOut, !player.online || !run.hasLeft || isZoomed || veiled || head.panes.length > 1);
+    setHidden(zoomOut, !player.online || !run.hasLeft || isZoomed || unrevealed || head.panes.length > 1);
     setHidden(zoomBack, !player.online || view.zoom === 1);
     setHidden(asSvg.surface, parts.surface?.shape);
     setHidden(turnBack, !player.camera.angles);
