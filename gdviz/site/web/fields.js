@@ -1,5 +1,5 @@
 // The controls that take a value. None checks it: Python does, and says what is wrong.
-import { button, element, onChange, setHidden, setText } from "../../views/web/dom.js";
+import { button, element, onContentChange, setHidden, setText } from "../../views/web/dom.js";
 import { explain } from "../../views/web/tooltip.js";
 
 // A field with its label above it, and a question mark if it has help.
@@ -37,15 +37,15 @@ function typed(field, send) {
   };
 }
 
-function words(field, set) {
+function textField(field, set) {
   const show = typed(field, () => set(field.value));
   return labelled(field, show);
 }
 
 const LITERAL = { autocomplete: "off", autocapitalize: "off", autocorrect: "off", spellcheck: "false" };
 
-export const text = (set) => words(element("input", { type: "text", ...LITERAL }), set);
-export const area = (set) => words(element("textarea", { rows: 3 }), set);
+export const text = (set) => textField(element("input", { type: "text", ...LITERAL }), set);
+export const area = (set) => textField(element("textarea", { rows: 3 }), set);
 
 export function integer(set) {
   const field = element("input", { type: "number" });
@@ -60,12 +60,12 @@ export function integer(set) {
 function menu(choose) {
   let values = [];
   const field = element("select", { onchange: () => choose(values[field.selectedIndex]) });
-  const showTitles = onChange((titles) =>
-    field.replaceChildren(...JSON.parse(titles).map((title) => element("option", {}, title))),
+  const showTitles = onContentChange((titles) =>
+    field.replaceChildren(...titles.map((title) => element("option", {}, title))),
   );
   const show = (options, chosen) => {
     values = options.map(([value]) => value);
-    showTitles(JSON.stringify(options.map(([, title]) => title)));
+    showTitles(options.map(([, title]) => title));
     const index = values.indexOf(chosen);
     if (field.selectedIndex !== index) field.selectedIndex = index;
   };
@@ -87,15 +87,13 @@ export function multiselect(set) {
   const { field, show } = menu((added) => added !== null && change([...control.value, added]));
   const chip = ([value, title]) =>
     button(title, () => change(control.value.filter((other) => other !== value)), { "aria-label": `Remove ${title}` });
-  const showChips = onChange((chosen) => chips.replaceChildren(...JSON.parse(chosen).map(chip)));
+  const showChips = onContentChange((chosen) => chips.replaceChildren(...chosen.map(chip)));
   function showValue(latest) {
     control = latest;
     const titles = new Map(control.options);
-    showChips(JSON.stringify(control.value.map((value) => [value, titles.get(value)])));
-    show(
-      [[null, control.placeholder ?? ""], ...control.options.filter(([value]) => !control.value.includes(value))],
-      null,
-    );
+    showChips(control.value.map((value) => [value, titles.get(value)]));
+    const unchosen = control.options.filter(([value]) => !control.value.includes(value));
+    show([[null, control.placeholder ?? ""], ...unchosen], null);
   }
   return labelled(field, showValue, chips);
 }

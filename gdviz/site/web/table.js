@@ -1,5 +1,5 @@
 // The editor of a table. It shows one page of rows at a time, since thousands of fields would freeze the browser.
-import { button, element, onChange, setHidden, setText } from "../../views/web/dom.js";
+import { button, element, onContentChange, setHidden, setText } from "../../views/web/dom.js";
 
 const PAGE_ROWS = 50;
 const PAGE_CELLS = 1000;
@@ -59,8 +59,7 @@ export function table(set) {
   }
 
   // Edits stay until Python has another table, so a refusal loses none.
-  const load = onChange((json) => {
-    const stored = JSON.parse(json);
+  const load = onContentChange((stored) => {
     const cells = stored.map(([, column]) => column);
     names = stored.map(([name]) => name);
     isText = cells.map((column) => column.some((value) => typeof value === "string"));
@@ -69,7 +68,7 @@ export function table(set) {
   });
   const show = ({ label, value }) => {
     setText(apply, label);
-    load(JSON.stringify(value));
+    load(value);
   };
   return { node: element("div", {}, sheet, element("footer", {}, add, pages, apply)), show };
 }

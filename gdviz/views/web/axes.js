@@ -1,8 +1,6 @@
 // The three axes of a 3-D surface, as marks. Each has `lines` to paint under the surface, and `labels` over it.
-import { label, mark, tick } from "./shapes.js";
+import { DOWN, LEFT, label, mark, tick } from "./shapes.js";
 
-const LEFT = [-1, 0];
-const DOWN = [0, 1];
 const CLEAR_OF_CROSSING = 1.6; // ems between a number and the axis that crosses its own
 
 const leastBy = (items, measure) => items.reduce((best, item) => (measure(item) < measure(best) ? item : best));

@@ -1,5 +1,5 @@
 // What any host does for the session in the browser: the address, downloads, copying, and double clicks.
-import { download, element } from "./dom.js";
+import { download, element, fromBase64 } from "./dom.js";
 
 const ADDRESS_AFTER = 300; // milliseconds; Safari allows 100 changes of the address in ten seconds
 const DOUBLE_CLICK = { milliseconds: 400, pixels: 4 };
@@ -22,10 +22,7 @@ export function writeAddress(query, written) {
 }
 
 export function saveFile({ name, content }) {
-  const text = atob(content);
-  const bytes = new Uint8Array(text.length);
-  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-  download(new Blob([bytes]), name);
+  download(new Blob([fromBase64(content)]), name);
 }
 
 // Browsers offer the clipboard only on https and localhost, and a class is often served over plain http.

@@ -1,5 +1,5 @@
 // The text round the views: the verdict and its cures, notices, the formulas, the weights and the settings.
-import { button, element, iconButton, onChange, setText, textBox, typeset, written } from "./dom.js";
+import { button, element, iconButton, onChange, onContentChange, setText, textBox, typeset, written } from "./dom.js";
 import { explain } from "./tooltip.js";
 
 const SIGNS = {
@@ -25,12 +25,11 @@ export function verdict() {
     fit();
   });
   const show = ({ head: { lesson }, run, parts, unrevealed, rate }) => {
-    const waits = unrevealed && !lesson.goal;
-    node.dataset.verdict = waits ? "unrevealed" : run.verdict;
+    node.dataset.verdict = unrevealed ? "unrevealed" : run.verdict;
     node.classList.toggle("gd-stale", Boolean(parts.slider) && rate !== run.rate);
     node.classList.toggle("gd-warns", Boolean(run.warns));
     const word = `${run.warns ? "!" : (SIGNS[run.verdict] ?? "■")} ${run.title}`;
-    if (waits) write("", "The verdict comes with the reveal.", "");
+    if (unrevealed) write("", "The verdict comes with the reveal.", "");
     else if (lesson?.secret)
       write(word, "", ""); // its sentences name the limit
     else write(word, run.headline, run.evidence);
@@ -54,33 +53,27 @@ export function cures(player) {
   return { node, show };
 }
 
+// Python's notices, and then the player's own, if it has one.
 export function notices(player) {
   const node = element("div.gd-notices");
   const dismissed = new Set();
-  const render = onChange((_, list) => {
-    const shown = list.filter((notice) => !dismissed.has(notice.id));
-    node.replaceChildren(
-      ...shown.map(({ id, text, error, offers = [] }) => {
-        const close = iconButton("×", "Dismiss", () => {
-          dismissed.add(id);
-          card.remove();
-        });
-        const buttons = player.online
-          ? offers.map(({ label, action }) => button(label, () => player.send(action)))
-          : [];
-        const card = element(
-          error ? "div.gd-notice.gd-error" : "div.gd-notice",
-          { role: error ? "alert" : "note" },
-          element("span", {}, text),
-          ...buttons,
-          close,
-        );
-        return card;
-      }),
-    );
+
+  function cardOf({ id, text, error, offers = [] }) {
+    const close = iconButton("×", "Dismiss", () => {
+      dismissed.add(id);
+      card.remove();
+    });
+    const buttons = player.online ? offers.map(({ label, action }) => button(label, () => player.send(action))) : [];
+    const [tag, role] = error ? ["div.gd-notice.gd-error", "alert"] : ["div.gd-notice", "note"];
+    const card = element(tag, { role }, element("span", {}, text), ...buttons, close);
+    return card;
+  }
+
+  const build = onChange((fromPython, own) => {
+    const shown = [...(fromPython ?? []), own].filter((notice) => notice && !dismissed.has(notice.id));
+    node.replaceChildren(...shown.map(cardOf));
   });
-  const list = onChange((...lists) => render({}, lists.flat().filter(Boolean)));
-  return { node, show: ({ head }) => list(head.notices, player.state.notice) };
+  return { node, show: ({ head }) => build(head.notices, player.state.notice) };
 }
 
 // The model, the loss and the update rule.
@@ -98,38 +91,44 @@ export function formulas() {
 // Leading zeros take the room of digits.
 const inCell = (value) => written(value, Math.abs(value) < 0.01 ? 3 : Math.abs(value) < 0.1 ? 4 : 5);
 
+// Each column of the weights has a `name`, the `channel` and `index` of its current value, and its `best` value.
+function columnsOf({ names, terms, symbols, glossary }, best, rescaled, withRss) {
+  const columns = names.map((name, index) => ({ name, channel: "w", index, best: best?.w[index] }));
+  columns.push({ name: symbols.E, channel: "loss", index: 0, best: best?.loss });
+  if (withRss) columns.push({ name: "RSS", explanation: glossary.RSS, channel: "rss", index: 0, best: best?.rss });
+  if (!rescaled || names.length > 2) return columns;
+  for (const [index, name] of terms.entries()) {
+    const explanation = `${name}, in the data's units`;
+    columns.push({ name, explanation, channel: "units", index, best: best?.units[index] });
+  }
+  return columns;
+}
+
 // The current weights over the optimum's.
 export function weights() {
   const table = element("table", { "aria-label": "Weights" });
   const { node, fit } = textBox("div.gd-weights", {}, table);
+  const header = ({ name, explanation }) => explain(element("th", {}, name), explanation);
+  const row = (title, entries) => element("tr", {}, header(title), ...entries);
   let cells = [];
   const build = onChange((readout, rescaled, withRss, hidden, goal) => {
+    const { names, more, bestName, glossary } = readout;
     const best = !hidden && readout.best ? { ...readout.best, w: goal ?? readout.best.w } : null;
-    const columns = readout.names.map((name, i) => [name, "w", i, best?.w[i]]);
-    columns.push([readout.symbols.E, "loss", 0, best?.loss]);
-    if (withRss) columns.push(["RSS", "rss", 0, best?.rss]);
-    if (rescaled && readout.names.length <= 2)
-      columns.push(...readout.terms.map((term, i) => [term, "units", i, best?.units[i]]));
-    cells = columns.map(([, channel, i]) => ({ cell: element("td"), channel, i }));
-    const header = (name, explanation = readout.glossary[name]) => explain(element("th", {}, name), explanation);
-    const heading = ([name, channel]) =>
-      channel === "units" ? header(name, `${name}, in the data's units`) : header(name);
-    const row = (name, ...entries) => element("tr", {}, header(name), ...entries);
-    const shown = readout.more ? `${readout.names.length} of ${readout.names.length + readout.more}` : "";
+    const columns = columnsOf(readout, best, rescaled, withRss);
+    cells = columns.map(({ channel, index }) => ({ cell: element("td"), channel, index }));
+    const nowCells = cells.map(({ cell }) => cell);
+    const bestCells = columns.map((column) => element("td", {}, best ? inCell(column.best) : ""));
     node.style.setProperty("--columns", columns.length);
     table.replaceChildren(
-      row(shown, ...columns.map(heading)),
-      row("now", ...cells.map(({ cell }) => cell)),
-      row(
-        best ? readout.bestName : "",
-        ...columns.map(([, , , value]) => element("td", {}, best ? inCell(value) : "")),
-      ),
+      row({ name: more ? `${names.length} of ${names.length + more}` : "" }, columns.map(header)),
+      row({ name: "now" }, nowCells),
+      row(best ? { name: bestName, explanation: glossary[bestName] } : { name: "" }, bestCells),
     );
     fit();
   });
   const show = ({ parts, run, view }) => {
     build(parts.readout, run.has("units"), run.has("rss"), view.hide_optimum, run.goal);
-    for (const { cell, channel, i } of cells) setText(cell, inCell(run.at(channel, run.frame, i)));
+    for (const { cell, channel, index } of cells) setText(cell, inCell(run.at(channel, run.frame, index)));
   };
   return { node, show };
 }
@@ -137,10 +136,7 @@ export function weights() {
 // The variables found in a typed formula, and each setting that differs from its default.
 export function settings() {
   const node = element("ul.gd-settings", { "aria-label": "Settings in use" });
-  const build = onChange((listed) =>
-    node.replaceChildren(...JSON.parse(listed).map((text) => element("li", {}, text))),
-  );
-  const show = ({ head, parts }) =>
-    build(JSON.stringify([parts.readout.variables, ...(head.changed ?? [])].filter(Boolean)));
+  const build = onContentChange((listed) => node.replaceChildren(...listed.map((text) => element("li", {}, text))));
+  const show = ({ head, parts }) => build([parts.readout.variables, ...(head.changed ?? [])].filter(Boolean));
   return { node, show };
 }

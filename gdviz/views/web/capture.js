@@ -11,6 +11,7 @@ import { paint } from "./paint.js";
 import { geometryOf } from "./pane.js";
 import { runsAt } from "./scene.js";
 import { sceneryOf } from "./scenery.js";
+import { byLayer } from "./shapes.js";
 import { SvgPen } from "./svg.js";
 import { cells } from "./view.js";
 
@@ -52,7 +53,7 @@ function write(pen, text, [x, y], size, color, theme, width = Infinity, weight =
 function paintPicture(pen, picture, { geometry, image, corner }, theme) {
   const { width, height } = geometry.layout;
   const { under, over } = sceneryOf(picture, geometry, theme);
-  const [shadows, marks] = [true, false].map((low) => picture.marks.filter((mark) => Boolean(mark.under) === low));
+  const [shadows, marks] = byLayer(picture.marks);
   const em = theme.fontSize;
   pen.save();
   pen.translate(...corner);

@@ -1,7 +1,7 @@
 // The learning-rate slider and the step control.
 import { button, clamp, element, iconButton, onChange, setHidden, setText, written } from "./dom.js";
 
-const TRAVEL = 1000;
+const TRAVEL = 1000; // the rate slider's positions
 export const SPEEDS = [1, 3, 10, 30, 100, 1000, 10000];
 
 export function nearest(rates, rate) {
@@ -26,6 +26,7 @@ function bandsOf({ rates, bands, limit }, share, ems) {
   const pieces = spans.map(({ from, to, tone, name }) =>
     element(`div.gd-band.gd-${tone}`, { style: `left:${percent(from)};width:${percent(to - from)}`, title: name }),
   );
+  // A text that would overlap an earlier one is left out.
   const write = (kind, candidates) => {
     const kept = [];
     for (const [at, text] of candidates) {
@@ -38,9 +39,10 @@ function bandsOf({ rates, bands, limit }, share, ems) {
   const names = wide
     .sort((a, b) => b.to - b.from - (a.to - a.from))
     .map(({ from, to, name }) => [(from + to) / 2, name]);
-  const ends = [0, 1].map((end) => [end, written(rates.at(-end))]);
+  const lowest = [0, written(rates[0])];
+  const highest = [1, written(rates.at(-1))];
   const rule = limit ? [element("div.gd-limit", { style: `left:${percent(share(limit.at))}` })] : [];
-  const numbers = limit ? [[share(limit.at), limit.label], ends[0]] : ends;
+  const numbers = limit ? [[share(limit.at), limit.label], lowest] : [lowest, highest];
   return [...pieces, ...rule, ...write("gd-band-name", names), ...write("gd-tick", numbers)];
 }
 

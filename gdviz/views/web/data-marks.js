@@ -33,10 +33,13 @@ function model({ run, style }, { parts, theme }) {
 function outOfSight(marks, { parts, runs }) {
   const { xaxis, yaxis } = parts.data.layout;
   const heights = marks.findLast((mark) => mark.live).y.filter(Number.isFinite);
-  const side = [heights.every((y) => y < yaxis.range[0]), heights.every((y) => y > yaxis.range[1])].indexOf(true);
-  if (side < 0 || !heights.length) return [];
-  const edge = [(xaxis.range[0] + xaxis.range[1]) / 2, yaxis.range[side]];
-  return [label(edge, ["↓ far below", "↑ far above"][side], { color: runs[0].style.ink, prefer: [0, 2 * side - 1] })];
+  if (!heights.length) return [];
+  const [bottom, top] = yaxis.range;
+  const middle = (xaxis.range[0] + xaxis.range[1]) / 2;
+  const color = runs[0].style.ink;
+  if (heights.every((y) => y < bottom)) return [label([middle, bottom], "↓ far below", { color, prefer: [0, -1] })];
+  if (heights.every((y) => y > top)) return [label([middle, top], "↑ far above", { color, prefer: [0, 1] })];
+  return [];
 }
 
 export function dataMarks(scene) {

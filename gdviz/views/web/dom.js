@@ -22,6 +22,17 @@ export function iconButton(icon, name, act, attributes = {}) {
   return button(icon, act, { class: "icon", "aria-label": name, title: name, ...attributes });
 }
 
+// Calls `act` once, when the pointer that is down goes up, or when the browser takes it over to scroll.
+export function onRelease(act) {
+  const released = new AbortController();
+  const release = () => {
+    released.abort();
+    act();
+  };
+  for (const type of ["pointerup", "pointercancel"])
+    window.addEventListener(type, release, { signal: released.signal });
+}
+
 // Nodes for text with formulas in it. Only a formula is markup, which typeset.py builds from an allow-list.
 export function typeset(words) {
   const formula = ({ math }) => Object.assign(element("span.gd-math"), { innerHTML: math });
@@ -87,6 +98,13 @@ export function onChange(update) {
   };
 }
 
+// The same for arguments that are made anew each time, such as lists. They are compared as JSON.
+export function onContentChange(update) {
+  const ifChanged = onChange((json) => update(...JSON.parse(json)));
+  return (...inputs) => ifChanged(JSON.stringify(inputs));
+}
+
+// A number as text, to so many significant digits.
 export function written(value, digits = 5) {
   if (value == null || Number.isNaN(value)) return "–";
   if (!Number.isFinite(value)) return value > 0 ? "> 1e38" : "< −1e38";
@@ -97,6 +115,14 @@ export function written(value, digits = 5) {
   const exact = Math.abs(rounded - value) <= 1e-7 * size; // only then may the last zeros go
   const text = fixed ? String(exact ? Number(rounded) : rounded) : value.toExponential(2).replace(/\.?0*e\+?/, "e");
   return text.replace(/^-/, "−");
+}
+
+export function fromBase64(text) {
+  if (Uint8Array.fromBase64) return Uint8Array.fromBase64(text);
+  const characters = atob(text);
+  const bytes = new Uint8Array(characters.length);
+  for (let i = 0; i < bytes.length; i++) bytes[i] = characters.charCodeAt(i);
+  return bytes;
 }
 
 export function download(blob, name) {

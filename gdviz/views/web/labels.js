@@ -75,7 +75,8 @@ export class Labels {
   tick(point, { text, away, gap = 0, strong }, whole) {
     const { fontSize, ink, muted } = this.theme;
     if (!this.contains(point, whole)) return;
-    const size = this.measure(text, fontSize * (strong ? (text.length > 6 ? 0.95 : 1.15) : 0.9), strong ? 600 : 400);
+    const titleSize = text.length > 6 ? 0.95 : 1.15;
+    const size = strong ? this.measure(text, titleSize * fontSize, 600) : this.measure(text, 0.9 * fontSize, 400);
     const box = this.beside(point, away, (0.35 + gap) * fontSize, size, whole);
     if (this.isFree(box)) this.write(text, box, strong ? ink : muted);
   }

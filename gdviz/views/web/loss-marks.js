@@ -1,6 +1,6 @@
 // The loss chart. Its axes run from 0 to 1, and Python says what they read, so that a run can bring its own.
 import { written } from "./dom.js";
-import { dot, GAP, label, mark, range, tooltips } from "./shapes.js";
+import { DOWN, dot, GAP, LEFT, label, mark, range, tick, tooltips } from "./shapes.js";
 
 function gridAndTicks({ stepTicks, lossTicks }, theme) {
   const lines = [
@@ -9,8 +9,8 @@ function gridAndTicks({ stepTicks, lossTicks }, theme) {
   ];
   return [
     mark("line", lines, { color: theme.grid }),
-    ...lossTicks.map(([y, text]) => mark("tick", [[0, y]], { text, away: [-1, 0] })),
-    ...stepTicks.map(([x, text]) => mark("tick", [[x, 0]], { text, away: [0, 1] })),
+    ...lossTicks.map(([y, text]) => tick([0, y], text, LEFT)),
+    ...stepTicks.map(([x, text]) => tick([x, 0], text, DOWN)),
   ];
 }
 
@@ -29,6 +29,7 @@ function rateStrip(chart, { run, runs, parts, theme, unrevealed, head }) {
   if (!run.has("rate")) return [];
   const [bottom, top] = parts.loss.strip;
   const lifted = ([x, height]) => [x, bottom + height * (top - bottom)];
+  const corners = [lifted([0, 0]), lifted([1, 0]), lifted([1, 1]), lifted([0, 1])];
   const xAt = (frame) => Math.min(run.track.steps[frame], run.end) / chart.steps;
   const stairs = (first, last) =>
     range(first, last - 1).flatMap((frame) =>
@@ -45,22 +46,13 @@ function rateStrip(chart, { run, runs, parts, theme, unrevealed, head }) {
     run.at("rate", Math.min(run.frame, Math.max(run.last - 1, 0))),
   ]);
   return [
-    mark(
-      "area",
-      [
-        [0, 0],
-        [1, 0],
-        [1, 1],
-        [0, 1],
-      ].map(lifted),
-      { color: theme.floor },
-    ),
+    mark("area", corners, { color: theme.floor }),
     mark("line", limit, { color: theme.diverging, width: 1.6, dash: "dash", keepClear: true }),
     mark("line", stairs(0, run.last), { color, width: 2.2, alpha: 0.35, keepClear: true }),
     mark("line", stairs(0, run.frame), { color, width: 2.2 }),
     dot(now, { color, size: 9, edge: theme.paper }),
-    ...run.rateTicks.map(([at, text]) => mark("tick", [lifted([0, at])], { text, away: [-1, 0] })),
-    mark("tick", [lifted([0, 0.5])], { text: parts.readout.symbols.lr, away: [-1, 0], gap: 2.9, strong: true }),
+    ...run.rateTicks.map(([at, text]) => tick(lifted([0, at]), text, LEFT)),
+    tick(lifted([0, 0.5]), parts.readout.symbols.lr, LEFT, { gap: 2.9, strong: true }),
     ...(named ? [label([0.8 * named[0], named[1]], "limit", { color: theme.diverging, optional: true })] : []),
   ];
 }
@@ -102,12 +94,9 @@ function epochs(chart, { parts, theme }) {
   const every = 10 ** Math.max(0, Math.ceil(Math.log10(chart.steps / epoch / 50)));
   const ends = range(1, Math.floor(chart.steps / epoch / every)).map((i) => (i * epoch * every) / chart.steps);
   const name = every > 1 ? `every ${every} epochs` : "epochs";
+  const strokes = ends.flatMap((x) => [[x, 0], [x, 0.04], GAP]);
   return [
-    mark(
-      "line",
-      ends.flatMap((x) => [[x, 0], [x, 0.04], GAP]),
-      { color: theme.muted },
-    ),
+    mark("line", strokes, { color: theme.muted }),
     label([0.5, 0.02], name, { color: theme.muted, prefer: [0, -1], optional: true }),
   ];
 }

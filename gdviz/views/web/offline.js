@@ -1,13 +1,12 @@
 // The host for an exported file: every page of it was computed beforehand, and there is no server to ask.
-import { element } from "./dom.js";
+import { element, fromBase64 } from "./dom.js";
 import { Player } from "./player.js";
 
 const SLIDE_KEYS = { PageDown: "next", PageUp: "prev" };
 
 // The text in one of the file's script elements, which holds it as gzip in base64.
 function unzipped(id) {
-  const characters = atob(document.getElementById(id).textContent);
-  const bytes = new Uint8Array(characters.length).map((_, i) => characters.charCodeAt(i));
+  const bytes = fromBase64(document.getElementById(id).textContent);
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).text();
 }
 

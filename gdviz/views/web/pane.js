@@ -5,6 +5,7 @@ import { Layer, lookAlike } from "./layer.js";
 import { CONFIG, flatGeometry, tracesOf } from "./layout.js";
 import { spatialGeometry } from "./projection.js";
 import { sceneryOf } from "./scenery.js";
+import { byLayer } from "./shapes.js";
 
 const SCENE_TOLERANCE = 0.002; // under a pixel, since a 3-D view is 2 units high
 
@@ -62,7 +63,7 @@ export class Pane {
     setText(this.title, title ?? "");
     if (title) this.title.style.color = color ?? "";
     setText(this.note, title ? "" : (picture.note ?? figure.layout.meta?.note ?? ""));
-    const [shadows, others] = [true, false].map((under) => marks.filter((mark) => Boolean(mark.under) === under));
+    const [shadows, others] = byLayer(marks);
     if (this.is3d) this.under.draw(this.scenery.under, shadows, this.geometry, theme);
     this.over.draw(this.scenery.over, [...others, ...zoomedTicks(picture, this.geometry)], this.geometry, theme);
     if (!turning) this.replot();

@@ -1,5 +1,5 @@
 // The tabbed panel. Python describes each tab as a list of blocks.
-import { button, element, iconButton, onChange, setHidden, typeset } from "./dom.js";
+import { button, element, iconButton, onChange, onContentChange, setHidden, typeset } from "./dom.js";
 import { CONFIG, themed } from "./layout.js";
 import { pickedRun } from "./pointer.js";
 import { explain } from "./tooltip.js";
@@ -82,7 +82,7 @@ export function panel(player) {
     return tabs.filter(([name]) => name === view.panel || isOffered(name));
   }
 
-  const showTabs = onChange((open, names) => {
+  const showTabs = onContentChange((open, names) => {
     const tab = ([name, title]) => {
       const node = button(title, () => player.setView({ panel: name }), {
         role: "tab",
@@ -91,7 +91,7 @@ export function panel(player) {
       return explain(node, player.parts.readout.glossary[title.toLowerCase()]);
     };
     const focused = tabs.contains(document.activeElement);
-    tabs.replaceChildren(...JSON.parse(names).map(tab));
+    tabs.replaceChildren(...names.map(tab));
     if (focused) tabs.querySelector("[aria-selected=true]")?.focus();
   });
   // A figure takes the room that the text leaves, so it is drawn whenever that changes.
@@ -109,7 +109,7 @@ export function panel(player) {
     setHidden(node, !view.panel);
     if (!view.panel) return;
     last = view.panel;
-    showTabs(view.panel, JSON.stringify(offeredTabs()));
+    showTabs(view.panel, offeredTabs());
     showBlocks(view.panel === head.view.panel ? parts.panel : null, theme);
     body.classList.toggle("gd-stale", player.state.rate !== null);
     for (const turnTo of turnPages) turnTo(run.step);

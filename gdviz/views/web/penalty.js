@@ -1,8 +1,8 @@
 // A slider for each penalty in use. Every λ is another loss, so Python draws it: one at a time, and the latest next.
-import { element, setHidden, setText } from "./dom.js";
+import { element, onRelease, setHidden, setText } from "./dom.js";
 
 export function penaltySliders(host) {
-  const node = element("div.gd-penalties", { hidden: "", style: "flex: none" });
+  const node = element("div.gd-penalties", { hidden: "" });
   const rows = new Map();
   let unsent = null;
   let merge = false; // one drag is one step to undo
@@ -15,11 +15,10 @@ export function penaltySliders(host) {
   }
 
   function rowFor({ name, label }) {
-    const row = { held: false, value: element("b", { style: "width: 5em" }) };
+    const row = { held: false, value: element("b") };
     row.range = element("input", {
       type: "range",
       "aria-label": label,
-      style: "flex: 0 1 24em; height: 1.5em; accent-color: var(--live)",
       oninput() {
         unsent = { do: "penalty", name, strength: row.stops[row.range.value] };
         sendLatest();
@@ -27,17 +26,10 @@ export function penaltySliders(host) {
       onpointerdown() {
         row.held = true;
         merge = false;
-        window.addEventListener("pointerup", () => (row.held = false), { once: true });
+        onRelease(() => (row.held = false));
       },
     });
-    const title = element("b", { style: "width: 4.2em" }, label);
-    row.node = element(
-      "label",
-      { style: "display: flex; gap: 0.6em; align-items: center" },
-      title,
-      row.range,
-      row.value,
-    );
+    row.node = element("label", {}, element("b", {}, label), row.range, row.value);
     return row;
   }
 

@@ -2,7 +2,7 @@
 import { arrange } from "./arrange.js";
 import { Camera } from "./camera.js";
 import { rateControl, SPEEDS, stepControl } from "./controls.js";
-import { clamp, element, mapValues } from "./dom.js";
+import { clamp, element, mapValues, onRelease } from "./dom.js";
 import { legend } from "./legend.js";
 import { picturesOf } from "./marks.js";
 import { addPointer, lineHandles } from "./pointer.js";
@@ -15,6 +15,7 @@ import { View } from "./view.js";
 import { viewTools } from "./view-tools.js";
 
 const TITLES = { surface: "the surface", contour: "the contour", data: "the data", loss: "the loss curve" };
+const SLOW_PARTS = ["rateGrid", "futureGrid", "cures", "panel", "wide"]; // the picture does not wait for these
 const REST_AFTER = 60; // milliseconds of stillness before the page says that it rests
 const KEEP_AFTER = 250; // the same, before a key's change is sent
 const ASK_AGAIN_AFTER = 15; // milliseconds between looks at whether Python has answered
@@ -75,9 +76,9 @@ export class Player {
   receive({ head, bodies }) {
     for (const [key, body] of Object.entries(bodies)) if (!this.bodies.has(key)) this.bodies.set(key, unpack(body));
     const missing = Object.keys(head.parts).filter((name) => !this.bodies.has(head.parts[name]));
-    if (missing.some((name) => !["rateGrid", "futureGrid", "cures", "panel", "wide"].includes(name))) return true;
-    const turned = head.lesson && this.head?.lesson?.beat === head.lesson.beat - 1 && head.lesson.revealed;
-    const opened = this.online && head.lesson?.beat === 0 && head.lesson.title !== this.head?.lesson?.title;
+    if (missing.some((name) => !SLOW_PARTS.includes(name))) return true;
+    const justRevealed = head.lesson && this.head?.lesson?.beat === head.lesson.beat - 1 && head.lesson.revealed;
+    const lessonOpened = this.online && head.lesson?.beat === 0 && head.lesson.title !== this.head?.lesson?.title;
     const first = !this.head;
     if (head.parts.live !== this.head?.parts.live && !this.state.playing && head.view.step === null)
       this.state.following = false;
@@ -87,11 +88,11 @@ export class Player {
       for (const key of this.bodies.keys()) if (!Object.values(head.parts).includes(key)) this.bodies.delete(key);
     if (first || !this.waiting) this.adopt(head.view);
     const opening = first && !head.lesson && !head.awaiting && head.view.step === null;
-    if ((opening || (turned && head.lesson.plays)) && !reducedMotion())
+    if ((opening || (justRevealed && head.lesson.plays)) && !reducedMotion())
       this.play(0, head.view.step ?? this.length, REPLAY_SECONDS);
     if (opening) this.openingPlayback = this.state.playing;
     this.render();
-    if (opened) this.page.lesson.focus(); // out of the sidebar's list, which would swallow a clicker's keys
+    if (lessonOpened) this.page.lesson.focus(); // out of the sidebar's list, which would swallow a clicker's keys
     return missing.length > 0;
   }
 
@@ -145,18 +146,22 @@ export class Player {
     this.measuredFor = this.head;
 
     const pictures = picturesOf(scene);
-    const marks = pictures.data[0]?.marks;
-    this.handles = this.pointerMode === "line" ? lineHandles(scene, marks) : [];
-    for (const point of this.state.draggedPoints ?? this.handles)
-      marks?.push(dot(point, { size: 20, color: this.theme.live, edge: this.theme.paper }));
-    if (marks) pictures.data[0].figure = this.heldStill(pictures.data[0].figure);
-    if (marks && scene.view.hands && !this.online) pictures.data[0].note = "Dragging here needs the dashboard";
-    if (this.pointerMode === "points") pictures.data[0].note = "Click to add or delete; drag to move";
+    if (pictures.data.length) this.addEditing(pictures.data[0], scene);
     for (const view of Object.values(this.views))
       view.show(shown[view.name] ? pictures[view.name] : [], this.theme, this.camera);
     viewTools.show(scene);
     this.root.dataset.state = "moving";
     this.restSoon();
+  }
+
+  // The handles of the line or the dragged point, and a note on how to use them.
+  addEditing(picture, scene) {
+    this.handles = this.pointerMode === "line" ? lineHandles(scene, picture.marks) : [];
+    const style = { size: 20, color: this.theme.live, edge: this.theme.paper };
+    for (const point of this.state.draggedPoints ?? this.handles) picture.marks.push(dot(point, style));
+    picture.figure = this.heldStill(picture.figure);
+    if (scene.view.hands && !this.online) picture.note = "Dragging here needs the dashboard";
+    if (this.pointerMode === "points") picture.note = "Click to add or delete; drag to move";
   }
 
   // While a point is dragged, new data keeps the old axes, which would otherwise run away under the pointer.
@@ -235,14 +240,10 @@ export class Player {
 
   hold() {
     this.holding = true;
-    const released = new AbortController();
-    const release = () => {
-      released.abort();
+    onRelease(() => {
       this.holding = false;
       this.update();
-    };
-    for (const type of ["pointerup", "pointercancel"])
-      window.addEventListener(type, release, { signal: released.signal });
+    });
   }
 
   goTo(step) {

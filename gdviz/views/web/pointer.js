@@ -1,4 +1,5 @@
 // What the pointer does in the views: turn the camera, set the start, and move the line or the points.
+import { clamp } from "./dom.js";
 
 const CLICK_PIXELS = 5;
 const GRAB_PIXELS = 16;
@@ -59,10 +60,7 @@ export function lineHandles(scene, marks) {
   const [low, high] = scene.parts.data.layout.yaxis.range;
   const along = (values, share) => values[0] + share * (values[1] - values[0]);
   const margin = (high - low) * 0.03;
-  return [0.15, 0.85].map((share) => [
-    along(line.x, share),
-    Math.min(high - margin, Math.max(low + margin, along(line.y, share))),
-  ]);
+  return [0.15, 0.85].map((share) => [along(line.x, share), clamp(along(line.y, share), low + margin, high - margin)]);
 }
 
 const anywhere = (pane, event) => pane.geometry.unproject(...pane.pixelOf(event));

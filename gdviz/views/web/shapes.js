@@ -14,7 +14,13 @@ export const label = (point, text, style) => mark("text", [point], { text, ...st
 export const tick = (point, text, away, style) => mark("tick", [point], { text, away, ...style });
 // It paints nothing. `list()` gives each {point, text} to show under the pointer, and is called only then.
 export const tooltips = (list) => mark("tooltips", [], { list });
-export const GAP = [NaN, NaN, NaN];
+
+export const GAP = [NaN, NaN, NaN]; // breaks a line
+export const LEFT = [-1, 0];
+export const DOWN = [0, 1];
+
+// The marks to paint under Plotly's surface, and those to paint over it.
+export const byLayer = (marks) => [marks.filter((each) => each.under), marks.filter((each) => !each.under)];
 
 // A plain loop, since Array.from is slower and this runs for every path in every frame.
 export function range(first, last) {

@@ -1,22 +1,16 @@
 // Reading the runs that Python computed.
+import { fromBase64 } from "./dom.js";
 
 // Turns each base64 block within a part into a typed array, in place.
 export function unpack(value) {
   if (value === null || typeof value !== "object") return value;
   if (value.base64 !== undefined && value.array) {
-    const bytes = Uint8Array.fromBase64?.(value.base64) ?? fromBase64(value.base64);
+    const bytes = fromBase64(value.base64);
     return value.array === "f4" ? new Float32Array(bytes.buffer) : new Float64Array(bytes.buffer);
   }
   if (typeof value[0] === "number") return value;
   for (const key of Object.keys(value)) value[key] = unpack(value[key]);
   return value;
-}
-
-function fromBase64(text) {
-  const characters = atob(text);
-  const bytes = new Uint8Array(characters.length);
-  for (let i = 0; i < bytes.length; i++) bytes[i] = characters.charCodeAt(i);
-  return bytes;
 }
 
 // One run of a track, seen at one moment.
