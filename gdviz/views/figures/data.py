@@ -1,7 +1,7 @@
 """The data with the current model drawn over it.
 
 The player knows no model. For every step it gets a few numbers, the step's `fit`, and each moving shape is a
-fixed mixture of those: its points are at offset + fit · basis.
+fixed linear combination of those: its points are at offset + fit · basis.
 """
 
 from collections.abc import Callable
@@ -133,16 +133,14 @@ def _figure(problem: Fit, traces: list[Figure], x: Figure, y: Figure, shown: int
 
 def _over_one_feature(problem: Fit, heights: tuple[float, ...]) -> DataView:
     sample, held, rows = problem.sample, problem.held_out, shown_rows(problem)
-    x, y, straight = (
-        sample.x[rows, 0],
-        sample.y[rows],
-        problem.predicts_linearly and problem.options.degree == 1,
-    )
+    x, y = sample.x[rows, 0], sample.y[rows]
+    exact = problem.predicts_linearly
+    straight = exact and problem.options.degree == 1
     across = padded(np.append(x, held.x if held else []))
     up = padded(np.append(y, held.y if held else []), 0.1 if sample.classes else 0.2)
     up = padded(np.array([*up, *heights]), 0.04 if heights else 0.01)
-    exact = problem.predicts_linearly
-    grid, span = np.linspace(*across, 2 if straight else 200 if exact else CURVE_POINTS), up[1] - up[0]
+    span = up[1] - up[0]
+    grid = np.linspace(*across, 2 if straight else 200 if exact else CURVE_POINTS)
     fit, offset, basis = _predictor(problem, (np.append(grid, x) if exact else grid)[:, None], span)
     curve = Shape("model", grid, offset[: len(grid)], basis[:, : len(grid)])
     if exact:
@@ -157,15 +155,8 @@ def _over_one_feature(problem: Fit, heights: tuple[float, ...]) -> DataView:
 
     traces = [_points(x, y)]
     if held:
-        traces.append(
-            _points(
-                held.x[:MOST_POINTS, 0],
-                held.y[:MOST_POINTS],
-                color=GREEN,
-                symbol="square-open",
-                line={"width": 2},
-            )
-        )
+        square = {"color": GREEN, "symbol": "square-open", "line": {"width": 2}}
+        traces.append(_points(held.x[:MOST_POINTS, 0], held.y[:MOST_POINTS], **square))
     if (optimum := problem.optimum.weights) is not None:
         traces.insert(0, line(grid, problem.predict(optimum, grid[:, None]), dash="dash", meta="optimum"))
     classes: Figure = (
@@ -207,9 +198,11 @@ def _with_parts(
     ]
     bases = np.split(np.eye(len(grid) + extra)[:, len(grid) :] * span, extra // len(grid), axis=1)
     units = [Shape("part", grid, 0 * grid, basis) for basis in bases]
-    return lambda w: np.concatenate(
-        [fit(w), parts(w).reshape(*w.shape[:-1], -1) / span], axis=-1
-    ), units + widened
+
+    def fit_with_parts(w: Array) -> Array:
+        return np.concatenate([fit(w), parts(w).reshape(*w.shape[:-1], -1) / span], axis=-1)
+
+    return fit_with_parts, units + widened
 
 
 def _plane(problem: LinearModel) -> DataView:
@@ -226,7 +219,9 @@ def _plane(problem: LinearModel) -> DataView:
     marks = np.linspace(0, 1, 5)
     shares = np.array([[(t, 0), (t, 1)] for t in marks] + [[(0, t), (1, t)] for t in marks]).reshape(-1, 2)
     x = np.vstack([low + shares * (high - low), sample.x[rows]])
-    (across, lift), (fit, offset, basis), m = drawn(x), _predictor(problem, x, top - bottom), len(shares)
+    m = len(shares)  # x holds the ends of the plane's grid lines, and then the data
+    across, lift = drawn(x)
+    fit, offset, basis = _predictor(problem, x, top - bottom)
     mesh = np.pad(basis[:, :m].reshape(len(basis), -1, 2), ((0, 0), (0, 0), (0, 1))).reshape(len(basis), -1)
     plane = Shape(
         "model", with_gaps(across[:m].reshape(-1, 2)), with_gaps((offset + lift)[:m].reshape(-1, 2)), mesh
@@ -298,17 +293,17 @@ def _decision_boundary(problem: LinearModel) -> DataView:
 
 
 def _predicted_against_actual(problem: Fit) -> DataView:
-    sample, rows = (
-        problem.sample,
-        shown_rows(problem, MOST_POINTS if problem.predicts_linearly else CURVE_POINTS),
-    )
+    sample = problem.sample
+    rows = shown_rows(problem, MOST_POINTS if problem.predicts_linearly else CURVE_POINTS)
     actual, ends = sample.y[rows], padded(sample.y, 0.15)
     fit, offset, basis = _predictor(problem, sample.x[rows], float(np.ptp(ends)))
     traces = [line(np.array(ends), np.array(ends), LEVEL_LINE, 1.5)]
+    note = ""
     if problem.optimum.weights is not None:
         best = problem.predict(problem.optimum.weights, sample.x[rows])
         traces.append(_points(actual, best, symbol="circle-open", opacity=0.5) | {"meta": "optimum"})
+        note = "○ optimum"
     axes = ticked_axis(f"actual {_names(problem, 20)[-1]}", *ends, about=3), ticked_axis("predicted", *ends)
     return DataView(
-        _figure(problem, traces, *axes, len(rows), "○ optimum"), fit, [Shape("points", actual, offset, basis)]
+        _figure(problem, traces, *axes, len(rows), note), fit, [Shape("points", actual, offset, basis)]
     )

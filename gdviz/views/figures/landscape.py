@@ -177,10 +177,8 @@ def marked_points(frame: Frame) -> list[dict[str, Any]]:
                 found.append((mark.weights[None], *style))
     marks = []
     for spots, symbol, label in found:
-        uv, z = (
-            np.pad(frame.place(spots), ((0, 0), (0, 2 - len(frame.half)))),
-            frame.height(frame.rise(spots)),
-        )
+        uv = np.pad(frame.place(spots), ((0, 0), (0, 2 - len(frame.half))))
+        z = frame.height(frame.rise(spots))
         if np.abs(uv).max() <= 1.001 and z.max() <= 1:
             marks.append(
                 {

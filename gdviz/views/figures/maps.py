@@ -6,7 +6,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from gdviz.numerics.arrays import Array
 from gdviz.text import Notation, count, number, point
 from gdviz.views.figures.landscape import weight_axes
-from gdviz.views.figures.theme import BLUE, DIVERGING, GREY, LIVE, PURPLE, Figure, dots, line, listed
+from gdviz.views.figures.theme import BLUE, DIVERGING, GREY, LIVE, PURPLE, Figure, axis, dots, line, listed
 from gdviz.views.frame import Frame
 from gdviz.views.maps import Map
 
@@ -41,9 +41,8 @@ def _markers(x: Array, y: Array, name: str, **marker: object) -> Figure:
 
 
 def _here(x: float, y: float, name: str) -> Figure:
-    return _markers(
-        np.array([x]), np.array([y]), name, color=LIVE, size=13, line={"color": "white", "width": 2}
-    ) | {"hoverinfo": "skip"}
+    marker = {"color": LIVE, "size": 13, "line": {"color": "white", "width": 2}}
+    return dots(np.array([x]), np.array([y]), marker, name=name, hoverinfo="skip")
 
 
 def _cells(found: Map, z: Array, **style: object) -> Figure:
@@ -149,19 +148,9 @@ def rate_by_momentum(found: Map, here: tuple[float, float] | None, notation: Not
     ]
     if here:
         traces.append(_here(*here, "this run"))
-    x = {
-        "title": {"text": f"learning rate {notation.lr}"},
-        "range": [0, float(found.x[-1])],
-        "showgrid": False,
-    }
-    return {
-        "data": traces,
-        "layout": {
-            "xaxis": x,
-            "yaxis": {"title": {"text": "momentum β"}, "range": [-0.025, 1], "showgrid": False},
-        }
-        | LEGEND,
-    }
+    x = axis(f"learning rate {notation.lr}", 0, found.x[-1], showgrid=False)
+    y = axis("momentum β", -0.025, 1, showgrid=False)
+    return {"data": traces, "layout": {"xaxis": x, "yaxis": y} | LEGEND}
 
 
 def basin_colors(basin: Array) -> Array:
@@ -231,14 +220,6 @@ def rate_times_curvature(steps: np.ndarray, products: Array, notation: Notation)
         line(steps[[0, -1]], np.full(2, 2.0), dash="dash", name="2: overshoots above"),
     ]
     top = float(np.clip(np.nanmax(products, initial=0), 2.2, 8)) * 1.1
-    return {
-        "data": traces,
-        "layout": {
-            "xaxis": {"title": {"text": "step"}},
-            "yaxis": {
-                "title": {"text": name},
-                "range": [float(np.clip(np.nanmin(products, initial=0), -top, 0)) - 0.1, top],
-            },
-        }
-        | LEGEND,
-    }
+    bottom = float(np.clip(np.nanmin(products, initial=0), -top, 0)) - 0.1
+    layout = {"xaxis": {"title": {"text": "step"}}, "yaxis": axis(name, bottom, top)}
+    return {"data": traces, "layout": layout | LEGEND}

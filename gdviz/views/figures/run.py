@@ -107,9 +107,8 @@ def run_figure(trace: Trace, title: str) -> Figure:
         layout["scene"] |= _camera(shape)
 
     uv, z, outside = (part[:, 0] for part in view.confine(trace.weights, trace.losses))
-    points = np.column_stack(
-        [uv[:, 0], uv[:, -1], z + (0.012 if shape else 0)]
-    )  # a surface hides what lies on it
+    raised = z + (0.012 if shape else 0)  # a surface hides what lies on it
+    points = np.column_stack([uv[:, 0], uv[:, -1], raised])
     stays_out = outside & np.append(True, outside[:-1]) & np.append(outside[1:], True)
     color = INK["diverging"] if outside[-1] and trace.losses[-1, 0] > trace.losses[0, 0] else INK["live"]
     path = marks.line(

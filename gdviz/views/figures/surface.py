@@ -201,7 +201,12 @@ def _shape(frame: Frame, notation: Notation, matrix: Array, points: Array) -> di
         ground = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)], dtype=float)
     else:
         ground = frame.rings[np.abs(frame.mesh[1][:, 0] / frame.top - BOWL_FLOOR).argmin()]
-    floor = -0.2 if frame.rings is not None or _is_pit(frame) else -0.25 if glass else -0.45
+    floor = -0.25 if glass else -0.45
+    if frame.rings is not None or _is_pit(frame):
+        floor = -0.2
+    floor_up_to = 1.0  # the highest level line that is drawn on the floor
+    if frame.rings is not None:
+        floor_up_to = float(frame.height(np.array(1.01 * BOWL_FLOOR * frame.top)))
     elevations, depths = _camera_ranges(frame)
     unturned = 0.0
     if frame.rings is not None and not frame.is_narrow:
@@ -220,9 +225,7 @@ def _shape(frame: Frame, notation: Notation, matrix: Array, points: Array) -> di
         "rim": listed(rim, 4) if glass else [],
         "levels": encoded(level_lines(frame), "f4"),
         "floor": floor,
-        "floorUpTo": 1
-        if frame.rings is None
-        else float(frame.height(np.array(1.01 * BOWL_FLOOR * frame.top))),
+        "floorUpTo": floor_up_to,
         "ground": listed(ground, 4),
         "axes": _floor_axes(frame, notation, ground),
         "height": {
