@@ -69,7 +69,8 @@ def _scenery(view: Frame, shape: dict[str, Any], marks: _Marks) -> list[Figure]:
         nearest = depths.sum(axis=1).argmin()
         first, last = np.insert(edges[nearest], 2, floor, axis=1)
         beyond = 1.15 if depths[nearest, 1] < depths[nearest, 0] else -0.15
-        shares, texts = zip(*axis["ticks"], (beyond, literal(axis["name"])), strict=True)
+        ticks = axis["ticks"][:: 1 + len(axis["ticks"]) // 6]
+        shares, texts = zip(*ticks, (beyond, literal(axis["name"])), strict=True)
         traces.append(marks.line(axis["name"], [first, last], INK["line"], 2))
         traces.append(
             marks.texts("ticks", first + np.outer(shares, last - first), list(texts), "bottom center")

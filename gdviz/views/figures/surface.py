@@ -152,7 +152,7 @@ def _floor_axes(frame: Frame, notation: Notation, ground: Array) -> list[Figure]
             ends = ring[at, i] + np.diff(ring[:, i])[at] * gaps[at] / (gaps[at] - gaps[at + 1])
             low, high = min(ends, default=-1.0), max(ends, default=1.0)
         edges = np.array([[(low, offset), (high, offset)] for offset in offsets])
-        about = 4 if frame.rings is None else 6  # the player numbers only half of an axis that is crossed
+        about = 4 if frame.rings is None else 12  # the player numbers only half of a crossed axis
         places, labels = landscape.weight_ticks(frame, i, low, high, about)
         if frame.rings is not None:  # leave room where they cross
             clear = np.abs(places - frame.rings[0, 0, i]) > 0.08 * (high - low)

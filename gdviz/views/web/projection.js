@@ -74,21 +74,14 @@ function pick({ x, y, z }, glass, toPixel, towards, pixel) {
 const isOver = (points, [x, y], em) =>
   points.some((point) => Math.abs(point[0] - x) < 1.5 * em && point[1] > y - em / 2);
 
-// In ems: left, right, above and below. The numbers of the loss stand on the left. Where the floor's axes lie on
-// its border, the one that runs into the picture has its name on the right, and that name is the shorter one.
-function marginsForAxes({ height, axes }) {
-  // Room for at least four characters, so that new labels seldom move the surface.
-  const digits = Math.max(4, ...height.ticks.map(([, text]) => text.length));
-  const letters = Math.min(10, ...axes.map(({ name, edges }) => (edges.length > 1 ? name.length : 0)));
-  return [1 + 0.5 * digits, 0.6 * Math.max(1, letters - 1), 0.6, 1.2];
-}
-
 // `top` is the height that a title or a note takes. A small pane has no axes, and so needs no margins for them.
 export function spatialGeometry(figure, [width, height], theme, top, turned) {
   const { shape } = figure;
   const em = theme.fontSize;
   const hasAxes = Boolean(shape.axes) && Math.min(width, 1.2 * height) > 22 * em;
-  const [left, right, above, below] = hasAxes ? marginsForAxes(shape) : [0.4, 0.4, 0.4, 0.3];
+  // Room for at least four characters, so that new labels seldom move the surface.
+  const longest = Math.max(4, ...shape.height.ticks.map(([, text]) => text.length));
+  const [left, right, above, below] = hasAxes ? [1 + 0.5 * longest, 0.6, 0.6, 1.2] : [0.4, 0.4, 0.4, 0.3];
   const room = [width - (left + right) * em, height - top - (above + below) * em].map((size) => Math.max(size, 10));
   const { depth, ...usual } = opening(shape, room);
   const camera = turned ?? usual;
