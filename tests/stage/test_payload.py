@@ -115,3 +115,12 @@ def test_two_files_with_the_same_numbers_keep_their_own_line_numbers():
         return bodies(scene.changed(view={"panel": "data"}), "panel")
 
     assert data_tab("x,y\n1,2\n2,\n3,5\n4,6\n") != data_tab("x,y\n\n\n1,2\n2,\n3,5\n4,6\n")
+
+
+def test_the_data_view_names_an_optimum_only_if_it_shows_one():
+    x = np.random.default_rng(0).normal(size=(3, 20))
+    columns = {"a": x[0].tolist(), "b": x[1].tolist(), "c": x[2].tolist(), "y": (1 * (x[0] > 0)).tolist()}
+    for kind, note in [("linear", "○ optimum"), ("logistic", "")]:  # the classes are separable
+        model = {"kind": kind, "x": ["a", "b", "c"], "y": "y"}
+        scene = Scene.of(data={"table": {"columns": columns}}, model=model)
+        assert bodies(scene, "data")["data"]["layout"]["meta"]["note"] == note
