@@ -156,7 +156,7 @@ def test_the_opening_page_states_the_model_and_explains_its_terms(visit):
 
 
 def test_the_model_gives_way_where_the_other_formulas_would_shrink_for_it(visit):
-    visitor = visit(link("classes", model={"ridge": 0.1}))
+    visitor = visit(link("classes", model={"ridge": 0.1, "lasso": 0.01}))
     model = visitor.page.locator(".gd-formulas p").first
     assert model.is_hidden()
     visitor.page.set_viewport_size({"width": 2200, "height": 720})

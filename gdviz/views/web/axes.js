@@ -41,7 +41,9 @@ function onBorder({ name, ticks }, edge, floor, { project, layout }, theme) {
 // Every second or third of some evenly spaced ticks, if they are too close on an axis that is `length` ems long.
 function thinned(ticks, length) {
   if (ticks.length < 2) return ticks;
-  const stride = Math.ceil(TICK_SPACING / (length * (ticks[1][0] - ticks[0][0])));
+  const letters = Math.max(...ticks.map(([, text]) => text.length));
+  const spacing = Math.max(TICK_SPACING, LETTER_WIDTH * letters + 0.3);
+  const stride = Math.ceil(spacing / (length * (ticks[1][0] - ticks[0][0])));
   return ticks.filter((_, i) => i % stride === 0);
 }
 
