@@ -60,7 +60,7 @@ def dropped(old: Scene, new: Scene, asked: Collection[str] = (), preset: Scene |
     for name, was in _settings(old).items():
         now = after.get(name)
         if not was.is_default and name not in asked and was not in (now, given.get(name)):
-            moves.append(f"{was.title} from {was.value} to {now.value if now else 'none'}")
+            moves.append(f"{was.title} ({was.value} → {now.value if now else 'unused'})")
     not_lost = (*new.pins, *(preset.pins if preset else ()))
     if gone := sum(not pin.ghost and pin not in not_lost for pin in old.pins):
         moves.append(f"the race, which lost {count(gone, 'pinned run')}")

@@ -121,7 +121,9 @@ def legend(problem: LinearModel) -> str:
     """A sentence on the columns behind the symbols, if they are not simply x and y."""
     meanings, design, y = [], problem.design, problem.sample.y_name
     short = short_names([*design.terms, y], NAME_CHARACTERS)
-    for feature, term, shift, scale in zip(features(problem), design.terms, *design.units, strict=True):
+    shifts, scales = design.units
+    shifts = denoised(shifts, np.abs(design.extremes).max(axis=0))  # the mean of a centred column is 0
+    for feature, term, shift, scale in zip(features(problem), design.terms, shifts, scales, strict=True):
         meaning = short[term]
         if shift:
             meaning += f" {'−' if shift > 0 else '+'} {decimal(abs(shift))}"

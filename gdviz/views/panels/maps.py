@@ -23,7 +23,7 @@ def momentum(stage: Stage) -> list[Block]:
     plain = settings.method.momentum is not None
     here = (settings.lr or 0.0, settings.method.momentum) if plain else None
     size, steps = f"{len(found.x)} × {len(found.y)}", found.settings.steps
-    runs = f"{size} real runs of {shape.method.title}, {steps:,} steps each."
+    runs = f"{size} real runs of {shape.method.noun}, {steps:,} steps each."
     return [
         figure(pictures.rate_by_momentum(found, here, stage.notation), "pick"),
         text(runs, "Click one to load it."),

@@ -119,7 +119,7 @@ class WorkedSteps:
             rule = [self.equation(solver.latex)] if solver.latex else []
             return [
                 *rule,
-                text(f"The step that {solver.title} took:"),
+                text(f"The step that {solver.noun} took:"),
                 *(self.taken(t, i) for i in self.shown),
             ]
         lines: list[Block] = []
