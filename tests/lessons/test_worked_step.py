@@ -286,3 +286,8 @@ def test_any_run_has_sums_that_add_up_and_the_exact_gradient(points, unit, offse
         constant = CONSTANTS[loss](len(rows))
         doubt = 1e-12 * constant * float(sum(map(abs, terms)))
         assert result(page, "∂E/∂w₀") == pytest.approx(constant * float(sum(terms)), rel=1e-5, abs=doubt)
+
+
+def test_the_mean_of_a_centred_column_is_not_given_as_a_rounding_error():
+    stage = stage_of({"x": [-0.3, -0.2, 0.1, 0.1, 0.3], "y": Y}, {"x": ["x"], "scaling": "center"})
+    assert stage.problem.design.units[0].any() and lines(tab(stage, "step"))[1] == "Here z = x."

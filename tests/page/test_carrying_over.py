@@ -32,7 +32,7 @@ def test_another_solver_says_what_it_left_behind_and_undo_brings_it_back(visitor
     before = visitor.set("Solver", "sgd").set("Rows per step", "2").set("Schedule", "step").scene
     run = visitor.set("Steps", "3,000").set("Solver", "gd").scene.run
     assert (run.batch_size, run.schedule, run.steps) == (None, "constant", 3000)
-    assert "Rows per step from 2" in visitor.said and "Schedule of the rate" in visitor.said
+    assert "Rows per step (2 →" in visitor.said and "Schedule of the rate" in visitor.said
     assert visitor.accept("Undo").scene.run == before.run.replace(steps=3000)
 
 
@@ -48,7 +48,7 @@ def test_other_data_keeps_the_solver_and_the_convention_and_says_what_it_drops(v
     scene = visitor.upload("mine.csv", PLAIN).scene
     assert visitor.head["changed"] == ["Solver: Adam", "β: 0.5", f"Loss: {scene.model.criterion.title}"]
     assert scene.view.field and not scene.pins
-    for words in ("Steps from 77 to 200", "Stop when", "degree from 2 to 1", "1 pinned run"):
+    for words in ("Steps (77 → 200)", "Stop when", "degree (2 → 1)", "1 pinned run"):
         assert words in visitor.said
 
 

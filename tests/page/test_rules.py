@@ -164,7 +164,7 @@ def test_comparing_rates_says_that_it_replaced_the_pins(visitor):
 
 def test_validation_can_be_turned_off_under_a_pinned_run_with_patience(visitor):
     visitor.set("Validation share", "0.4").set("Patience", "3").send("pin").set("Validation share", "")
-    assert "Patience from 3" in visitor.said and visitor.scene.pins[0].run.patience == 3
+    assert "Patience (3 →" in visitor.said and visitor.scene.pins[0].run.patience == 3
 
 
 def test_a_scene_that_cannot_be_drawn_changes_nothing(visitor):

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 import gdviz
-from gdviz.scene import Scene
+from gdviz.scene import Scene, View
 from gdviz.session import editing
 from gdviz.session.editing import pointer
 from gdviz.views import maps, panes, payload
-from gdviz.views.figures import levels, surface
+from gdviz.views.figures import landscape, levels, surface
 from gdviz.views.figures.maps import basin_colors
 from gdviz.views.stage import Stage
 from tests.stage.test_payload import bodies, channel, opened
@@ -188,3 +188,11 @@ def test_both_axes_cross_the_floor_of_a_bowl(seed):
     for axis in surface.surface(stage.frame, stage.notation)["shape"]["axes"]:
         [(start, end)] = axis["edges"]
         assert np.hypot(*np.subtract(start, end)) > 0.1
+
+
+def test_a_round_bowl_is_not_called_a_valley():
+    x = np.random.default_rng(0).normal(size=(500, 2))
+    for stretch, name in ((1, "gentlest direction"), (5, "along the valley")):
+        problem = gdviz.linear(x * [1, stretch], x @ [1, 1] + 1)
+        stage = Stage(problem, gdviz.descend(problem).settings, View(plane="valley"))
+        assert landscape.axis_names(stage.frame, stage.notation)[0] == name

@@ -29,11 +29,13 @@ SYMBOLS = {"minimum": ("diamond-open", "local minimum"), "saddle": ("x", "saddle
 DRAWN_RINGS = [1, 3, 6, 9, 12, 15, 18, 21, 24, 27, 30]
 FIELD = "#3F7FBF"
 SHADE = "rgba(60,140,215,{:.2f})"  # lower ground is bluer, on light or dark paper
+VALLEY = 2  # a bowl that is this many times longer than wide looks like one
 
 
 def axis_names(frame: Frame, notation: Notation) -> list[str]:
     if frame.weights is None:
-        return ["along the valley", "across it"]
+        is_long = frame.length_over_width > VALLEY
+        return ["along the valley", "across it"] if is_long else ["gentlest direction", "steepest"]
     return [frame.problem.names(notation)[index] for index in frame.weights]
 
 
