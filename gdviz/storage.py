@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 import zlib
 from collections.abc import Iterator
 from typing import Any
@@ -93,7 +94,9 @@ def _within_limits(raw: bytes) -> bytes:
 
 
 def is_scene(raw: bytes) -> bool:
-    return raw[:100].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{")
+    """Any JSON object, whole or not. A set of points and a dict of lists are data."""
+    start = raw[:100].lstrip(b"\xef\xbb\xbf \t\r\n")
+    return start.startswith(b"{") and not re.match(rb"""\{\s*(\(|['"]\w+['"]\s*:\s*\[\s*-?\d)""", start)
 
 
 def from_file(raw: bytes) -> Scene:

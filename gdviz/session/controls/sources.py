@@ -183,6 +183,8 @@ def _pasting(state: State) -> Iterator[Control]:
     def paste_cells(text: str) -> None:
         if text.strip():
             files.drop(state, "Pasted table", text.encode())
+            if any(notice["error"] for notice in state.notices):
+                state.refused["pasted"] = text
 
     def paste_log(text: str) -> None:
         if text.strip():
