@@ -7,6 +7,7 @@ import numpy as np
 from gdviz.diagnosis import thresholds
 from gdviz.numerics.arrays import Array, Indices, Mask
 from gdviz.numerics.quadratic import EPS, norm
+from gdviz.numerics.tolerances import ROUNDING
 from gdviz.problems.base import Problem
 
 
@@ -19,6 +20,12 @@ def rounding_error(problem: Problem, loss: Array) -> Array:
     """The error of a loss of this size. A small residual is the difference of large terms."""
     size, scale = np.abs(loss), loss_scale(problem)
     return 8 * EPS * (size + np.sqrt(size) * np.sqrt(scale)) + EPS**2 * scale
+
+
+def rounding_at_optimum(problem: Problem) -> float:
+    """What the last digits of the best weights do to the loss: on a kink, far more than in a bowl."""
+    best = problem.optimum.weights
+    return 0.0 if best is None else float(np.ptp(problem.loss(np.outer([1, 1 + ROUNDING], best))))
 
 
 @dataclass(frozen=True)

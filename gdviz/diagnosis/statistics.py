@@ -6,12 +6,11 @@ import numpy as np
 
 from gdviz.diagnosis import thresholds
 from gdviz.diagnosis.causes import Cause, data_cause
-from gdviz.diagnosis.convergence import rounding_error
+from gdviz.diagnosis.convergence import rounding_at_optimum, rounding_error
 from gdviz.diagnosis.targets import Targets
 from gdviz.lazy import lazy
 from gdviz.numerics.arrays import Array, Indices, Mask
 from gdviz.numerics.quadratic import EPS, norm
-from gdviz.numerics.tolerances import ROUNDING
 
 # Irregular places in a stretch of steps, so that no loop can hide between them.
 PLACES = np.sort(np.append(np.arange(1, 64) * 0.6180339887 % 1, 1))
@@ -210,9 +209,7 @@ class RunStatistics(Targets):
 
     @lazy
     def rounding_at_optimum(self) -> float:
-        """What the last digits of the best weights do to the loss: on a kink, far more than in a bowl."""
-        best = self.problem.optimum.weights
-        return 0.0 if best is None else float(np.ptp(self.problem.loss(np.outer([1, 1 + ROUNDING], best))))
+        return rounding_at_optimum(self.problem)
 
     @lazy
     def cause(self) -> Cause | None:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from gdviz import budgets
 from gdviz.cache import Cache
+from gdviz.diagnosis.convergence import rounding_at_optimum
 from gdviz.problems.base import Problem
 from gdviz.replays import cures
 from gdviz.scene import Pin, Scene, View
@@ -203,7 +204,7 @@ def _readout(stage: Stage) -> dict[str, Any]:
         best = {
             "w": stage.frame.readable(optimum.weights)[shown].tolist(),
             "units": problem.coefficients(optimum.weights)[shown].tolist(),
-            "loss": optimum.loss,
+            "loss": 0.0 if abs(optimum.loss or 0) < rounding_at_optimum(problem) else optimum.loss,
         }
         best["rss"] = (
             float(problem.fit.rss(optimum.weights)) if problem.fit and problem.predicts_linearly else None

@@ -124,3 +124,9 @@ def test_the_data_view_names_an_optimum_only_if_it_shows_one():
         model = {"kind": kind, "x": ["a", "b", "c"], "y": "y"}
         scene = Scene.of(data={"table": {"columns": columns}}, model=model)
         assert bodies(scene, "data")["data"]["layout"]["meta"]["note"] == note
+
+
+def test_an_exact_fit_has_a_best_loss_of_zero():
+    table = read_bytes(b"x,y\n0.1,0.3\n0.2,0.5\n0.3,0.7\n0.7,1.5\n", "exact.csv").table
+    scene = editing.open_table(Scene(), table)
+    assert scene.problem().optimum.loss and bodies(scene, "readout")["readout"]["best"]["loss"] == 0
