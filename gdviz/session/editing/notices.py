@@ -84,7 +84,8 @@ def after_change(old: Scene, new: Scene, asked: Collection[str]) -> tuple[str, l
         moves.append("the start, to keep the same line" if "scaling" in asked else "the start")
     was, now = old.run.lr, new.run.lr
     if "lr" not in asked and was and now and was != now and old.run.method.rate and new.run.method.rate:
-        moves.append(f"{symbol} from {faithful(was)} to a safe {faithful(now)}")
+        new_rate = f"a safe {faithful(now)}" if now < was else f"its default here, {faithful(now)}"
+        moves.append(f"{symbol} from {faithful(was)} to {new_rate}")
         if "solver" in asked and old.run.method.rate == new.run.method.rate:
             offers = [(f"Keep {symbol} = {faithful(was)}", {"do": "change", "run": {"lr": was}})]
     text, undo = also_changed(moves)
