@@ -22,7 +22,7 @@ ASSIGNMENT = re.compile(
     rf"""\b(\w++)['"]?[ \t]*(?:=|<-|:)[ \t]*(?=[(\[{{])((?:{INNERMOST.pattern}|{PUNCTUATION})++)"""
 )
 BETWEEN_POINTS = re.compile(rf"(?:{PUNCTUATION}|\.|and|[A-Z]\d?)*+")  # as in A(1, 2) and B(3, 4).
-TABLE_ROW = re.compile(r"^(?!.*=)(?:.*[,;\t|])? *[-−+]?\.?\d", re.MULTILINE)
+TABLE_ROW = re.compile(r"^(?!.*=)(?:.*[,;\t|])?[ \"$€£]*[-−+]?\.?\d", re.MULTILINE)
 
 Rows = Sequence[Sequence[str]]
 

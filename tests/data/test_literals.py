@@ -82,6 +82,7 @@ def test_a_table_that_only_has_brackets_in_it_stays_a_table():
     assert read("t(s),h(m)\n1,(2)\n2,(4)\n").to_dict("list") == {"t(s)": [1, 2], "h(m)": [-2, -4]}
     notes = "range = [0, 10]\nsize = [3, 4]\n"
     assert read(notes + "kind,y\na,1\nb,2\n")["y"].tolist() == [1, 2]
+    assert read(notes + '"t","y"\n"0","1"\n"5","2"\n')["y"].tolist() == [1, 2]
 
 
 def test_a_refused_paste_stays_in_its_box():
