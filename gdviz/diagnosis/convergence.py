@@ -7,7 +7,7 @@ import numpy as np
 from gdviz.diagnosis import thresholds
 from gdviz.numerics.arrays import Array, Indices, Mask
 from gdviz.numerics.quadratic import EPS, norm
-from gdviz.numerics.tolerances import ROUNDING
+from gdviz.numerics.tolerances import ROUNDING, SIGNIFICANT
 from gdviz.problems.base import Problem
 
 
@@ -22,10 +22,13 @@ def rounding_error(problem: Problem, loss: Array) -> Array:
     return 8 * EPS * (size + np.sqrt(size) * np.sqrt(scale)) + EPS**2 * scale
 
 
+@np.errstate(all="ignore")
 def rounding_at_optimum(problem: Problem) -> float:
     """What the last digits of the best weights do to the loss: on a kink, far more than in a bowl."""
-    best = problem.optimum.weights
-    return 0.0 if best is None else float(np.ptp(problem.loss(np.outer([1, 1 + ROUNDING], best))))
+    if (best := problem.optimum.weights) is None:
+        return 0.0
+    change = float(np.ptp(problem.loss(np.outer([1, 1 + ROUNDING], best))))
+    return change if change < SIGNIFICANT * loss_scale(problem) else 0.0  # a larger one is a jump
 
 
 @dataclass(frozen=True)

@@ -58,8 +58,7 @@ class Report:
         if self.problem.optimum.loss is None:
             return loss
         size = min(self.stats.scale or math.inf, abs(self.first_loss))
-        is_small = abs(loss) < 1e-9 * size  # otherwise, spare a pass over the rows
-        return 0.0 if is_small and abs(loss) < max(1e-20 * size, self.stats.rounding_at_optimum) else loss
+        return 0.0 if abs(loss) < max(1e-20 * size, self.stats.rounding_at_optimum) else loss
 
     # What happened
 
